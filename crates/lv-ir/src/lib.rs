@@ -1,0 +1,1 @@
+//! Functions as arrays, and plans that change them.
