@@ -1,0 +1,1 @@
+"""What the development scripts and the tests share. Nothing here ships."""

@@ -1,0 +1,128 @@
+"""Builds the modules that the tests and benchmarks run on, each once, into a cache folder.
+
+A real module is what its front end emits for -O2, after `sroa` and nothing else. Its source comes
+from a pinned crate.
+"""
+
+import fcntl
+import os
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from lvtools import shapes
+from lvtools.process import Argument, ToolError, progress, run
+from lvtools.toolchain import DEFAULT_LLVM, WORKLOADS, llvm
+
+REAL = ("sqlite", "lua", "cxx", "rust")
+"""The modules that the passes were tuned on."""
+
+SHAPE_SIZES = (2000, 20000)
+LUA_FLAGS = ("-DLUA_CORE", "-DLUA_LIB", "-Dlvm_c")
+
+_CRATES = {
+    "sqlite": ("libsqlite3-sys", "0.41.0", "sqlite3"),
+    "lua": ("lua-src", "551.1.1", "lua-5.4.9"),
+    "regex-syntax": ("regex-syntax", "0.8.5", "."),
+}
+
+
+def folder() -> Path:
+    """The cache folder. Each LLVM has its own, since none reads a newer one's bitcode."""
+    path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "llvm-vulkan-corpus"
+    if llvm().major != DEFAULT_LLVM:
+        path /= f"llvm-{llvm().major}"
+    (path / "src").mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def cached(name: str, build: Callable[[Path], object]) -> Path:
+    """The cache's file `name`. If it is missing, `build` writes it to the path that it is given."""
+    path = folder() / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.with_name(f".{path.name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists():
+                progress(f"corpus: building {name}")
+                partial = path.with_name(f".partial.{path.name}")
+                build(partial)
+                partial.rename(path)
+    return path
+
+
+def source(name: str) -> Path:
+    """The folder of a pinned program's source, which Cargo downloads on first use."""
+    crate, version, inside = _CRATES[name]
+
+    def link(path: Path) -> None:
+        run("cargo", "info", "--quiet", f"{crate}@{version}", cwd=folder())
+        home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+        unpacked = sorted(home.glob(f"registry/src/*/{crate}-{version}*"))
+        if not unpacked:
+            raise ToolError(f"cargo did not unpack {crate} {version} under {home}")
+        path.unlink(missing_ok=True)
+        path.symlink_to(unpacked[0] / inside)
+
+    return cached(f"src/{name}", link)
+
+
+def unity_file(name: str, files: list[Path]) -> Path:
+    """One C file that includes all of `files`."""
+    return cached(name, lambda path: path.write_text("".join(f'#include "{file}"\n' for file in files)))
+
+
+def lua_source() -> Path:
+    """The Lua library as one C file, to be compiled with `LUA_FLAGS`."""
+    return unity_file("lua.c", [file.relative_to(folder()) for file in sorted(source("lua").glob("*.c"))])
+
+
+def _promote(path: Path) -> None:
+    run(llvm().tool("opt"), "-passes=sroa", path, "-o", path)
+
+
+def _clang(path: Path, *arguments: Argument) -> None:
+    flags = ("-w", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
+    run(llvm().tool("clang"), *flags, *arguments, "-o", path)
+    _promote(path)
+
+
+def _rustc(path: Path, crate: str, *features: str) -> None:
+    flags = ["--edition=2021", "--crate-type=lib", "--cap-lints=allow", "-O", "-Cno-prepopulate-passes"]
+    flags += ["-Ccodegen-units=1", *(f'--cfg=feature="{feature}"' for feature in features)]
+    run("rustc", *flags, f"--emit=llvm-bc={path}", source(crate) / "src" / "lib.rs", cwd=folder())
+    _promote(path)
+
+
+_MODULES: dict[str, Callable[[Path], None]] = {
+    "sqlite": lambda path: _clang(path, source("sqlite") / "sqlite3.c"),
+    "sqlite-g": lambda path: _clang(path, "-g", source("sqlite") / "sqlite3.c"),
+    "lua": lambda path: _clang(path, *LUA_FLAGS, lua_source()),
+    "cxx": lambda path: _clang(path, "-std=c++20", WORKLOADS / "containers.cpp"),
+    "rust": lambda path: _rustc(path, "regex-syntax", "std", "unicode-perl"),
+}
+
+
+def module(name: str) -> Path:
+    """The bitcode of a real module such as `sqlite`, or of a shape such as `diamonds-2000`."""
+    if name in _MODULES:
+        return cached(f"{name}.bc", _MODULES[name])
+    shape, _, size = name.rpartition("-")
+    if shape not in shapes.SHAPES or not size.isdecimal():
+        known = ", ".join([*_MODULES, *(f"{shape}-SIZE" for shape in shapes.SHAPES)])
+        raise ToolError(f"the corpus has no module '{name}'; it has {known}")
+    return cached(
+        f"{name}.bc",
+        lambda path: run(llvm().tool("llvm-as"), "-o", path, stdin=shapes.module(shape, int(size))),
+    )
+
+
+def stopwatch() -> Path:
+    """The opt plugin that times a stretch of a pipeline."""
+
+    def build(path: Path) -> None:
+        flags = shlex.split(run(llvm().tool("llvm-config"), "--cxxflags").stdout)
+        code = Path(__file__).with_name("stopwatch.cpp")
+        run(llvm().tool("clang++"), "-O1", "-shared", "-fPIC", *flags, code, "-o", path)
+
+    return cached("stopwatch.so", build)
