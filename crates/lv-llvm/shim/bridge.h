@@ -1,0 +1,68 @@
+// What crosses between the pass manager glue and Rust. src/bridge.rs is the other half.
+
+#ifndef LV_BRIDGE_H
+#define LV_BRIDGE_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+
+namespace llvm {
+class Function;
+}
+
+namespace lv {
+
+struct Session;    // Rust's: the settings of one pass builder.
+struct PassConfig; // Rust's: one pass with its parameters applied.
+struct Report;     // Ours: what one run did.
+
+/// Borrowed text, not terminated.
+struct Text {
+  const char *Data;
+  size_t Size;
+
+  static Text of(llvm::StringRef S) { return {S.data(), S.size()}; }
+  llvm::StringRef ref() const { return {Data, Size}; }
+};
+
+enum class PassKind : uint32_t { Fold, Cse, Gvn, Cfg, Dce, Pipeline };
+enum class Hook : uint32_t { Start, Early, ScalarLate, OptimizerEarly, Last, FullLtoEarly, FullLtoLast };
+enum class Phase : uint32_t { Ordinary, ThinPreLink, ThinPostLink };
+
+struct Batch {
+  llvm::Function *const *Functions;
+  size_t Count;
+  size_t SkippedOptNone;
+  Text ModuleName;
+};
+
+struct Change {
+  llvm::Function *Function;
+  uint64_t Folded, Merged, Erased, Branches, Blocks;
+  bool CfgChanged;
+};
+
+struct Callbacks {
+  void (*DropSession)(Session *);
+  /// The pipeline to add at a hook; it lives until the session's next call.
+  Text (*PipelineAt)(Session *, Hook, Phase, bool Optimizing);
+  /// Whether the stock pass of this class is skipped in a standard pipeline.
+  bool (*Skips)(const Session *, Text Class);
+  /// Our pass for a stock name; empty if there is none.
+  Text (*Replacement)(Text StockName);
+  PassConfig *(*CreatePass)(const Session *, PassKind, Text Parameters);
+  void (*DropPass)(PassConfig *);
+  void (*RunPass)(const PassConfig *, const Batch *, Report *);
+};
+
+/// One registration, which owns its session.
+struct Registration {
+  const Callbacks *Rust;
+  Session *State;
+  bool UsesHooks;
+  bool SkipsPasses;
+};
+
+} // namespace lv
+
+#endif

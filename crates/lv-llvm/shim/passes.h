@@ -1,0 +1,70 @@
+// Our passes as the pass manager sees them, and the state that those of one pass builder share.
+
+#ifndef LV_PASSES_H
+#define LV_PASSES_H
+
+#include "bridge.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/IR/ValueHandle.h"
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lv {
+
+struct PassNames {
+  const char *Name;
+  const char *Class;
+};
+
+/// Indexed by PassKind.
+inline constexpr PassNames Passes[] = {
+    {"lv-fold", "LVFoldPass"}, {"lv-cse", "LVCSEPass"}, {"lv-gvn", "LVGVNPass"},
+    {"lv-cfg", "LVCFGPass"},   {"lv-dce", "LVDCEPass"}, {"lv-pipeline", "LVPipelinePass"},
+};
+
+/// The pass that turns the skipping of stock passes on and off: `lv-stock<skip>`, `lv-stock<run>`.
+inline constexpr PassNames StockSwitch = {"lv-stock", "LVStockSwitchPass"};
+
+class Host {
+public:
+  explicit Host(const Registration &R) : Rust(*R.Rust), State(R.State) {}
+  Host(const Host &) = delete;
+  ~Host() { Rust.DropSession(State); }
+
+  /// Reports a failure, after which our passes leave this module alone.
+  void fail(llvm::Module &M, llvm::StringRef Message);
+  void warn(llvm::Module &M, llvm::StringRef Message);
+  bool hasFailed(const llvm::Module &M) const;
+
+  const Callbacks &Rust;
+  Session *const State;
+  /// A standard pipeline is running, as opposed to passes that someone wrote out.
+  bool InStandardPipeline = false;
+  /// The module is one of many in a link, which together are one compilation.
+  bool InThinLink = false;
+  /// A library call wants the failure in `Failure`: a diagnostic could end the process.
+  bool ReturnsFailure = false;
+  std::optional<std::string> Failure;
+
+private:
+  /// A module's address can be reused, so the failed one is known by its globals.
+  std::vector<llvm::WeakVH> FailedGlobals;
+  std::string LastWarning;
+};
+
+void addPass(llvm::ModulePassManager &, std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
+void addPass(llvm::FunctionPassManager &, std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
+void addStockSwitch(llvm::ModulePassManager &, std::shared_ptr<Host>, bool Skip);
+
+/// Adds a pass that fails with `Message`. A parsing callback can only answer "unknown pass".
+void addFailure(llvm::ModulePassManager &, std::shared_ptr<Host>, std::string Message);
+void addFailure(llvm::FunctionPassManager &, std::shared_ptr<Host>, std::string Message);
+
+/// Tells whoever asked for missed remarks that `Pass` left an `optnone` function alone.
+void remarkOptNone(const char *Pass, const llvm::Function &F);
+
+} // namespace lv
+
+#endif

@@ -1,0 +1,217 @@
+// Ties our passes to a PassBuilder: pipeline text, hook points, instrumentation, and a builder of our own.
+
+#include "passes.h"
+#include "llvm-c/Core.h"
+#include "llvm-c/TargetMachine.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+using namespace llvm;
+
+namespace lv {
+namespace {
+
+using Element = PassBuilder::PipelineElement;
+
+/// `name<parameters>`, taken apart.
+struct Spelling {
+  explicit Spelling(StringRef Whole) : Name(Whole) {
+    if (Whole.ends_with(">") && Whole.contains('<'))
+      std::tie(Name, Parameters) = Whole.drop_back().split('<');
+  }
+
+  StringRef Name, Parameters;
+};
+
+/// What the callbacks of one PassBuilder share. They live inside it, so the reference holds.
+struct Glue {
+  PassBuilder &Builder;
+  std::shared_ptr<Host> Owner;
+
+  template <typename ManagerT> void addText(ManagerT &Manager, StringRef Pipeline) const {
+    if (Pipeline.empty())
+      return;
+    if (Error Problem = Builder.parsePassPipeline(Manager, Pipeline))
+      addFailure(Manager, Owner, toString(std::move(Problem)));
+  }
+
+  bool isStockSpelling(StringRef Whole) const {
+    FunctionPassManager Scratch;
+    return !errorToBool(Builder.parsePassPipeline(Scratch, Whole));
+  }
+
+  /// Spells out an element of `lv<Shared>(...)`, with our passes for stock names.
+  std::string respell(const Element &E, StringRef Shared) const {
+    Spelling Written(E.Name);
+    StringRef Ours = Owner->Rust.Replacement(Text::of(Written.Name)).ref();
+    if (Ours.empty() && any_of(Passes, [&](const PassNames &P) { return Written.Name == P.Name; }))
+      Ours = Written.Name;
+    else if (!Ours.empty() && !Written.Parameters.empty() && isStockSpelling(E.Name))
+      Written.Parameters = ""; // The stock pass's own options, such as `memssa`, mean nothing to ours.
+
+    std::string Result = E.Name.str();
+    if (!Ours.empty()) {
+      std::string Joined = (Shared + ";" + Written.Parameters).str();
+      StringRef Parameters = StringRef(Joined).trim(';');
+      Result = Parameters.empty() ? Ours.str() : (Ours + "<" + Parameters + ">").str();
+    }
+    for (const Element &Inner : E.InnerPipeline)
+      Result += (&Inner == &E.InnerPipeline.front() ? "(" : ",") + respell(Inner, Shared);
+    return E.InnerPipeline.empty() ? Result : Result + ")";
+  }
+
+  template <typename ManagerT> bool parse(StringRef Whole, ManagerT &Manager, ArrayRef<Element> Inner) const {
+    Spelling Written(Whole);
+    if (Written.Name == "lv") {
+      if (Inner.empty())
+        addFailure(Manager, Owner, "'lv' needs passes to run, as in lv(early-cse,gvn,adce)");
+      // One at a time: a stock function pass in front would make function passes of all that follow.
+      for (const Element &E : Inner)
+        addText(Manager, respell(E, Written.Parameters));
+      return true;
+    }
+    if (!Inner.empty())
+      return false;
+    for (auto [Index, Pass] : enumerate(Passes))
+      if (Written.Name == Pass.Name) {
+        addPass(Manager, Owner, PassKind(Index), Written.Parameters);
+        return true;
+      }
+    if constexpr (std::is_same_v<ManagerT, ModulePassManager>)
+      if (Written.Name == StockSwitch.Name && (Written.Parameters == "skip" || Written.Parameters == "run")) {
+        addStockSwitch(Manager, Owner, Written.Parameters == "skip");
+        return true;
+      }
+    return false;
+  }
+
+  template <typename ManagerT>
+  void addAt(Hook Where, ManagerT &Manager, OptimizationLevel Level,
+             ThinOrFullLTOPhase When = ThinOrFullLTOPhase::None) const {
+    Phase Stage = When == ThinOrFullLTOPhase::ThinLTOPreLink    ? Phase::ThinPreLink
+                  : When == ThinOrFullLTOPhase::ThinLTOPostLink ? Phase::ThinPostLink
+                                                                : Phase::Ordinary;
+    Owner->InThinLink |= Stage == Phase::ThinPostLink;
+    Text Pipeline = Owner->Rust.PipelineAt(Owner->State, Where, Stage, Level != OptimizationLevel::O0);
+    addText(Manager, Pipeline.ref().str());
+  }
+};
+
+void registerHooks(const Glue &G) {
+  auto At = [&G](Hook Where) {
+    return [G, Where](auto &Manager, OptimizationLevel Level, auto... When) {
+      G.addAt(Where, Manager, Level, When...);
+    };
+  };
+  G.Builder.registerPipelineStartEPCallback(At(Hook::Start));
+  G.Builder.registerPipelineEarlySimplificationEPCallback(At(Hook::Early));
+  G.Builder.registerScalarOptimizerLateEPCallback(At(Hook::ScalarLate));
+  G.Builder.registerOptimizerEarlyEPCallback(At(Hook::OptimizerEarly));
+  G.Builder.registerOptimizerLastEPCallback(At(Hook::Last));
+  G.Builder.registerFullLinkTimeOptimizationEarlyEPCallback(At(Hook::FullLtoEarly));
+  G.Builder.registerFullLinkTimeOptimizationLastEPCallback(At(Hook::FullLtoLast));
+}
+
+void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::shared_ptr<Host> Owner,
+                             bool SkipsPasses) {
+  Instruments.registerClassToPassNameCallback([&Instruments] {
+    for (const PassNames &Pass : Passes)
+      Instruments.addClassToPassName(Pass.Class, Pass.Name);
+    Instruments.addClassToPassName(StockSwitch.Class, StockSwitch.Name);
+  });
+  // The pass manager keeps optnone functions from function passes, so ours cannot speak for themselves.
+  Instruments.registerBeforeSkippedPassCallback([](StringRef Class, Any Unit) {
+    for (const PassNames &Pass : Passes)
+      if (Class == Pass.Class)
+        if (auto *F = any_cast<const Function *>(&Unit); F && (*F)->hasOptNone())
+          remarkOptNone(Pass.Name, **F);
+  });
+  if (SkipsPasses)
+    Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, Any) {
+      return !Owner->InStandardPipeline || !Owner->Rust.Skips(Owner->State, Text::of(Class));
+    });
+}
+
+std::shared_ptr<Host> registerWith(PassBuilder &Builder, const Registration &R) {
+  Glue G{Builder, std::make_shared<Host>(R)};
+  Builder.registerPipelineParsingCallback(
+      [G](StringRef Name, ModulePassManager &PM, ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
+  Builder.registerPipelineParsingCallback(
+      [G](StringRef Name, FunctionPassManager &PM, ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
+  if (R.UsesHooks)
+    registerHooks(G);
+  if (PassInstrumentationCallbacks *Instruments = Builder.getPassInstrumentationCallbacks())
+    registerInstrumentation(*Instruments, G.Owner, R.SkipsPasses);
+  return G.Owner;
+}
+
+using OwnedMachine = std::unique_ptr<LLVMOpaqueTargetMachine, void (*)(LLVMTargetMachineRef)>;
+
+/// A machine for the module's target, or none if the process has not initialized that target.
+OwnedMachine machineFor(LLVMModuleRef M) {
+  const char *Triple = LLVMGetTarget(M);
+  LLVMTargetRef Target;
+  LLVMTargetMachineRef Machine = nullptr;
+  if (*Triple && !LLVMGetTargetFromTriple(Triple, &Target, nullptr))
+    Machine = LLVMCreateTargetMachine(Target, Triple, "", "", LLVMCodeGenLevelDefault, LLVMRelocDefault,
+                                      LLVMCodeModelDefault);
+  return {Machine, LLVMDisposeTargetMachine};
+}
+
+} // namespace
+
+extern "C" void lv_shim_register(PassBuilder *Builder, const Registration *R) { registerWith(*Builder, *R); }
+
+/// Runs `Pipeline` on `M`, and gives a failure's message to `Fail`.
+extern "C" void lv_shim_run_pipeline(LLVMModuleRef M, Text Pipeline, LLVMTargetMachineRef Machine,
+                                     const Registration *R, void (*Fail)(void *, Text), void *FailContext) {
+  OwnedMachine Fallback = Machine ? OwnedMachine(nullptr, nullptr) : machineFor(M);
+  PassInstrumentationCallbacks Instruments;
+  PassBuilder Builder(reinterpret_cast<TargetMachine *>(Machine ? Machine : Fallback.get()),
+                      PipelineTuningOptions(), std::nullopt, &Instruments);
+  std::shared_ptr<Host> Owner = registerWith(Builder, *R);
+  Owner->ReturnsFailure = true;
+  Instruments.registerShouldRunOptionalPassCallback([&Owner](StringRef, Any Unit) {
+    if (auto *F = any_cast<const Function *>(&Unit); F && (*F)->hasOptNone())
+      return false;
+    if (auto *L = any_cast<const Loop *>(&Unit); L && (*L)->getHeader()->getParent()->hasOptNone())
+      return false;
+    return !Owner->Failure;
+  });
+
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+  Builder.registerLoopAnalyses(Loops);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerCGSCCAnalyses(CallGraph);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+
+  ModulePassManager Manager;
+  if (Error Problem = Builder.parsePassPipeline(Manager, Pipeline.ref()))
+    Owner->Failure = toString(std::move(Problem));
+  else
+    Manager.run(*unwrap(M), Modules);
+  if (Owner->Failure)
+    Fail(FailContext, Text::of(*Owner->Failure));
+}
+
+static_assert(sizeof(PassPluginLibraryInfo) == LV_PLUGIN_INFO_WORDS * sizeof(void *),
+              "build/llvm.rs misread PassPluginLibraryInfo");
+
+extern "C" void lv_shim_plugin_info(void *Out, const char *Version, void (*Register)(PassBuilder &)) {
+  auto *Info = new (Out) PassPluginLibraryInfo{};
+  Info->APIVersion = LLVM_PLUGIN_API_VERSION;
+  Info->PluginName = "LLVMVulkan";
+  Info->PluginVersion = Version;
+  Info->RegisterPassBuilderCallbacks = Register;
+}
+
+} // namespace lv

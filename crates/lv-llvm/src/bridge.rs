@@ -1,0 +1,183 @@
+//! What crosses between Rust and the pass manager glue. `shim/bridge.h` is the other half.
+
+use std::borrow::Cow;
+use std::ffi::{c_char, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use llvm_sys::target_machine::LLVMTargetMachineRef;
+use lv_compute::settings::{Settings, SettingsError, StockPass};
+
+use crate::hooks::{self, Hook, Phase};
+use crate::optimize;
+use crate::pass::{Pass, PassKind};
+
+/// Borrowed text, not terminated.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Text {
+    data: *const u8,
+    size: usize,
+}
+
+impl Text {
+    pub fn of(text: &str) -> Self {
+        Self { data: text.as_ptr(), size: text.len() }
+    }
+
+    /// # Safety
+    /// The text's owner must outlive `'a`.
+    pub unsafe fn get<'a>(self) -> Cow<'a, str> {
+        // SAFETY: the caller's promise.
+        String::from_utf8_lossy(unsafe { slice(self.data, self.size) })
+    }
+}
+
+/// # Safety
+/// As for `from_raw_parts`, but C++ may give null for nothing.
+unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data, count) } }
+}
+
+#[repr(C)]
+struct Batch {
+    functions: *const LLVMValueRef,
+    count: usize,
+    skipped_optnone: usize,
+    module_name: Text,
+}
+
+#[repr(C)]
+struct Change {
+    function: LLVMValueRef,
+    /// Folded, merged, erased, branches and blocks.
+    counts: [u64; 5],
+    cfg_changed: bool,
+}
+
+impl From<&optimize::Change> for Change {
+    fn from(change: &optimize::Change) -> Self {
+        let counts = [change.folded, change.merged, change.erased, change.branches, change.blocks];
+        Self { function: change.function, counts: counts.map(u64::from), cfg_changed: change.cfg_changed }
+    }
+}
+
+/// The settings of one pass builder, read once.
+struct Session {
+    settings: Result<Settings, SettingsError>,
+    /// The answer to the last `pipeline_at`, which C++ borrows.
+    pipeline: String,
+}
+
+#[repr(C)]
+struct Callbacks {
+    drop_session: extern "C" fn(Box<Session>),
+    pipeline_at: extern "C" fn(&mut Session, Hook, Phase, bool) -> Text,
+    skips: unsafe extern "C" fn(&Session, Text) -> bool,
+    replacement: unsafe extern "C" fn(Text) -> Text,
+    create_pass: unsafe extern "C" fn(&Session, PassKind, Text) -> Box<Pass>,
+    drop_pass: extern "C" fn(Box<Pass>),
+    run_pass: unsafe extern "C" fn(&Pass, &Batch, *mut c_void),
+}
+
+/// One registration. The shim takes over its session.
+#[repr(C)]
+pub struct Registration {
+    callbacks: *const c_void,
+    session: *mut c_void,
+    uses_hooks: bool,
+    skips_passes: bool,
+}
+
+impl Registration {
+    pub fn new(settings: Result<Settings, SettingsError>) -> Self {
+        static CALLBACKS: Callbacks = Callbacks {
+            drop_session: release,
+            pipeline_at,
+            skips,
+            replacement,
+            create_pass,
+            drop_pass: release,
+            run_pass,
+        };
+        let uses_hooks = settings.as_ref().map_or(true, hooks::are_used);
+        let skips_passes = settings.as_ref().is_ok_and(hooks::skips_any);
+        let session = Box::into_raw(Box::new(Session { settings, pipeline: String::new() })).cast();
+        Self { callbacks: (&raw const CALLBACKS).cast(), session, uses_hooks, skips_passes }
+    }
+}
+
+unsafe extern "C" {
+    pub fn lv_shim_register(builder: *mut c_void, registration: &Registration);
+    pub fn lv_shim_run_pipeline(
+        module: LLVMModuleRef,
+        pipeline: Text,
+        machine: LLVMTargetMachineRef,
+        registration: &Registration,
+        fail: unsafe extern "C" fn(*mut c_void, Text),
+        fail_context: *mut c_void,
+    );
+    pub fn lv_shim_plugin_info(
+        out: *mut c_void,
+        version: *const c_char,
+        register: unsafe extern "C" fn(*mut c_void),
+    );
+    fn lv_shim_report_change(report: *mut c_void, change: &Change);
+    fn lv_shim_report_error(report: *mut c_void, message: Text);
+    fn lv_shim_report_warning(report: *mut c_void, message: Text);
+}
+
+extern "C" fn release<T>(_: Box<T>) {}
+
+extern "C" fn pipeline_at(session: &mut Session, hook: Hook, phase: Phase, optimizing: bool) -> Text {
+    session.pipeline = match &session.settings {
+        Ok(settings) => hooks::pipeline_at(settings, hook, phase, optimizing),
+        // The pass reports the bad setting, which may be the very one that asks for it.
+        Err(_) => PassKind::Pipeline.name().to_owned(),
+    };
+    Text::of(&session.pipeline)
+}
+
+unsafe extern "C" fn skips(session: &Session, class: Text) -> bool {
+    // SAFETY: the shim lends the text for this call.
+    let class = unsafe { class.get() };
+    session.settings.as_ref().is_ok_and(|settings| hooks::skips(settings, &class))
+}
+
+unsafe extern "C" fn replacement(stock_name: Text) -> Text {
+    // SAFETY: the shim lends the text for this call.
+    let stock_name = unsafe { stock_name.get() };
+    Text::of(StockPass::from_name(&stock_name).map_or("", StockPass::replacement))
+}
+
+unsafe extern "C" fn create_pass(session: &Session, kind: PassKind, parameters: Text) -> Box<Pass> {
+    // SAFETY: the shim lends the text for this call.
+    Box::new(Pass::new(kind, session.settings.clone(), &unsafe { parameters.get() }))
+}
+
+unsafe extern "C" fn run_pass(pass: &Pass, batch: &Batch, report: *mut c_void) {
+    // SAFETY: the shim lends the batch and the report for this call, and the pass manager gives a
+    // running pass sole use of its functions.
+    unsafe {
+        let (functions, module) = (slice(batch.functions, batch.count), batch.module_name.get());
+        let run = AssertUnwindSafe(|| pass.run(functions, &module, batch.skipped_optnone));
+        match catch_unwind(run).unwrap_or_else(|panic| Err(describe_panic(&*panic))) {
+            Ok(outcome) => {
+                for change in &outcome.changes {
+                    lv_shim_report_change(report, &change.into());
+                }
+                if let Some(warning) = &outcome.warning {
+                    lv_shim_report_warning(report, Text::of(warning));
+                }
+            }
+            Err(message) => lv_shim_report_error(report, Text::of(&message)),
+        }
+    }
+}
+
+fn describe_panic(panic: &(dyn std::any::Any + Send)) -> String {
+    let message =
+        panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("internal error: {}; please report it with the input", message.unwrap_or("a panic"))
+}

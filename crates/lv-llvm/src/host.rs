@@ -1,0 +1,106 @@
+//! Whether the LLVM in this process is one that the shim can work with.
+//!
+//! Nothing here may rely on LLVM's C++ ABI: it runs inside hosts of any version.
+
+use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::io::Write;
+use std::sync::OnceLock;
+
+use crate::LLVM_VERSION;
+
+unsafe extern "C" {
+    /// The first of the shim's weak references to LLVM that nothing defines, or null.
+    safe fn lv_shim_missing_import() -> *const c_char;
+}
+
+/// Why this host cannot run our passes, and the cure; `None` if it can.
+pub fn mismatch() -> Option<&'static str> {
+    static MISMATCH: OnceLock<Option<String>> = OnceLock::new();
+    let describe = |difference| {
+        format!(
+            "this plugin was built for LLVM {LLVM_VERSION}, but {difference}; rebuild the plugin against the \
+             host's LLVM (LLVM_CONFIG=<its llvm-config> scripts/build), or use a host of the LLVM that it was \
+             built for"
+        )
+    };
+    MISMATCH.get_or_init(|| difference().map(describe)).as_deref()
+}
+
+fn difference() -> Option<String> {
+    let major = |version: &str| version.split('.').next().map(str::to_owned);
+    let version = version();
+    if let Some(version) = version.as_deref().filter(|version| major(version) != major(LLVM_VERSION)) {
+        return Some(format!("the host is LLVM {version}"));
+    }
+    let (theirs, how) = match env!("LV_LLVM_ABI_CHECKS") {
+        "1" => (c"_ZN4llvm24DisableABIBreakingChecksE", "without"),
+        _ => (c"_ZN4llvm23EnableABIBreakingChecksE", "with"),
+    };
+    let missing = lv_shim_missing_import();
+    if missing.is_null() {
+        return None;
+    }
+    // The shim refers to the marker of its own kind of build, so the other kind always lacks an import.
+    if symbol(theirs).is_some() {
+        return Some(format!(
+            "the host's LLVM was built {how} ABI-breaking checks (assertions), unlike that one"
+        ));
+    }
+    // SAFETY: the table holds string literals.
+    let missing = unsafe { CStr::from_ptr(missing) }.to_string_lossy();
+    let host = version.map_or("of an unknown version".to_owned(), |version| format!("LLVM {version}"));
+    Some(format!("the host ({host}) was built differently or hides its symbols: it lacks {missing}"))
+}
+
+fn version() -> Option<String> {
+    type GetVersion = unsafe extern "C" fn(&mut c_uint, &mut c_uint, &mut c_uint);
+    if let Some(address) = symbol(c"LLVMGetVersion") {
+        let (mut major, mut minor, mut patch) = (0, 0, 0);
+        // SAFETY: the function has had this signature since it came, in LLVM 16.
+        unsafe {
+            std::mem::transmute::<*mut c_void, GetVersion>(address)(&mut major, &mut minor, &mut patch)
+        };
+        return Some(format!("{major}.{minor}.{patch}"));
+    }
+    // An older shared library gives its version to each of its symbols.
+    (7..16).find(|&major| has_symbol_version(major)).map(|major| major.to_string())
+}
+
+#[cfg(target_env = "gnu")]
+fn has_symbol_version(major: u32) -> bool {
+    let version = CString::new(format!("LLVM_{major}")).unwrap_or_default();
+    // SAFETY: both are C strings.
+    !unsafe { libc::dlvsym(libc::RTLD_DEFAULT, c"LLVMContextCreate".as_ptr(), version.as_ptr()) }.is_null()
+}
+
+#[cfg(not(target_env = "gnu"))]
+fn has_symbol_version(_: u32) -> bool {
+    false
+}
+
+fn symbol(name: &CStr) -> Option<*mut c_void> {
+    // SAFETY: `name` is a C string.
+    Some(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }).filter(|address| !address.is_null())
+}
+
+/// Prints an error where there is no diagnostic handler to give it to.
+pub fn print_error(message: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = std::io::stderr().write_all(format!("error: LLVMVulkan: {message}\n").as_bytes());
+}
+
+/// Fails the compilation of a host that offers no other way: prints `message` and ends the process.
+pub fn stop(message: &str) -> ! {
+    // Of several threads, the first speaks and the rest wait for the end.
+    static STOPPING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _only_one = STOPPING.lock();
+    print_error(message);
+    // SAFETY: `llvm::sys::RunInterruptHandlers`, which removes unfinished output files, takes and returns
+    // nothing in every version. `_exit` runs no destructors under the host's other threads.
+    unsafe {
+        if let Some(address) = symbol(c"_ZN4llvm3sys20RunInterruptHandlersEv") {
+            std::mem::transmute::<*mut c_void, unsafe extern "C" fn()>(address)();
+        }
+        libc::_exit(1)
+    }
+}

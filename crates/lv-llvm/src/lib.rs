@@ -1,0 +1,26 @@
+//! The border with LLVM: snapshots from IR, plans onto IR, and our passes in LLVM's pass manager.
+//!
+//! This crate links no LLVM. A plugin takes the symbols from its host, and an executable links LLVM
+//! from its own build script, which finds it through `DEP_LV_LLVM_CONFIG` and `DEP_LV_LLVM_LIBDIR`.
+
+#[cfg(llvm = "20")]
+pub extern crate llvm_sys_201 as llvm_sys;
+#[cfg(llvm = "21")]
+pub extern crate llvm_sys_211 as llvm_sys;
+#[cfg(llvm = "22")]
+pub extern crate llvm_sys_221 as llvm_sys;
+#[cfg(any(llvm = "23", llvm = "24"))]
+pub extern crate llvm_sys_231 as llvm_sys;
+
+mod bridge;
+mod entry;
+mod hooks;
+mod host;
+mod optimize;
+mod pass;
+mod trace;
+
+pub use entry::{PipelineError, PluginInfo, plugin_info, register_passes, run_pipeline};
+
+/// The version of the LLVM that this crate was built against, such as `22.1.8`.
+pub const LLVM_VERSION: &str = env!("LV_LLVM_VERSION");

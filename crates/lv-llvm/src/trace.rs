@@ -1,0 +1,98 @@
+//! One line per pass run, as text or JSON.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::time::Duration;
+
+use lv_compute::settings::{Settings, TraceFormat};
+use serde_json::Value;
+
+use crate::optimize::Outcome;
+
+pub struct Run<'a> {
+    pub module: &'a str,
+    pub pass: &'a str,
+    pub skipped_optnone: usize,
+    pub wall: Duration,
+    pub outcome: &'a Outcome,
+}
+
+pub struct Trace<'a> {
+    settings: &'a Settings,
+    file: Option<File>,
+}
+
+impl<'a> Trace<'a> {
+    /// The trace that `settings` ask for, if any.
+    pub fn open(settings: &'a Settings) -> Result<Option<Self>, String> {
+        if settings.trace == TraceFormat::Off {
+            return Ok(None);
+        }
+        let open = |path| OpenOptions::new().append(true).create(true).open(path);
+        let file = settings.trace_file.as_ref().map(open).transpose();
+        Ok(Some(Self { settings, file: file.map_err(|error| unwritable(settings, &error))? }))
+    }
+
+    pub fn write(self, run: &Run) -> Result<(), String> {
+        let line = render(self.settings.trace, &fields(self.settings, run));
+        // One write to a file in append mode, so that lines of a parallel build never interleave.
+        let written = match self.file {
+            Some(mut file) => file.write_all(line.as_bytes()),
+            None => io::stderr().write_all(line.as_bytes()),
+        };
+        written.map_err(|error| unwritable(self.settings, &error))
+    }
+}
+
+fn unwritable(settings: &Settings, error: &io::Error) -> String {
+    match &settings.trace_file {
+        Some(path) => format!("cannot append to LV_TRACE_FILE='{}': {error}", path.display()),
+        None => format!("cannot write the trace: {error}"),
+    }
+}
+
+fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
+    let rounded = |ms: f64| Value::from((ms * 1e3).round() / 1e3);
+    let ms = |time: Duration| rounded(time.as_secs_f64() * 1e3);
+    let outcome = run.outcome;
+    let mut fields = vec![
+        ("module", run.module.into()),
+        ("pass", run.pass.into()),
+        ("backend", settings.backend.name().into()),
+        ("device", outcome.device.as_str().into()),
+        ("work", outcome.work.into()),
+        ("changed", outcome.changed.into()),
+        ("skipped_optnone", run.skipped_optnone.into()),
+        ("cpu_calls", outcome.cpu_calls.into()),
+        ("vulkan_calls", outcome.vulkan_calls.into()),
+        ("dispatches", outcome.dispatches.into()),
+        ("bytes_up", outcome.bytes_up.into()),
+        ("bytes_down", outcome.bytes_down.into()),
+        ("snapshot_ms", ms(outcome.snapshot)),
+        ("solve_ms", ms(outcome.solve)),
+        ("check_ms", ms(outcome.check)),
+        ("apply_ms", ms(outcome.apply)),
+        ("wall_ms", ms(run.wall)),
+    ];
+    fields.extend(outcome.device_ms.map(|time| ("device_ms", rounded(time))));
+    fields
+}
+
+fn render(format: TraceFormat, fields: &[(&str, Value)]) -> String {
+    if format == TraceFormat::Json {
+        let members: Vec<_> = fields.iter().map(|(key, value)| format!("\"{key}\":{value}")).collect();
+        return format!("{{{}}}\n", members.join(","));
+    }
+    let is_bare = |text: &str| {
+        !text.is_empty()
+            && !text.contains(|c: char| c.is_whitespace() || c.is_control() || "\"'\\=".contains(c))
+    };
+    let mut line = "lv-trace".to_owned();
+    for (key, value) in fields {
+        line += &match value.as_str() {
+            Some(text) if is_bare(text) => format!(" {key}={text}"),
+            _ => format!(" {key}={value}"),
+        };
+    }
+    line + "\n"
+}
