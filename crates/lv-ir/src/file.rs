@@ -1,0 +1,179 @@
+//! The snapshot file.
+//!
+//! All numbers are little-endian `u32`. A file is the magic bytes, the format version, the [`Request`],
+//! the number of functions, the functions, and a CRC-32 of all that. A function is its counts of assumes
+//! and PHIs, its traits, and its six arrays in the order of their declaration, each after its length.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{fs, io, process};
+
+use bytemuck::Pod;
+
+use crate::{Function, Malformed, Request};
+
+const MAGIC: &[u8; 8] = b"LVSNAPSH";
+const _: () = assert!(cfg!(target_endian = "little"), "records are stored as they lie in memory");
+
+/// The format version that this build writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
+
+/// The extension of snapshot files.
+pub const EXTENSION: &str = "lvsnap";
+
+/// The functions of one pass run, and what was asked about them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    /// What was asked.
+    pub request: Request,
+    /// The functions.
+    pub functions: Vec<Function>,
+}
+
+/// Why bytes are not a snapshot.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FormatError {
+    /// The magic bytes are missing.
+    #[error("it is not a snapshot file; set LV_DUMP_DIR during a compilation to get one")]
+    Foreign,
+    /// A later release wrote it.
+    #[error("it has format version {0} and this build reads up to {VERSION}; use a newer LLVMVulkan")]
+    Newer(u32),
+    /// It ends early, or its checksum differs.
+    #[error("it is truncated or damaged; copy or dump it again")]
+    Damaged,
+    /// It is whole, but breaks a rule.
+    #[error("it is damaged ({0}); dump it again")]
+    Malformed(#[from] Malformed),
+}
+
+/// Why a snapshot file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    /// The system refused.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        /// `read` or `write`.
+        action: &'static str,
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The content is wrong.
+    #[error("cannot read {}: {cause}", path.display())]
+    Format {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: FormatError,
+    },
+}
+
+fn put<T: Pod>(bytes: &mut Vec<u8>, items: &[T]) {
+    bytes.extend((items.len() as u32).to_le_bytes());
+    bytes.extend(bytemuck::cast_slice(items));
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl Reader<'_> {
+    fn bytes(&mut self, len: usize) -> Result<&[u8], FormatError> {
+        self.0.split_off(..len).ok_or(FormatError::Damaged)
+    }
+
+    fn one<T: Pod>(&mut self) -> Result<T, FormatError> {
+        self.bytes(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    fn many<T: Pod>(&mut self) -> Result<Vec<T>, FormatError> {
+        let len = self.one::<u32>()? as usize;
+        let bytes = self.bytes(len * size_of::<T>())?;
+        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    }
+
+    fn function(&mut self) -> Result<Function, FormatError> {
+        let function = Function {
+            assumes: self.one()?,
+            phis: self.one()?,
+            traits: self.one()?,
+            nodes: self.many()?,
+            operands: self.many()?,
+            ranges: self.many()?,
+            blocks: self.many()?,
+            edges: self.many()?,
+            incoming: self.many()?,
+        };
+        function.validate()?;
+        Ok(function)
+    }
+}
+
+impl Snapshot {
+    /// The file's bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend(bytemuck::bytes_of(&self.request));
+        bytes.extend((self.functions.len() as u32).to_le_bytes());
+        for function in &self.functions {
+            bytes.extend(bytemuck::bytes_of(&[function.assumes, function.phis, function.traits]));
+            put(&mut bytes, &function.nodes);
+            put(&mut bytes, &function.operands);
+            put(&mut bytes, &function.ranges);
+            put(&mut bytes, &function.blocks);
+            put(&mut bytes, &function.edges);
+            put(&mut bytes, &function.incoming);
+        }
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Reads a file's bytes.
+    ///
+    /// # Errors
+    /// If they are not a whole, valid snapshot of a version that this build knows.
+    pub fn decode(bytes: &[u8]) -> Result<Self, FormatError> {
+        let mut reader = Reader(bytes.strip_prefix(MAGIC).ok_or(FormatError::Foreign)?);
+        match reader.one()? {
+            0 => return Err(FormatError::Damaged),
+            VERSION => {}
+            newer => return Err(FormatError::Newer(newer)),
+        }
+        let (body, checksum) = reader.0.split_last_chunk().ok_or(FormatError::Damaged)?;
+        if crc32fast::hash(&bytes[..bytes.len() - 4]) != u32::from_le_bytes(*checksum) {
+            return Err(FormatError::Damaged);
+        }
+        reader.0 = body;
+        let request: Request = reader.one()?;
+        let functions = (0..reader.one::<u32>()?).map(|_| reader.function()).collect::<Result<_, _>>()?;
+        if !reader.0.is_empty() || request.bucket_limit > Request::MAX_BUCKET_LIMIT {
+            return Err(FormatError::Damaged);
+        }
+        Ok(Self { request, functions })
+    }
+
+    /// Reads the file at `path`.
+    ///
+    /// # Errors
+    /// If it cannot be read, or [`Snapshot::decode`] refuses it.
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        let bytes =
+            fs::read(path).map_err(|cause| FileError::Io { action: "read", path: path.into(), cause })?;
+        Self::decode(&bytes).map_err(|cause| FileError::Format { path: path.into(), cause })
+    }
+
+    /// Writes the file at `path`, whole or not at all.
+    ///
+    /// # Errors
+    /// If it cannot be written.
+    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        let partial = path.with_extension(format!("{}.partial", process::id()));
+        let written = fs::File::create(&partial).and_then(|mut file| file.write_all(&self.encode()));
+        written.and_then(|()| fs::rename(&partial, path)).map_err(|cause| {
+            // The first failure is the one to report.
+            let _ = fs::remove_file(&partial);
+            FileError::Io { action: "write", path: path.into(), cause }
+        })
+    }
+}

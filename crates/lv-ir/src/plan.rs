@@ -1,0 +1,44 @@
+//! A backend's answer for one function.
+
+use crate::records::{BlockEdit, EdgeEdit, NodeEdit, Select, UseEdit};
+
+/// What changes in one function. Each list is in ascending order, so equal answers are equal plans.
+///
+/// Wherever a plan names a value, it names one that it does not replace in turn, except by a constant.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Plan {
+    /// Instructions to erase, outside the blocks that never run.
+    pub nodes: Vec<NodeEdit>,
+    /// Single operands that become constants.
+    pub uses: Vec<UseEdit>,
+    /// Blocks that change.
+    pub blocks: Vec<BlockEdit>,
+    /// Edges that change.
+    pub edges: Vec<EdgeEdit>,
+    /// New rows, numbered on from the function's operands. Erased PHIs have [`crate::NONE`] here.
+    pub rows: Vec<u32>,
+    /// Selects to create.
+    pub selects: Vec<Select>,
+}
+
+impl Plan {
+    /// Empties the plan and keeps its memory.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.uses.clear();
+        self.blocks.clear();
+        self.edges.clear();
+        self.rows.clear();
+        self.selects.clear();
+    }
+
+    /// How many rewrites it makes: each instruction, operand and block that changes is one.
+    pub fn rewrites(&self) -> usize {
+        self.nodes.len() + self.uses.len() + self.blocks.len()
+    }
+
+    /// Whether it changes nothing.
+    pub fn is_empty(&self) -> bool {
+        self.rewrites() == 0 && self.edges.is_empty()
+    }
+}
