@@ -1,0 +1,27 @@
+//! Compiles every shader to SPIR-V and writes the table that embeds the results.
+
+mod compile;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use lv_shaderc_link as _;
+
+fn main() -> ExitCode {
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<(), Box<dyn std::error::Error>> {
+    let sources = PathBuf::from(std::env::var("CARGO_MANIFEST_DIR")?).join("../../shaders");
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    let generated = out.join("glsl");
+    std::fs::create_dir_all(&generated)?;
+    println!("cargo::rerun-if-changed={}", sources.display());
+    compile::all(&sources, &generated, &out)
+}

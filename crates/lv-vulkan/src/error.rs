@@ -1,0 +1,95 @@
+//! What can go wrong, in words for the person who ran the compiler.
+
+use std::path::PathBuf;
+
+/// The result of anything that touches Vulkan.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failure of the Vulkan backend. Each message is one line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The loader library is missing.
+    #[error("cannot load the Vulkan loader ({0}); install it (Debian: libvulkan1), or set LV_BACKEND=cpu")]
+    NoLoader(String),
+    /// The loader found no driver, or no device that can compute.
+    #[error(
+        "no Vulkan driver offers a Vulkan 1.1 device that can compute; install one (Debian: \
+         mesa-vulkan-drivers), or set LV_BACKEND=cpu"
+    )]
+    NoDriver,
+    /// There are devices, but the settings rule all of them out.
+    #[error("no Vulkan device matches {wanted}; found: {found}")]
+    NoMatchingDevice {
+        /// The settings, as `NAME=value`.
+        wanted: String,
+        /// The devices that there are.
+        found: String,
+    },
+    /// Validation was asked for, and the layer is missing.
+    #[error(
+        "LV_VALIDATION=1 needs the layer VK_LAYER_KHRONOS_validation; install it (Debian: \
+         vulkan-validationlayers), or unset the variable"
+    )]
+    NoValidationLayer,
+    /// The validation layer reported an error.
+    #[error("Vulkan validation failed: {0}")]
+    Validation(String),
+    /// A Vulkan call failed.
+    #[error("the Vulkan call {call} failed with {code}; LV_BACKEND=cpu needs no device")]
+    Call {
+        /// The function's name.
+        call: &'static str,
+        /// What it returned.
+        code: String,
+    },
+    /// The device was lost, now or earlier. It stays lost for the rest of the process.
+    #[error("the Vulkan device was lost; run again, or set LV_BACKEND=cpu")]
+    DeviceLost,
+    /// The work does not fit the budget, even alone.
+    #[error(
+        "this work needs at least {needed} bytes of Vulkan buffers, and LV_MEMORY_LIMIT_BYTES is {limit}; \
+         raise it, or set LV_BACKEND=cpu"
+    )]
+    OverBudget {
+        /// Bytes.
+        needed: u64,
+        /// Bytes.
+        limit: u64,
+    },
+    /// One array is larger than the device can bind.
+    #[error(
+        "this work needs a buffer of {needed} bytes, and the Vulkan device binds at most {limit}; \
+         set LV_BACKEND=cpu"
+    )]
+    BufferTooLarge {
+        /// Bytes.
+        needed: u64,
+        /// Bytes.
+        limit: u64,
+    },
+    /// The device lacks something that a kernel needs.
+    #[error(
+        "the Vulkan device {device} lacks {feature}; choose another with LV_DEVICE_NAME, or set LV_BACKEND=cpu"
+    )]
+    Unsupported {
+        /// The device's name.
+        device: String,
+        /// The feature or limit, as Vulkan names it.
+        feature: String,
+    },
+    /// A file in the shader folder is missing or damaged.
+    #[error("cannot use the shader {}: {reason}; rebuild it, or unset LV_SHADER_DIR", path.display())]
+    Shader {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Vulkan was started before a `fork`, and this is the child.
+    #[error("Vulkan cannot be used in a process forked after it started; exec first, or set LV_BACKEND=cpu")]
+    Forked,
+    /// A defect in this project.
+    #[error("internal error in the Vulkan backend: {0}")]
+    Internal(String),
+}

@@ -1,0 +1,67 @@
+//! The dominator tree.
+
+use super::NONE;
+use super::graph::{Graph, converge, jumps};
+use super::local::{self, Goal};
+use super::reachability::Forest;
+use crate::{Job, Kernel, Result, Span};
+
+const KERNEL: Kernel = Kernel::named("library/dominators");
+const LINK: Kernel = KERNEL.with(0, 0);
+const TOUR: Kernel = KERNEL.with(0, 1);
+const RANK: Kernel = KERNEL.with(0, 2);
+const NUMBER: Kernel = KERNEL.with(0, 3);
+const WIDEN: Kernel = KERNEL.with(0, 4);
+const LIFT: Kernel = KERNEL.with(0, 5);
+const RANK_FACTOR: usize = 4;
+
+/// Structured control flow takes two or three rounds. A long irreducible ladder takes one per rung,
+/// so past this many the local solver takes over, in near-linear time.
+const MOST_ROUNDS: u32 = 24;
+
+/// Three words per node, as `Dominance` in `dominance.glsl`: the immediate dominator, a preorder
+/// number, and the end of the subtree's preorder numbers.
+///
+/// All three are [`NONE`] for an unreachable node, and the first is for a node that no other
+/// dominates. Preorder numbers are distinct and lie among the component's node numbers; the order
+/// of siblings may differ from run to run.
+pub fn dominators(job: &mut Job, graph: &Graph) -> Result<Span> {
+    let tree = job.filled(graph.nodes() * 3, NONE)?;
+    let (mut small, large) = graph.share_out(job);
+    if !large.is_empty() {
+        let forest = Forest::new(job, graph, &large)?;
+        let reached = job.buffer(graph.nodes())?;
+        if !(forest.grow(job, graph, reached)? && lift(job, graph, &forest, tree)?) {
+            small.extend(large);
+        }
+        job.release(reached);
+        forest.release(job);
+    }
+    local::solve(job, graph, small, Goal::Tree(tree)).map(|()| tree)
+}
+
+/// Lifts the forest's nodes to their immediate dominators. Only reachable nodes are written to `tree`.
+fn lift(job: &mut Job, graph: &Graph, forest: &Forest, tree: Span) -> Result<bool> {
+    let leaves = graph.nodes().next_power_of_two();
+    let heap = job.buffer(2 * leaves)?;
+    let mut tours = [job.buffer(graph.nodes() * 4)?, job.buffer(graph.nodes() * 4)?];
+    let converged = converge(job, forest.unfinished, MOST_ROUNDS, |job, _| {
+        let run = |job: &mut Job, kernel, [tour, next]: [Span; 2]| {
+            let tiles = if kernel == WIDEN { forest.edge_tiles } else { forest.node_tiles };
+            let buffers = [forest.unfinished, forest.sources, forest.nodes, tree, heap, tour, next];
+            tiles.run(job, kernel, graph, &buffers, leaves as u32)
+        };
+        job.fill(heap, NONE)?;
+        run(job, LINK, tours)?;
+        run(job, TOUR, tours)?;
+        tours.reverse();
+        for _ in 0..jumps(2 * forest.most_nodes, RANK_FACTOR) {
+            run(job, RANK, tours)?;
+            tours.reverse();
+        }
+        job.fill(heap, 0)?;
+        [NUMBER, WIDEN, LIFT].into_iter().try_for_each(|kernel| run(job, kernel, tours))
+    })?;
+    [heap, tours[0], tours[1]].into_iter().for_each(|span| job.release(span));
+    Ok(converged)
+}

@@ -1,0 +1,127 @@
+//! Graphs on the device, and how their components are shared out among the solvers.
+
+use std::ops::Range;
+
+use crate::{DeviceType, GROUP_SIZE, Job, Kernel, Result, Span, footprint};
+
+/// A run of nodes that no edge enters or leaves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Component {
+    /// Its nodes.
+    pub nodes: Range<u32>,
+    /// The edges of those nodes.
+    pub edges: Range<u32>,
+}
+
+impl Component {
+    pub(super) fn size(&self) -> usize {
+        self.nodes.len() + self.edges.len()
+    }
+}
+
+/// A directed graph on the device, as lists of successors.
+#[derive(Clone, Copy, Debug)]
+pub struct Graph<'a> {
+    /// Per node the index of its first edge, and then the number of edges.
+    pub first_edge: Span,
+    /// Per edge its target, or [`NONE`](super::NONE) if it is switched off.
+    pub targets: Span,
+    /// Per node, nonzero if it is a root.
+    pub roots: Span,
+    /// Components that do not overlap. A node in none of them counts as unreachable.
+    pub components: &'a [Component],
+}
+
+impl Graph<'_> {
+    pub(super) fn nodes(&self) -> usize {
+        self.roots.len()
+    }
+
+    /// The components for the local solver, and those for the general one.
+    pub(super) fn share_out(&self, job: &Job) -> (Vec<Component>, Vec<Component>) {
+        // The local solver does the least work, and the general one has the shortest critical path.
+        let most_local_size = match job.device().device_type {
+            _ if !job.fast_paths() => 0,
+            DeviceType::Software => 1 << 15,
+            _ => 1 << 9,
+        };
+        let components = self.components.iter().filter(|component| !component.nodes.is_empty());
+        components.cloned().partition(|component| component.size() <= most_local_size)
+    }
+}
+
+/// The most bytes that reachability or dominators take beside the graph, the result included.
+pub fn graph_footprint(nodes: usize, edges: usize, components: usize) -> u64 {
+    let tiles = 4 * (2 * components + (nodes + edges) / GROUP_SIZE);
+    let local = [8 * components + 1, nodes, 6 * (nodes + 1), 2 * edges];
+    let general = [tiles, 1, edges, 3 * nodes, nodes, 4 * nodes, 4 * nodes, 4 * nodes];
+    let sum = |buffers: &[usize]| buffers.iter().map(|&words| footprint(words)).sum::<u64>();
+    // Uploads may be staged, which doubles them.
+    sum(&[3 * nodes, tiles, tiles, 8 * components + 1]) + sum(&local).max(sum(&general))
+}
+
+/// The nodes or edges of some components, cut into pieces for one workgroup each.
+#[derive(Clone, Copy)]
+pub(super) struct Tiles(pub Span);
+
+impl Tiles {
+    pub fn new(
+        job: &mut Job,
+        components: &[Component],
+        items: fn(&Component) -> &Range<u32>,
+    ) -> Result<Self> {
+        let mut words = Vec::new();
+        for component in components {
+            let (items, nodes) = (items(component), &component.nodes);
+            for first in items.clone().step_by(GROUP_SIZE) {
+                words.extend([first, items.end.min(first + GROUP_SIZE as u32), nodes.start, nodes.end]);
+            }
+        }
+        job.upload(&words).map(Self)
+    }
+
+    /// Runs a kernel that binds the graph, these tiles and `buffers`, and takes the number of tiles first.
+    pub fn run(
+        self,
+        job: &mut Job,
+        kernel: Kernel,
+        graph: &Graph,
+        buffers: &[Span],
+        parameter: u32,
+    ) -> Result<()> {
+        let count = self.0.len() / 4;
+        let bound = [&[graph.first_edge, graph.targets, self.0], buffers].concat();
+        job.dispatch(kernel, &bound, &[count as u32, parameter], count)
+    }
+}
+
+/// Runs rounds in growing batches until one leaves the word `unfinished` at zero.
+///
+/// Returns false if `most_rounds` were not enough.
+pub(super) fn converge(
+    job: &mut Job,
+    unfinished: Span,
+    most_rounds: u32,
+    mut round: impl FnMut(&mut Job, u32) -> Result<()>,
+) -> Result<bool> {
+    /// Keeps a submission far from the seconds after which a display driver resets the device.
+    const MOST_BATCH_ROUNDS: u32 = 8;
+    let mut done = 0;
+    while done < most_rounds {
+        let end = most_rounds.min(done + done.clamp(1, MOST_BATCH_ROUNDS));
+        for number in done..end {
+            job.fill(unfinished, 0)?;
+            round(job, number)?;
+        }
+        if job.read(unfinished)? == [0] {
+            return Ok(true);
+        }
+        done = end;
+    }
+    Ok(false)
+}
+
+/// How many passes cover a path of `length` links, if each multiplies a pointer's reach by `factor`.
+pub(super) fn jumps(length: usize, factor: usize) -> u32 {
+    length.max(1).ilog(factor) + 1
+}

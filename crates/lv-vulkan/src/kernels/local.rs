@@ -1,0 +1,53 @@
+//! The local solver, which gives each component to one invocation.
+//!
+//! It takes the small components, and any large one on which the general solver's rounds stall.
+
+use std::cmp::Reverse;
+
+use super::graph::{Component, Graph, converge};
+use crate::{Error, Job, Kernel, Result, Span};
+
+const KERNEL: Kernel = Kernel::named("library/graph_local");
+const GROUP_SIZE: usize = 32;
+const CURSOR_WORDS: usize = 8;
+const SLOT_WORDS: usize = 6;
+
+/// Where the result goes. It must say "unreachable" for all nodes of the components beforehand.
+#[derive(Clone, Copy)]
+pub enum Goal {
+    Reached(Span),
+    Tree(Span),
+}
+
+pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal: Goal) -> Result<()> {
+    // Neighbouring lanes run in step, so they should have about as much to do.
+    components.sort_unstable_by_key(|component| Reverse(component.size()));
+    let Some(largest) = components.first().map(Component::size) else { return Ok(()) };
+    let cursors = job.upload_with(1 + components.len() * CURSOR_WORDS, |words| {
+        words.fill(0);
+        for (cursor, component) in words[1..].chunks_mut(CURSOR_WORDS).zip(&components) {
+            cursor[..2].copy_from_slice(&[component.nodes.start, component.nodes.end]);
+        }
+    })?;
+    let slots = job.buffer((graph.nodes() + 1) * SLOT_WORDS)?;
+    let (kernel, [numbers, links, tree]) = match goal {
+        Goal::Reached(reached) => (KERNEL.with(0, 0), [reached; 3]),
+        Goal::Tree(tree) => {
+            (KERNEL.with(0, 1), [job.filled(graph.nodes(), 0)?, job.buffer(graph.targets.len() * 2)?, tree])
+        }
+    };
+    let buffers = [graph.first_edge, graph.targets, graph.roots, cursors, numbers, slots, links, tree];
+    let (count, groups) = (components.len() as u32, components.len().div_ceil(GROUP_SIZE));
+    let round = |job: &mut Job, _| job.dispatch(kernel, &buffers, &[count], groups);
+    // A round takes thousands of steps, and an item some dozens at worst.
+    if !converge(job, cursors.slice(0, 1), largest as u32 / 16 + 8, round)? {
+        return Err(Error::Internal("the local graph solver did not finish".into()));
+    }
+    job.release(cursors);
+    job.release(slots);
+    if let Goal::Tree(_) = goal {
+        job.release(numbers);
+        job.release(links);
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+//! One driver per kernel of `shaders/library`.
+//!
+//! Each records onto a [`Job`](crate::Job), and leaves its result on the device for the next.
+//! Those that iterate also submit, to read one convergence flag per batch of rounds.
+
+mod dominators;
+mod graph;
+mod local;
+mod reachability;
+mod scan;
+mod sort;
+
+pub use dominators::dominators;
+pub use graph::{Component, Graph, graph_footprint};
+pub use reachability::reachability;
+pub use scan::exclusive_scan;
+pub use sort::sort;
+
+/// No node, no edge. Equals `NONE` in `common.glsl`.
+pub const NONE: u32 = u32::MAX;

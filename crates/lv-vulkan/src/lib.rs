@@ -1,0 +1,32 @@
+//! The Vulkan backend: a small compute runtime, and the kernels that run on it.
+//!
+//! All work happens inside [`run`], which lends a [`Job`] on the process's cached device. A job
+//! owns buffers of `u32` words, records commands that take effect in order, and submits them together.
+//!
+//! ```
+//! use lv_vulkan::{Config, Kernel};
+//!
+//! let (numbers, statistics) = lv_vulkan::run(&Config::default(), |job| {
+//!     let numbers = job.buffer(3)?;
+//!     job.for_each(Kernel::named("library/iota"), &[numbers], &[3], 3)?;
+//!     job.fetch(&[numbers])?;
+//!     Ok(job.words(numbers)?.to_vec())
+//! })?;
+//! assert_eq!(numbers, [0, 1, 2]);
+//! assert_eq!(statistics.submissions, 1);
+//! # Ok::<(), lv_vulkan::Error>(())
+//! ```
+
+mod config;
+mod error;
+pub mod kernels;
+mod runtime;
+mod statistics;
+
+pub use config::{Config, DeviceChoice, Fault, FaultKind, Simulation, cache_folder};
+pub use error::{Error, Result};
+pub use runtime::{
+    Device, DeviceInfo, DeviceType, GROUP_SIZE, Job, Kernel, Span, embedded_shaders, footprint, list_devices,
+    run, start_in_background,
+};
+pub use statistics::Statistics;

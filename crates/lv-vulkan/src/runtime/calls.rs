@@ -1,0 +1,42 @@
+//! The one gate that every fallible Vulkan call passes through.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use ash::prelude::VkResult;
+use ash::vk;
+
+use crate::{Error, Fault, FaultKind, Result};
+
+/// Turns result codes into errors, remembers a lost device, and injects faults.
+#[derive(Default)]
+pub struct Calls {
+    fault: Option<Fault>,
+    made: AtomicU64,
+    lost: AtomicBool,
+}
+
+impl Calls {
+    pub fn new(fault: Option<Fault>) -> Self {
+        Self { fault, ..Self::default() }
+    }
+
+    pub fn make<T>(&self, name: &'static str, call: impl FnOnce() -> VkResult<T>) -> Result<T> {
+        if self.lost.load(Ordering::Relaxed) {
+            return Err(Error::DeviceLost);
+        }
+        let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
+        let result = match self.fault.filter(|fault| fault.call == number).map(|fault| fault.kind) {
+            Some(FaultKind::OutOfMemory) => Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY),
+            Some(FaultKind::DeviceLost) => Err(vk::Result::ERROR_DEVICE_LOST),
+            None => call(),
+        };
+        result.map_err(|code| match code {
+            vk::Result::ERROR_DEVICE_LOST => {
+                self.lost.store(true, Ordering::Relaxed);
+                Error::DeviceLost
+            }
+            vk::Result::ERROR_INCOMPATIBLE_DRIVER => Error::NoDriver,
+            _ => Error::Call { call: name, code: format!("VK_{code:?}") },
+        })
+    }
+}

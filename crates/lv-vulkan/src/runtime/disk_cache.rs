@@ -1,0 +1,42 @@
+//! The file that keeps a driver's compiled pipelines between processes.
+//!
+//! It is a tag with the format's version, a checksum, and the driver's data. Drivers trust that data,
+//! so a file that fails the checksum is ignored. Being only a cache, it never fails a compilation.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ash::vk;
+
+const TAG: &[u8; 8] = b"LVPIPE01";
+
+pub struct DiskCache(PathBuf);
+
+impl DiskCache {
+    pub fn new(folder: &Path, device: &vk::PhysicalDeviceProperties) -> Self {
+        let uuid = u128::from_be_bytes(device.pipeline_cache_uuid);
+        Self(folder.join(format!("pipelines-{:x}-{:x}-{uuid:032x}.bin", device.vendor_id, device.device_id)))
+    }
+
+    pub fn load(&self) -> Option<Vec<u8>> {
+        let file = fs::read(&self.0).ok()?;
+        let (sum, data) = file.strip_prefix(TAG)?.split_first_chunk()?;
+        (*sum == checksum(data)).then(|| data.to_vec())
+    }
+
+    pub fn store(&self, data: &[u8]) {
+        let temporary = self.0.with_extension(format!("{}.tmp", std::process::id()));
+        let written = (self.0.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| fs::write(&temporary, [TAG, &checksum(data), data].concat()))
+            .and_then(|()| fs::rename(&temporary, &self.0));
+        if written.is_err() {
+            _ = fs::remove_file(&temporary);
+        }
+    }
+}
+
+/// FNV-1a.
+fn checksum(data: &[u8]) -> [u8; 8] {
+    let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes()
+}

@@ -1,0 +1,190 @@
+//! A piece of work on the device: its buffers, its commands and its submissions.
+
+mod dispatch;
+mod loans;
+mod transfer;
+
+use loans::Loans;
+
+use super::commands::Commands;
+use super::memory::Placement;
+use super::{Device, DeviceInfo, Span, lock};
+use crate::{Config, Error, Result, Statistics};
+
+pub use dispatch::GROUP_SIZE;
+
+/// Buffers and commands of one piece of work.
+///
+/// Commands take effect in the order recorded, each seeing all that the earlier ones wrote. Nothing
+/// runs until [`submit`](Self::submit) or [`fetch`](Self::fetch). Buffers keep their contents
+/// between submissions, and go back to the pool when the job ends.
+pub struct Job<'a> {
+    device: &'a Device,
+    config: &'a Config,
+    /// `None` after a failed submission, and while the job is dropped.
+    commands: Option<Commands>,
+    loans: Loans<'a>,
+    /// What the next submission brings back, each with the span that the host will read.
+    requested: Vec<(Span, Span)>,
+    /// The same for the last submission.
+    downloaded: Vec<(Span, Span)>,
+    stage: &'static str,
+    statistics: Statistics,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(device: &'a Device, config: &'a Config, alone: bool) -> Result<Self> {
+        Ok(Self {
+            device,
+            config,
+            commands: Some(device.take_commands()?),
+            loans: Loans::new(&device.pool, config.memory_limit_bytes, alone),
+            requested: Vec::new(),
+            downloaded: Vec::new(),
+            stage: "other",
+            statistics: Statistics { device: device.info().name.clone(), ..Statistics::default() },
+        })
+    }
+
+    /// The device that this job runs on.
+    pub fn device(&self) -> &'a DeviceInfo {
+        self.device.info()
+    }
+
+    /// Whether kernels may use more than their baseline shaders.
+    pub fn fast_paths(&self) -> bool {
+        self.config.fast_paths
+    }
+
+    /// Whether uploads and downloads pass through staging buffers, which count against the budget.
+    pub fn is_staged(&self) -> bool {
+        !self.device.pool.is_unified()
+    }
+
+    /// The bytes to size batches by: the configured limit, or less if the driver is short of memory.
+    pub fn budget(&self) -> u64 {
+        let pool = &self.device.pool;
+        let available = pool.driver_headroom().map(|headroom| headroom + pool.allocated_bytes());
+        self.loans.limit.min(available.unwrap_or(u64::MAX))
+    }
+
+    /// A buffer with undefined contents. Under validation they are a pattern, to expose its readers.
+    pub fn buffer(&mut self, words: usize) -> Result<Span> {
+        let span = self.unwritten_buffer(words)?;
+        if self.config.validation {
+            self.fill(span, 0xbaad_f00d)?;
+        }
+        Ok(span)
+    }
+
+    /// A buffer that holds `word` throughout.
+    pub fn filled(&mut self, words: usize, word: u32) -> Result<Span> {
+        let span = self.unwritten_buffer(words)?;
+        self.fill(span, word).map(|()| span)
+    }
+
+    /// Gives up the buffer that `span` lies in, so that later commands can reuse its memory.
+    pub fn release(&mut self, span: Span) {
+        self.loans.release(span, Placement::Device);
+    }
+
+    fn unwritten_buffer(&mut self, words: usize) -> Result<Span> {
+        self.loans.recycle(words).map_or_else(|| self.fresh_buffer(words, Placement::Device), Ok)
+    }
+
+    /// A buffer that no command uses, so that the host may write to it.
+    fn fresh_buffer(&mut self, words: usize, placement: Placement) -> Result<Span> {
+        let (needed, limit) = ((words as u64).saturating_mul(4), self.device().max_buffer_bytes);
+        if needed > limit {
+            return Err(Error::BufferTooLarge { needed, limit });
+        }
+        if !self.loans.has_room(words) && self.loans.has_released() {
+            // Released buffers become free once the commands so far have run.
+            self.flush()?;
+            self.wait()?;
+        }
+        self.loans.take(words, placement)
+    }
+
+    /// Counts the device's time from here on towards `stage`, if timestamps are on.
+    pub fn stage(&mut self, stage: &'static str) -> Result<()> {
+        self.stage = stage;
+        let timed = self.is_timed();
+        match &mut self.commands {
+            Some(commands) if timed && commands.is_recording() => commands.stamp(stage),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_timed(&self) -> bool {
+        self.config.timestamps && self.device().timestamps
+    }
+
+    /// Starts all that was recorded, and returns at once.
+    pub fn submit(&mut self) -> Result<()> {
+        self.wait()?;
+        self.record_downloads()?;
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if let Some(mut commands) = self.commands.take_if(|commands| commands.is_recording()) {
+            commands.submit()?;
+            self.commands = Some(commands);
+            self.statistics.submissions += 1;
+        }
+        Ok(())
+    }
+
+    /// Waits for what was submitted.
+    pub fn wait(&mut self) -> Result<()> {
+        let commands = self.commands.as_mut().ok_or_else(used_after_failure)?;
+        commands.wait(&mut self.statistics)?;
+        if commands.is_idle() {
+            self.loans.settle();
+        }
+        Ok(())
+    }
+
+    /// The command buffer, ready for one more command.
+    fn record(&mut self) -> Result<&mut Commands> {
+        let timed = self.is_timed();
+        let commands = self.commands.as_mut().ok_or_else(used_after_failure)?;
+        if !commands.is_recording() {
+            commands.wait(&mut self.statistics)?;
+            commands.begin()?;
+            if timed {
+                commands.stamp(self.stage)?;
+            }
+        }
+        Ok(commands)
+    }
+
+    /// Commands that were never submitted are dropped: nothing could read their results.
+    pub(super) fn finish(&mut self) -> Result<Statistics> {
+        self.wait()?;
+        self.statistics.peak_bytes = self.loans.peak_bytes;
+        Ok(std::mem::take(&mut self.statistics))
+    }
+
+    pub(super) fn was_crowded_out(&self) -> bool {
+        self.loans.crowded_out
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        // Dropping commands waits for them, which must happen before the loans go back.
+        if let Some(commands) = self.commands.take().filter(Commands::is_idle) {
+            lock(&self.device.spare_commands).push(commands);
+        }
+    }
+}
+
+fn used_after_failure() -> Error {
+    Error::Internal("a job was used after its submission failed".into())
+}
+
+fn require(condition: bool, rule: &str) -> Result<()> {
+    condition.then_some(()).ok_or_else(|| Error::Internal(rule.into()))
+}

@@ -1,0 +1,67 @@
+// Exclusive prefix sums by reduce-then-scan, so that no workgroup ever waits for another.
+// variants: subgroup
+#version 450
+#ifdef SUBGROUP
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#endif
+#include "common.glsl"
+
+const uint REDUCE = 0u;  // sums[tile] = the tile's total
+const uint SCAN = 1u;    // scans each tile in place, starting from sums[tile]
+layout(constant_id = 0) const uint STEP = REDUCE;
+
+const uint RUN = 16u;
+
+layout(binding = 0) buffer Values { uint values[]; };
+layout(binding = 1) buffer Sums { uint sums[]; };
+layout(push_constant) uniform Parameters { uint count; };
+
+shared uint partial[GROUP_SIZE];
+
+#ifdef SUBGROUP
+// Vulkan does not promise that subgroups follow the local index, so number the lanes by subgroup.
+uint lane() { return gl_SubgroupID * (GROUP_SIZE / gl_NumSubgroups) + gl_SubgroupInvocationID; }
+
+uint sum_of_earlier_lanes(uint value) {
+    uint sum = subgroupExclusiveAdd(value);
+    if (gl_SubgroupInvocationID == GROUP_SIZE / gl_NumSubgroups - 1u) partial[gl_SubgroupID] = sum + value;
+    barrier();
+    for (uint earlier = 0u; earlier < gl_SubgroupID; earlier++) sum += partial[earlier];
+    return sum;
+}
+#else
+uint lane() { return gl_LocalInvocationID.x; }
+
+uint sum_of_earlier_lanes(uint value) {
+    uint sum = value;
+    for (uint reach = 1u; reach < GROUP_SIZE; reach *= 2u) {
+        partial[lane()] = sum;
+        barrier();  // all have written before any reads
+        if (lane() >= reach) sum += partial[lane() - reach];
+        barrier();  // all have read before any overwrites
+    }
+    return sum - value;
+}
+#endif
+
+void main() {
+    uint tile = group_index();
+    if (tile * GROUP_SIZE * RUN >= count) return;
+    uint first = (tile * GROUP_SIZE + lane()) * RUN;
+    uint end = min(first + RUN, count);
+
+    uint total = 0u;
+    for (uint item = first; item < end; item++) total += values[item];
+    uint sum = sum_of_earlier_lanes(total);
+
+    if (STEP == REDUCE) {
+        if (lane() == GROUP_SIZE - 1u) sums[tile] = sum + total;
+    } else {
+        if (count > GROUP_SIZE * RUN) sum += sums[tile];
+        for (uint item = first; item < end; item++) {
+            uint value = values[item];
+            values[item] = sum;
+            sum += value;
+        }
+    }
+}

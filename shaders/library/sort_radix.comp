@@ -1,0 +1,32 @@
+// One digit of a least-significant-first radix sort.
+//
+// An invocation takes one chunk in order, with a counter of its own per digit. Counters are laid
+// out by digit and then chunk, so their exclusive scan is where each chunk's next such item goes.
+#version 450
+#define GROUP_SIZE 32u
+#include "common.glsl"
+#include "sort.glsl"
+
+const uint COUNT = 0u;
+const uint SCATTER = 1u;
+layout(constant_id = 0) const uint STEP = COUNT;
+
+layout(binding = 4) buffer Counters { uint counters[]; };
+layout(push_constant) uniform Parameters {
+    uint count;
+    uint chunks;
+    uint chunk_length;
+    uint shift;
+    uint digit_mask;
+};
+
+void main() {
+    uint chunk = item_index();
+    uint end = min((chunk + 1u) * chunk_length, count);
+    for (uint item = chunk * chunk_length; item < end; item++) {
+        uint key = keys[item];
+        uint counter = (key >> shift & digit_mask) * chunks + chunk;
+        uint position = counters[counter]++;
+        if (STEP == SCATTER) place(item, key, position);
+    }
+}
