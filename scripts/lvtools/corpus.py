@@ -5,8 +5,8 @@ from a pinned crate.
 """
 
 import fcntl
+import hashlib
 import os
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 
@@ -49,6 +49,11 @@ def cached(name: str, build: Callable[[Path], object]) -> Path:
                 build(partial)
                 partial.rename(path)
     return path
+
+
+def digest(*files: Path) -> str:
+    """A name for what is made from `files`, which changes when they do."""
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
 
 
 def source(name: str) -> Path:
@@ -115,14 +120,3 @@ def module(name: str) -> Path:
         f"{name}.bc",
         lambda path: run(llvm().tool("llvm-as"), "-o", path, stdin=shapes.module(shape, int(size))),
     )
-
-
-def stopwatch() -> Path:
-    """The opt plugin that times a stretch of a pipeline."""
-
-    def build(path: Path) -> None:
-        flags = shlex.split(run(llvm().tool("llvm-config"), "--cxxflags").stdout)
-        code = Path(__file__).with_name("stopwatch.cpp")
-        run(llvm().tool("clang++"), "-O1", "-shared", "-fPIC", *flags, code, "-o", path)
-
-    return cached("stopwatch.so", build)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from lvtools import corpus
+from lvtools import helpers
 from lvtools.process import run
 from lvtools.toolchain import llvm
 
@@ -28,7 +28,7 @@ class Lap:
 
 def lap(module: Path, passes: str, plugin: Path | None = None, env: Mapping[str, str] | None = None) -> Lap:
     """Runs `passes` in a new process, so a device's start-up counts. opt verifies the result."""
-    loads = [f"-load-pass-plugin={path}" for path in (corpus.stopwatch(), plugin) if path]
+    loads = [f"-load-pass-plugin={path}" for path in (helpers.stopwatch(), plugin) if path]
     result = run(
         llvm().tool("opt"), *loads, f"-passes=tick,{passes},tock", "-disable-output", module, env=env
     )

@@ -1,0 +1,1 @@
+"""Seeded fuzzing: sources of test modules, the checks that each must pass, and reduction."""

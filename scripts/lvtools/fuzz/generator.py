@@ -1,0 +1,336 @@
+"""Generates executable functions that reach what C does not.
+
+Control flow is built from nested constructs. A function shows its values by passing them to the
+declared `@see`. Cycles are left when a counter runs out, or when the declared `@again` says so.
+Poison is computed freely and kept from branches and addresses, but for a few deliberate risks (an
+assumption, an `unreachable` arm, a flagged condition): the referee drops the inputs that break those.
+"""
+
+from collections.abc import Callable, Iterable
+
+from lvtools.fuzz import instructions
+from lvtools.fuzz.builder import OBJECT_SIZE, Block, Builder, Value
+
+PRELUDE = f"""target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
+
+@first = global [{OBJECT_SIZE} x i8] zeroinitializer, align 16
+@second = global [{OBJECT_SIZE // 8} x i64] [{", ".join(f"i64 {k * k - 1}" for k in range(OBJECT_SIZE // 8))}]
+@escaped = global ptr @first
+@nullable = global ptr null
+
+declare void @see(...) nounwind memory(inaccessiblemem: readwrite)
+declare i1 @again() nounwind memory(inaccessiblemem: readwrite)
+declare i32 @personality(...)
+
+define internal i32 @pure(i32 %x) nounwind willreturn memory(none) {{
+  %y = xor i32 %x, 3
+  ret i32 %y
+}}
+
+define internal i32 @read(ptr %p) nounwind willreturn memory(argmem: read) {{
+  %x = load i32, ptr %p, align 1
+  ret i32 %x
+}}
+
+define internal void @write(ptr %p) nounwind willreturn memory(argmem: readwrite) {{
+  %x = load i32, ptr %p, align 1
+  %y = add i32 %x, 16843009
+  store i32 %y, ptr %p, align 1
+  ret void
+}}
+
+define internal void @write_escaped() nounwind {{
+  %p = load ptr, ptr @escaped
+  call void @write(ptr %p)
+  ret void
+}}
+
+define internal i32 @throw_if(i1 %c) willreturn memory(none) personality ptr @personality {{
+  br i1 %c, label %throw, label %return
+throw:
+  resume {{ ptr, i32 }} zeroinitializer
+return:
+  ret i32 5
+}}
+"""
+
+
+class _Function:
+    def __init__(self, seed: int) -> None:
+        self.b = b = Builder(seed)
+        self.name = f"@f{seed}"
+        self.budget = b.random.choice((2, 4, 6, 10, 16))
+        # Each function leaves some kinds out, so that the others are dense in it.
+        kinds = {**instructions.PURE, **instructions.EFFECTS}
+        self.weights = {kind: weight * b.random.choice((0, 1, 1, 3)) + 0.01 for kind, weight in kinds.items()}
+        self.weights[instructions.repeat] = kinds[instructions.repeat]
+        self.exits: list[Block] = []
+        """The joins of the enclosing constructs, which a `goto` may leave for."""
+
+    def statements(self, most: int, pure: bool = False) -> None:
+        kinds = list(instructions.PURE if pure else self.weights)
+        for kind in self.b.random.choices(
+            kinds, [self.weights[k] for k in kinds], k=self.b.random.randint(0, most)
+        ):
+            kind(self.b)
+
+    def show(self, since: int) -> None:
+        """Passes most of the values defined `since` to the outside. The rest may be dead."""
+        shown = [str(value) for value in self.b.block.scope[since:] if self.b.chance(0.6)]
+        if shown:
+            self.b.say(f"call void (...) @see({', '.join(shown)})")
+
+    def region(self) -> None:
+        """Fills in the current block, and maybe more; it ends in an open block."""
+        b = self.b
+        style = b.random.random()
+        if style < 0.2:
+            return
+        if style < 0.35:
+            self.statements(2, pure=True)
+            return
+        start = len(b.block.scope) - len(b.block.phis)
+        self.statements(6)
+        while self.budget > 0 and b.chance(0.45):
+            self.construct()
+            self.statements(4)
+        self.show(start)
+
+    def construct(self) -> None:
+        self.budget -= 1
+        kinds: dict[Callable[[Block], None], int] = {
+            self.diamond: 9,
+            self.switch: 3,
+            self.chain: 3,
+            self.loop: 3,
+        }
+        kinds |= {
+            self.tangle: 2,
+            self.invoke: 2,
+            self.leave: 2,
+            self.guard: 1,
+            self.computed_goto: 1,
+            self.dead: 1,
+        }
+        join = self.b.new_block()
+        self.exits.append(join)
+        self.b.random.choices(list(kinds), list(kinds.values()))[0](join)
+        self.exits.pop()
+        self.enter(join, phi_rate=0.8)
+
+    def enter(self, block: Block, dominator: Block | None = None, phi_rate: float = 0.1) -> None:
+        b = self.b
+        b.enter(block, dominator)
+        type = b.integer_type()
+        while b.chance(phi_rate) and len(block.phis) < 4:
+            b.phi("ptr" if b.chance(0.1) else type if b.chance(0.6) else b.integer_type())
+            phi_rate = 0.5
+
+    def arms(self, blocks: Iterable[Block], join: Block) -> None:
+        for block in dict.fromkeys(blocks):
+            if block is not join and block.predecessors:
+                self.enter(block, phi_rate=0.5 if len(block.predecessors) > 1 else 0.1)
+                self.region()
+                self.b.jump(join)
+
+    def weights_for(self, edges: int) -> str:
+        counts = ", ".join(f"i32 {self.b.random.choice((0, 1, 70, 4000000000))}" for _ in range(edges))
+        return f', !prof !{{!"branch_weights", {counts}}}' if self.b.chance(0.2) else ""
+
+    def branch(self, condition: Value, yes: Block, no: Block) -> None:
+        self.b.terminate(f"br {condition}, label %{yes.name}, label %{no.name}{self.weights_for(2)}", yes, no)
+
+    def targets(self, count: int, join: Block) -> list[Block]:
+        """Destinations for `count` edges, some of them shared, and some the join itself."""
+        blocks = [self.b.new_block() for _ in range(self.b.random.randint(1, count))]
+        return self.b.random.choices([*blocks, *blocks, join], k=count)
+
+    def diamond(self, join: Block) -> None:
+        sides = [self.b.new_block() if self.b.chance(0.75) else join for _ in range(2)]
+        self.branch(instructions.condition(self.b), *sides)
+        self.arms(sides, join)
+
+    def cases(self) -> tuple[Value, list[Value]]:
+        type = self.b.integer_type()
+        value = self.b.variable(type, safe=True) or self.b.constant(type)
+        return value, [self.b.constant(type) for _ in range(self.b.random.randint(1, 5))]
+
+    def switch_on(self, value: Value, constants: list[Value], join: Block) -> list[Block]:
+        distinct = dict.fromkeys(map(str, constants))
+        default, *rest = targets = self.targets(len(distinct) + 1, join)
+        table = " ".join(f"{case}, label %{block.name}" for case, block in zip(distinct, rest, strict=True))
+        self.b.terminate(
+            f"switch {value}, label %{default.name} [ {table} ]{self.weights_for(len(targets))}", *targets
+        )
+        return targets
+
+    def switch(self, join: Block) -> None:
+        self.arms(self.switch_on(*self.cases(), join), join)
+
+    def chain(self, join: Block) -> None:
+        """Tests one value against constant after constant; some repeat, and it may end in a switch."""
+        b = self.b
+        value, constants = self.cases()
+        targets = self.targets(len(constants), join)
+        for constant, target in zip(constants, targets, strict=True):
+            onward, predicate = b.new_block(), b.random.choice(("eq", "eq", "ne"))
+            test = b.define("i1", f"icmp {predicate} {value}, {constant.name}", risky=False)
+            self.branch(test, *((target, onward) if predicate == "eq" else (onward, target)))
+            self.enter(onward, phi_rate=0.03)
+            self.statements(int(b.chance(0.2)))
+        if b.chance(0.3):
+            targets += self.switch_on(value, [b.constant(value.type), *constants[:1]], join)
+        else:
+            b.jump(join)
+        self.arms(targets, join)
+
+    def loop(self, join: Block) -> None:
+        b = self.b
+        before, header = b.block, b.new_block()
+        b.jump(header)
+        self.enter(header, before, phi_rate=0.8)
+        counter = b.phi("i8")
+        self.region()
+        step = b.define("i8", f"add{b.flags('nuw', 'nsw')} i8 {counter.name}, 1", risky=False)
+        more = b.define(
+            "i1", f"icmp {b.random.choice(('ult', 'ne', 'slt'))} {step}, {b.random.randint(1, 4)}", False
+        )
+        latch = header if b.chance(0.7) else b.new_block()
+        self.branch(more, latch, join)
+        if latch is not header:
+            self.enter(latch)
+            b.jump(header)
+        header.incoming[counter, before], header.incoming[counter, b.block] = b.number("i8", 0), step
+
+    def tangle(self, join: Block) -> None:
+        """A few blocks that jump to each other at will: a loop with several entries."""
+        b = self.b
+        before, blocks = b.block, [b.new_block() for _ in range(b.random.randint(2, 4))]
+        self.branch(instructions.condition(b), blocks[0], b.random.choice(blocks[1:]))
+        for at, block in enumerate(blocks):
+            self.enter(block, before, phi_rate=0.7)
+            self.region()
+            later = [*blocks[at + 1 :], join]
+            if b.chance(0.6):
+                self.branch(
+                    b.define("i1", "call i1 @again()", False), b.random.choice(blocks[: at + 1]), later[0]
+                )
+            elif b.chance(0.6):
+                self.branch(instructions.condition(b), b.random.choice(later), later[0])
+            else:
+                b.jump(later[0])
+
+    def invoke(self, join: Block) -> None:
+        """One or two invokes that share a landing pad; some cannot unwind."""
+        b = self.b
+        pad = b.new_block()
+        for _ in range(b.random.randint(1, 2)):
+            normal, result = b.new_block(), Value("i32", b.new_name("%v"))
+            callee = b.random.choice(
+                (f"@throw_if({b.operand('i1', safe=True)})", f"@read({b.pointer(4)})", "@pure(i32 1)", "")
+            )
+            call = f"{result.name} = invoke i32 {callee}" if callee else f"invoke void @write({b.pointer(4)})"
+            b.terminate(f"{call} to label %{normal.name} unwind label %{pad.name}", normal, pad)
+            self.enter(normal)
+            b.block.scope += [result] if callee else []
+            self.region()
+        b.jump(join)
+        self.enter(pad, phi_rate=0.5)
+        caught = b.new_name("%v")
+        b.say(f"{caught} = landingpad {{ ptr, i32 }} catch ptr null")
+        self.region()
+        if b.chance(0.3):
+            b.say(f"resume {{ ptr, i32 }} {caught}")
+        else:
+            b.jump(join)
+
+    def leave(self, join: Block) -> None:
+        """A `break`, a `return`, or a path that is promised never to be taken."""
+        b = self.b
+        side = b.random.choice(self.exits) if b.chance(0.5) else b.new_block()
+        self.branch(instructions.condition(b), *b.random.sample((side, join), 2))
+        if side not in self.exits:
+            self.enter(side)
+            self.statements(3)
+            if b.chance(0.15):
+                b.say("unreachable")
+            else:
+                self.finish()
+
+    def guard(self, join: Block) -> None:
+        """A division or a load that is safe only behind its test."""
+        b = self.b
+        side, pointer = b.new_block(), b.chance(0.4)
+        value = b.operand(b.types[0], safe=True)
+        if pointer:
+            value = b.define(
+                "ptr", f"select {b.operand('i1', safe=True)}, {b.pointer(16)}, ptr null", risky=True
+            )
+        self.branch(b.define("i1", f"icmp eq {value}, {'null' if pointer else 0}", False), join, side)
+        self.enter(side)
+        if pointer:
+            b.define(b.types[0], f"load {b.types[0]}, {value}, align 1", risky=False)
+        else:
+            instructions.division(b, value)
+        b.jump(join)
+
+    def computed_goto(self, join: Block) -> None:
+        b = self.b
+        targets = self.targets(3, join)
+        labels = [f"ptr blockaddress({self.name}, %{block.name})" for block in targets[:2]]
+        where = b.new_name("%v")
+        b.say(f"{where} = select {instructions.condition(b)}, {', '.join(labels)}")
+        b.terminate(
+            f"indirectbr ptr {where}, [ {', '.join(f'label %{block.name}' for block in targets)} ]", *targets
+        )
+        self.arms(targets, join)
+
+    def dead(self, join: Block) -> None:
+        """Code that nothing reaches, where a value may use itself; its block's address may be taken."""
+        b = self.b
+        before, island, type = b.block, b.new_block(), b.types[0]
+        if b.chance(0.3):
+            b.say(f"call void (...) @see(ptr blockaddress({self.name}, %{island.name}))")
+        b.jump(join)
+        b.enter(island, before)
+        own = Value(type, b.new_name("%v"))
+        b.say(f"{own.name} = {b.random.choice(('add', 'or', 'mul'))} {own}, {b.operand(type).name}")
+        island.scope.append(own)
+        self.region()
+        self.branch(instructions.condition(b), join, island if b.chance(0.5) else join)
+
+    def finish(self) -> None:
+        self.show(-8)
+        self.b.say(f"ret {self.b.operand(self.b.types[0])}")
+
+    def text(self) -> str:
+        b = self.b
+        types = [*b.types, *b.types, "i1", b.types[0]]
+        parameters = [Value(type, f"%a{at}", risky=at == len(types) - 1) for at, type in enumerate(types)]
+        parameters += [Value("ptr", name, room=OBJECT_SIZE) for name in ("%p", "%q")]
+        b.block.scope += [Value("ptr", name, room=OBJECT_SIZE) for name in ("@first", "@second")] + parameters
+        for _ in range(b.random.randrange(3)):
+            slot = b.define("ptr", f"alloca [{OBJECT_SIZE} x i8], align 16", risky=False, room=OBJECT_SIZE)
+            if b.chance(0.9):
+                fill = (slot, b.constant("i8"), Value("i64", str(OBJECT_SIZE)), Value("i1", "false"))
+                b.say("call " + b.intrinsic("void", "memset.p0.i64", *fill))
+        while self.budget > 0:
+            start = len(b.block.scope)
+            self.statements(7)
+            self.construct()
+            self.statements(int(b.chance(0.5)) * 5)
+            if b.chance(0.6):
+                self.show(start)
+        self.finish()
+        listed = ", ".join(
+            f"{value.type}{'' if value.risky else ' noundef'} {value.name}" for value in parameters
+        )
+        return f"define {b.types[0]} {self.name}({listed}) personality ptr @personality {{\n{b.body()}}}\n"
+
+
+def module(seeds: Iterable[int]) -> str:
+    """A module with the function `@f<seed>` for each seed."""
+    functions = [_Function(seed) for seed in seeds]
+    bodies = [function.text() for function in functions]
+    declarations = sorted({line for function in functions for line in function.b.declarations})
+    return "\n".join([PRELUDE, *bodies, *declarations, ""])

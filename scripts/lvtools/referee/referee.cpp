@@ -1,0 +1,174 @@
+// Checks by running them that an optimized module refines its original:
+//   referee ORIGINAL OPTIMIZED
+// Each function that is defined and visible outside runs on seeded inputs, in both modules. Wherever
+// the original's run is defined, the optimized one must be too, must show the same events and must
+// leave the same memory; poison may become anything, and nothing may become poison. Native code
+// cannot show a flag that was wrongly kept, and this can.
+// Prints "judged N of M", counting the functions that had a defined run. Exits with 1 on a
+// difference, and with 2 on bad input.
+#include "machine.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/xxhash.h"
+
+namespace {
+
+constexpr unsigned WantedRuns = 12, MostAttempts = 48, ArenaSize = 256;
+constexpr uint64_t StepLimit = 200000;
+constexpr StringLiteral ArenaName = "(arena)";
+
+/// Integers that the function mentions, so that its comparisons come out both ways.
+std::vector<APInt> constantsOf(const Function &F) {
+  std::vector<APInt> Constants{APInt(8, 0), APInt(8, 1)};
+  for (const Instruction &I : instructions(F)) {
+    for (const Value *Operand : I.operands())
+      if (auto *Integer = dyn_cast<ConstantInt>(Operand))
+        Constants.push_back(Integer->getValue());
+    if (auto *Switch = dyn_cast<SwitchInst>(&I))
+      for (auto Case : Switch->cases())
+        Constants.push_back(Case.getCaseValue()->getValue());
+  }
+  return Constants;
+}
+
+/// Makes the arguments of one run. Pointers lead into one arena, where they often overlap.
+SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> Constants, uint64_t Seed) {
+  std::mt19937_64 Random(Seed);
+  APInt Arena = M.Heap.allocate(ArenaSize, ArenaName), Previous(8, 0);
+  for (Byte &B : M.Heap.objectAt(Arena).Bytes)
+    B = {uint8_t(Seed % 2 ? Random() : Random() % 8 == 0)};
+  auto Integer = [&](unsigned Width) {
+    APInt Mentioned = Constants[Random() % Constants.size()].sextOrTrunc(Width);
+    switch (Random() % 8) {
+    case 0: return Mentioned + 1;
+    case 1: return Mentioned - 1;
+    case 2: return Previous.sextOrTrunc(Width);
+    case 3: return APInt::getSignedMinValue(Width) - Random() % 2;
+    case 4: return APInt(64, Random()).sextOrTrunc(Width);
+    default: return Mentioned;
+    }
+  };
+  SmallVector<Lanes> Arguments;
+  for (const Argument &Parameter : F.args()) {
+    Lanes &Value = Arguments.emplace_back();
+    for (Type *T : laneTypes(Parameter.getType())) {
+      if (!Parameter.hasAttribute(Attribute::NoUndef) && Random() % 6 == 0)
+        Value.push_back(Lane::poison(laneWidth(T)));
+      else
+        Value.push_back(T->isPointerTy() ? Arena + Random() % 3 * 8 : Previous = Integer(laneWidth(T)));
+    }
+  }
+  return Arguments;
+}
+
+std::string text(ArrayRef<Lane> Values) {
+  return "(" + join(map_range(Values, [](const Lane &L) { return L.text(); }), ", ") + ")";
+}
+
+void compareEvents(ArrayRef<Event> Expected, ArrayRef<Event> Found) {
+  // Both lists end with the return, so a difference in length shows as a difference in kind.
+  for (auto [Index, Pair] : enumerate(zip(Expected, Found))) {
+    auto &[A, B] = Pair;
+    if (A.What != B.What || !std::equal(A.Values.begin(), A.Values.end(), B.Values.begin(), B.Values.end(),
+                                        [](const Lane &X, const Lane &Y) { return X.allows(Y); }))
+      throw Stop{"event " + utostr(Index) + " was " + A.What + text(A.Values) + " and is " + B.What + text(B.Values)};
+  }
+}
+
+/// Makes `To` hold each global that `From` has touched.
+void touchSameGlobals(const Machine &From, Machine &To, const Module &OfTo) {
+  for (const Object &O : From.Heap.objects())
+    if (const GlobalVariable *Global = O.Name.empty() ? nullptr : OfTo.getNamedGlobal(O.Name))
+      To.addressOf(Global);
+}
+
+void compareMemory(const Memory &Expected, const Memory &Found) {
+  StringMap<const Object *> ByName;
+  for (const Object &O : Found.objects())
+    ByName[O.Name] = &O;
+  for (const Object &O : Expected.objects())
+    if (const Object *Twin = O.Name.empty() ? nullptr : ByName.lookup(O.Name))
+      for (size_t At = 0; At < std::min(O.Bytes.size(), Twin->Bytes.size()); At++) {
+        Byte A = O.Bytes[At], B = Twin->Bytes[At];
+        if (!A.Poison && (B.Poison || (!A.Address && (A.Bits ^ B.Bits) & ~A.Open)))
+          throw Stop{"byte " + utostr(At) + " of " + O.Name + " differs at the end"};
+      }
+}
+
+enum class Verdict { NeverDefined, Refines, Differs };
+
+Verdict judge(const Function &Original, const Function &Optimized) {
+  const Module &Before = *Original.getParent(), &After = *Optimized.getParent();
+  std::vector<APInt> Constants = constantsOf(Original);
+  unsigned Runs = 0, Attempts = Original.arg_empty() ? 1 : MostAttempts;
+  for (unsigned Attempt = 0; Attempt < Attempts && Runs < WantedRuns; Attempt++) {
+    uint64_t Seed = xxh3_64bits(Original.getName()) + Attempt;
+    Machine Expected(Before, Role::Original, Seed, StepLimit), Found(After, Role::Optimized, Seed, 10 * StepLimit);
+    try {
+      Expected.run(Original, makeArguments(Expected, Original, Constants, Seed));
+    } catch (const Stop &Why) {
+      if (getenv("REFEREE_VERBOSE"))
+        errs() << "@" << Original.getName() << ": input dropped: " << Why.Reason << "\n";
+      if (Expected.Steps > StepLimit)
+        break;
+      continue;
+    }
+    Runs++;
+    SmallVector<Lanes> Arguments = makeArguments(Found, Original, Constants, Seed);
+    try {
+      Found.run(Optimized, Arguments);
+      compareEvents(Expected.Events, Found.Events);
+      touchSameGlobals(Found, Expected, Before);
+      touchSameGlobals(Expected, Found, After);
+      compareMemory(Expected.Heap, Found.Heap);
+    } catch (const Stop &Why) {
+      Lanes Flat;
+      for (const Lanes &Argument : Arguments)
+        Flat.append(Argument);
+      errs() << "@" << Original.getName() << text(Flat) << ": " << Why.Reason << "\n";
+      return Verdict::Differs;
+    }
+  }
+  return Runs ? Verdict::Refines : Verdict::NeverDefined;
+}
+
+std::unique_ptr<Module> read(const char *Path, LLVMContext &Context) {
+  SMDiagnostic Error;
+  std::unique_ptr<Module> M = parseIRFile(Path, Error, Context);
+  if (!M)
+    Error.print("referee", errs());
+  if (!M || verifyModule(*M, &errs()))
+    exit(2);
+  return M;
+}
+
+} // namespace
+
+int main(int Count, char **Arguments) {
+  if (Count != 3) {
+    errs() << "usage: referee ORIGINAL OPTIMIZED\n";
+    return 2;
+  }
+  LLVMContext OriginalContext, OptimizedContext;
+  std::unique_ptr<Module> Before = read(Arguments[1], OriginalContext), After = read(Arguments[2], OptimizedContext);
+  unsigned Total = 0, Judged = 0, Differences = 0;
+  for (const Function &F : *Before) {
+    if (F.isDeclaration() || F.hasLocalLinkage())
+      continue;
+    const Function *Twin = After->getFunction(F.getName());
+    if (!Twin || Twin->isDeclaration() || Twin->arg_size() != F.arg_size()) {
+      errs() << "referee: " << Arguments[2] << " does not define @" << F.getName() << " alike\n";
+      return 2;
+    }
+    Verdict Result = judge(F, *Twin);
+    Total++;
+    Judged += Result != Verdict::NeverDefined;
+    Differences += Result == Verdict::Differs;
+  }
+  outs() << "judged " << Judged << " of " << Total << "\n";
+  outs().flush();
+  // Freeing a large module takes as long as running it.
+  _Exit(Differences ? 1 : 0);
+}

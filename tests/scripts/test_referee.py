@@ -1,0 +1,96 @@
+"""The fuzzer's oracle must object to wrong rewrites, and to nothing else."""
+
+import pytest
+
+from lvtools import helpers
+from lvtools.process import run
+from lvtools.toolchain import ROOT
+
+TEMPLATE = """@g = global i8 0
+declare void @see(i8)
+declare void @llvm.assume(i1)
+declare i8 @llvm.ctlz.i8(i8, i1)
+define i8 @f(i8 noundef %x, i8 noundef %y, i8 %maybe, i1 noundef %c, ptr noundef %p, ptr noundef %q) {{
+{}
+ret i8 %r
+}}
+"""
+
+# The second of each pair refines the first, and the first does not refine the second.
+ONE_WAY = {
+    "nsw": ("%r = add nsw i8 %x, %y", "%r = add i8 %x, %y"),
+    "nuw": ("%r = shl nuw i8 %x, 1", "%r = add i8 %x, %x"),
+    "exact": ("%r = udiv exact i8 %x, 2", "%r = lshr i8 %x, 1"),
+    "disjoint": ("%r = or disjoint i8 %x, %y", "%r = add i8 %x, %y"),
+    "poison operand": ("%r = and i8 %maybe, 0", "%r = add i8 0, 0"),
+    "freeze": ("%r = add i8 %maybe, 0", "%r = freeze i8 %maybe"),
+    "undef": ("%r = add i8 poison, 0", "%r = add i8 undef, 0"),
+    "open bits": ("%r = and i8 undef, 15", "%r = add i8 7, 0"),
+    "division": ("%d = udiv i8 1, %x; %r = add i8 0, 0", "%r = add i8 0, 0"),
+    "range": ("%r = load i8, ptr %p, !range !{i8 0, i8 2}", "%r = load i8, ptr %p"),
+    "assume": ("call void @llvm.assume(i1 %c); %r = zext i1 %c to i8", "%r = add i8 1, 0"),
+    "zero is poison": (
+        "%r = call i8 @llvm.ctlz.i8(i8 %x, i1 true)",
+        "%r = call i8 @llvm.ctlz.i8(i8 %x, i1 false)",
+    ),
+}
+
+DIFFERENT = {
+    "aliasing": (
+        "store i8 1, ptr %p; store i8 2, ptr %q; %r = load i8, ptr %p",
+        "store i8 1, ptr %p; store i8 2, ptr %q; %r = add i8 1, 0",
+    ),
+    "global": ("store i8 1, ptr @g; %r = add i8 0, 0", "%r = add i8 0, 0"),
+    "event": ("call void @see(i8 %x); %r = add i8 0, 0", "%r = add i8 0, 0"),
+    "volatile": ("%r = load volatile i8, ptr %p", "%r = load i8, ptr %p"),
+    "one value": (
+        "%e = icmp eq i8 %x, 77; %r = zext i1 %e to i8",
+        "%e = icmp eq i8 77, 0; %r = zext i1 %e to i8",
+    ),
+}
+
+
+@pytest.fixture
+def refines(tmp_path):
+    def judge(original, optimized):
+        for name, body in (("original", original), ("optimized", optimized)):
+            (tmp_path / name).write_text(TEMPLATE.format(body.replace(";", "\n")))
+        result = run(helpers.referee(), tmp_path / "original", tmp_path / "optimized", check=False)
+        assert result.stdout == "judged 1 of 1\n", result.stderr
+        return result.returncode == 0
+
+    return judge
+
+
+@pytest.mark.parametrize("name", ONE_WAY)
+def test_refinement_goes_one_way(refines, name):
+    loose, strict = ONE_WAY[name]
+    assert refines(loose, strict)
+    assert not refines(strict, loose)
+
+
+@pytest.mark.parametrize("name", DIFFERENT)
+def test_sees_a_difference(refines, name):
+    one, other = DIFFERENT[name]
+    assert refines(one, one)
+    assert not refines(one, other)
+    assert not refines(other, one)
+
+
+def fuzz_stock(passes, keep):
+    sizes = ("--seed=1", "--generated=100", "--jobs=1", "--reduce-seconds=3")
+    return run(ROOT / "scripts/fuzz", "--stock", f"--passes={passes}", *sizes, f"--keep={keep}", check=False)
+
+
+def test_llvms_own_passes_raise_no_alarm(tmp_path):
+    result = fuzz_stock("sccp,early-cse,simplifycfg,gvn,instcombine<no-verify-fixpoint>,adce", tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_miscompile_leaves_a_test_behind(tmp_path):
+    # lower-invoke drops exception handlers on purpose.
+    assert fuzz_stock("lower-invoke", tmp_path).returncode == 1
+    (test,) = tmp_path.iterdir()
+    assert "; RUN: %referee %s %t.cpu\n" in test.read_text()
+    assert " invoke " in test.read_text()
+    assert test.read_text().count("define ") < 5
