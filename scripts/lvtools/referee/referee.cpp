@@ -15,7 +15,7 @@
 
 namespace {
 
-constexpr unsigned WantedRuns = 12, MostAttempts = 48, ArenaSize = 256;
+constexpr unsigned WantedRuns = 20, MostAttempts = 60, ArenaSize = 256;
 constexpr uint64_t StepLimit = 200000;
 constexpr StringLiteral ArenaName = "(arena)";
 
@@ -41,7 +41,8 @@ SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> 
     B = {uint8_t(Seed % 2 ? Random() : Random() % 8 == 0)};
   auto Integer = [&](unsigned Width) {
     APInt Mentioned = Constants[Random() % Constants.size()].sextOrTrunc(Width);
-    switch (Random() % 8) {
+    // Every fourth run is given to values that overflow.
+    switch (Seed % 4 ? Random() % 8 : 3 + Random() % 2) {
     case 0: return Mentioned + 1;
     case 1: return Mentioned - 1;
     case 2: return Previous.sextOrTrunc(Width);
@@ -108,9 +109,7 @@ Verdict judge(const Function &Original, const Function &Optimized) {
     Machine Expected(Before, Role::Original, Seed, StepLimit), Found(After, Role::Optimized, Seed, 10 * StepLimit);
     try {
       Expected.run(Original, makeArguments(Expected, Original, Constants, Seed));
-    } catch (const Stop &Why) {
-      if (getenv("REFEREE_VERBOSE"))
-        errs() << "@" << Original.getName() << ": input dropped: " << Why.Reason << "\n";
+    } catch (const Stop &) {
       if (Expected.Steps > StepLimit)
         break;
       continue;
