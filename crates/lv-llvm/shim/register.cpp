@@ -197,7 +197,7 @@ extern "C" void lv_shim_run_pipeline(LLVMModuleRef M, Text Pipeline, LLVMTargetM
   ModulePassManager Manager;
   if (Error Problem = Builder.parsePassPipeline(Manager, Pipeline.ref()))
     Owner->Failure = toString(std::move(Problem));
-  else
+  else if (M)
     Manager.run(*unwrap(M), Modules);
   if (Owner->Failure)
     Fail(FailContext, Text::of(*Owner->Failure));

@@ -56,10 +56,11 @@ pub struct PipelineError(String);
 ///
 /// A null `machine` stands for the module's target, if the process has initialized it. Without
 /// `settings`, the environment's apply. The pass that fails changes nothing, and no optimization
-/// runs after it.
+/// runs after it. With a null `module` the text is only parsed.
 ///
 /// # Safety
-/// `module` must be valid IR whose context no other thread is using, and `machine` null or valid.
+/// `module` must be valid IR whose context no other thread is using, and `machine` valid. Either
+/// may be null, but not both.
 pub unsafe fn run_pipeline(
     module: LLVMModuleRef,
     pipeline: &str,

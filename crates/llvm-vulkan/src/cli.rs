@@ -1,0 +1,151 @@
+//! The command line, from which `--help` and the completions are made.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+const EXAMPLES: &str = "\
+Examples:
+  make CC='llvm-vulkan --fast cc'
+  CC=llvm-vulkan-cc CXX=llvm-vulkan-c++ cmake -B build
+  llvm-vulkan --fast cargo test
+  llvm-vulkan build ir/ -o program -- -lm
+
+Settings are LV_* environment variables; `llvm-vulkan doctor` lists them.";
+
+/// Compile with LLVMVulkan's passes, or trade a little run time for much shorter builds with --fast.
+#[derive(Debug, Parser)]
+#[command(name = "llvm-vulkan", bin_name = "llvm-vulkan", after_help = EXAMPLES)]
+#[command(version = concat!(env!("CARGO_PKG_VERSION"), " for LLVM ", env!("BUILT_LLVM_VERSION")))]
+pub struct Cli {
+    /// Use the fast tier in place of whatever -O the build gives
+    #[arg(long)]
+    pub fast: bool,
+    /// What to do.
+    #[command(subcommand)]
+    pub action: Action,
+}
+
+/// The subcommands.
+#[derive(Debug, Subcommand)]
+pub enum Action {
+    /// Run clang with our passes
+    Cc(Forwarded),
+    /// Run clang++ with our passes
+    #[command(name = "c++")]
+    Cxx(Forwarded),
+    /// Run flang with our passes
+    Flang(Forwarded),
+    /// Run opt with our passes
+    Opt(Forwarded),
+    /// Run cargo with our passes
+    Cargo(Forwarded),
+    /// Optimize a folder of .ll and .bc files and link them into a program
+    Build(Box<Build>),
+    /// Check the installation, the compilers and the Vulkan devices
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the plugin's path, for -fpass-plugin= and the like
+    PluginPath,
+    /// Sum up a build's trace file
+    Stats(Stats),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Arguments that belong to another tool.
+#[derive(Debug, Args)]
+#[command(disable_help_flag = true)]
+pub struct Forwarded {
+    /// Passed on as they are
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_hint = ValueHint::AnyPath)]
+    pub arguments: Vec<OsString>,
+}
+
+/// The options of `stats`.
+#[derive(Debug, Args)]
+pub struct Stats {
+    /// A trace file or a build log, or - for standard input [default: $LV_TRACE_FILE]
+    pub files: Vec<PathBuf>,
+    /// How many of the slowest modules to list
+    #[arg(long, default_value_t = 5, value_name = "N")]
+    pub top: usize,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// The options of `build`.
+#[derive(Debug, Args)]
+pub struct Build {
+    /// The folder to search, with its subfolders, for .ll and .bc files
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub folder: PathBuf,
+    /// The program to write
+    #[arg(short, long, value_name = "PROGRAM")]
+    pub output: PathBuf,
+    /// The standard pipeline to run after our passes, and the code generator's effort
+    #[arg(short = 'O', default_value = "2", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    pub level: String,
+    /// A pipeline, as opt takes it, in place of the one that -O or --fast picks
+    #[arg(long, value_name = "PIPELINE")]
+    pub passes: Option<String>,
+    /// Link statically
+    #[arg(long = "static")]
+    pub link_statically: bool,
+    /// Stop after writing this form of each file to the build folder
+    #[arg(long, value_name = "FORM")]
+    pub stop_at: Option<Form>,
+    /// Keep these forms of each file in the build folder too
+    #[arg(long, value_name = "FORM", value_delimiter = ',')]
+    pub keep: Vec<Form>,
+    /// The build folder [default: PROGRAM.build]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub build_dir: Option<PathBuf>,
+    /// Remove the program and what earlier builds left in the build folder, and build nothing
+    #[arg(long)]
+    pub clean: bool,
+    /// How many files to compile at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The target triple [default: each file's own, or else the host's]
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// The CPU to generate code for, or `native`
+    #[arg(long)]
+    pub cpu: Option<String>,
+    /// Target features, such as +avx2,-sse4a
+    #[arg(long, allow_hyphen_values = true)]
+    pub features: Option<String>,
+    /// Flags for clang, which then generates the code from the optimized IR
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    pub cflags: Vec<OsString>,
+    /// Verify the IR after each stage
+    #[arg(long)]
+    pub verify_each: bool,
+    /// Print the pipeline and each file that is compiled
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Flags, objects and libraries for the link, which clang runs
+    #[arg(last = true, value_name = "LINK_FLAGS")]
+    pub link_flags: Vec<OsString>,
+}
+
+/// What `build` can make of one input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Form {
+    /// Optimized IR, as text
+    Ir,
+    /// Assembly
+    Asm,
+    /// An object file
+    Obj,
+}

@@ -1,0 +1,170 @@
+//! `doctor`: what is installed, whether it fits together, and whether it works.
+
+mod hosts;
+mod self_test;
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use lv_compute::settings::{BackendChoice, Settings};
+use lv_vulkan::{DeviceInfo, list_devices};
+use serde_json::{Value, json};
+
+use crate::plugin::Plugin;
+use crate::tools::{LLVM_BIN, LLVM_VERSION};
+use hosts::Host;
+
+struct Report {
+    plugin: Option<PathBuf>,
+    hosts: Vec<Host>,
+    devices: Result<Vec<DeviceInfo>, String>,
+    settings: Option<Settings>,
+    /// For each backend, the device that passed, or why the test failed.
+    self_tests: Vec<(BackendChoice, Result<String, String>)>,
+    /// What keeps the command from working as configured. A host or device that one can do without is none.
+    problems: Vec<String>,
+}
+
+/// Prints the report, and fails if it has problems.
+pub fn run(embedded: &[u8], json: bool) -> Result<()> {
+    let report = Report::gather(embedded);
+    crate::print(if json { format!("{:#}\n", report.to_json()) } else { report.to_text()? })?;
+    ensure!(report.problems.is_empty(), "{}", report.problems.join("\n"));
+    Ok(())
+}
+
+impl Report {
+    fn gather(embedded: &[u8]) -> Self {
+        let mut problems = Vec::new();
+        let plugin = Plugin::find(embedded).map_err(|error| problems.push(format!("{error:#}"))).ok();
+        let plugin = plugin.map(|plugin| plugin.path().to_owned());
+        let settings = Settings::from_env().map_err(|error| problems.push(error.to_string())).ok();
+        let hosts = hosts::survey();
+        let devices = list_devices().map_err(|error| error.to_string());
+        let mut self_tests = Vec::new();
+        if let (Some(plugin), Some(settings)) = (&plugin, &settings) {
+            let has_device = devices.as_ref().is_ok_and(|devices| !devices.is_empty());
+            let needs_device = settings.backend == BackendChoice::Vulkan;
+            let vulkan = (has_device || needs_device).then_some(BackendChoice::Vulkan);
+            for backend in [BackendChoice::Cpu].into_iter().chain(vulkan) {
+                let outcome = self_test::run(&hosts, plugin, backend).map_err(|error| format!("{error:#}"));
+                if let (Err(error), true) = (&outcome, backend == BackendChoice::Cpu || needs_device) {
+                    problems.push(format!("the self-test with LV_BACKEND={backend} failed: {error}"));
+                }
+                self_tests.push((backend, outcome));
+            }
+        }
+        Self { plugin, hosts, devices, settings, self_tests, problems }
+    }
+
+    fn to_json(&self) -> Value {
+        let hosts = self.hosts.iter().map(|host| {
+            let path = host.path.as_ref().map(|path| path.to_string_lossy());
+            json!({ "name": host.name, "path": path, "llvm": host.llvm, "matches": host.advice.is_none(), "advice": host.advice })
+        });
+        let settings = self.settings.iter().flat_map(Settings::listing).map(|entry| {
+            (entry.variable.to_owned(), json!({ "value": entry.value, "default": entry.is_default }))
+        });
+        let self_tests = self.self_tests.iter().map(|(backend, outcome)| {
+            let (device, error) = (outcome.as_ref().ok(), outcome.as_ref().err());
+            (backend.to_string(), json!({ "ok": outcome.is_ok(), "device": device, "error": error }))
+        });
+        json!({
+            "version": 1,
+            "llvm_vulkan": env!("CARGO_PKG_VERSION"),
+            "llvm": { "version": LLVM_VERSION, "bin": LLVM_BIN },
+            "plugin": self.plugin.as_ref().map(|path| path.to_string_lossy()),
+            "hosts": hosts.collect::<Value>(),
+            "devices": self.devices.iter().flatten().map(device_json).collect::<Value>(),
+            "vulkan_error": self.devices.as_ref().err(),
+            "settings": Value::Object(settings.collect()),
+            "self_test": Value::Object(self_tests.collect()),
+            "problems": self.problems,
+            "ok": self.problems.is_empty(),
+        })
+    }
+
+    fn to_text(&self) -> Result<String> {
+        let mut text = format!(
+            "llvm-vulkan {}, built for LLVM {LLVM_VERSION} in {LLVM_BIN}\n",
+            env!("CARGO_PKG_VERSION")
+        );
+        if let Some(plugin) = &self.plugin {
+            writeln!(text, "plugin: {}", plugin.display())?;
+        }
+        text += "\nHosts\n";
+        for host in &self.hosts {
+            let found = host.path.as_ref().zip(host.llvm.as_ref());
+            let found = found.map(|(path, llvm)| format!("LLVM {llvm}, {}: ", path.display()));
+            writeln!(
+                text,
+                "  {:<8} {}{}",
+                host.name,
+                found.unwrap_or_default(),
+                host.advice.as_deref().unwrap_or("matches")
+            )?;
+        }
+        text += "\nVulkan devices\n";
+        match &self.devices {
+            Ok(devices) if !devices.is_empty() => text.extend(devices.iter().map(device_text)),
+            Ok(_) => text += "  none; the CPU backend, which is the default, needs none\n",
+            Err(error) => {
+                writeln!(text, "  none ({error}); the CPU backend, which is the default, needs none")?
+            }
+        }
+        text += "\nSettings (* differs from the default)\n";
+        for entry in self.settings.iter().flat_map(Settings::listing) {
+            writeln!(
+                text,
+                "{} {}={}",
+                if entry.is_default { " " } else { "*" },
+                entry.variable,
+                entry.value
+            )?;
+        }
+        text += "\nSelf-test\n";
+        for (backend, outcome) in &self.self_tests {
+            match outcome {
+                Ok(device) => writeln!(text, "  {backend:<8} passed on {device}")?,
+                Err(error) => writeln!(text, "  {backend:<8} failed: {error}")?,
+            }
+        }
+        Ok(text)
+    }
+}
+
+fn device_json(device: &DeviceInfo) -> Value {
+    json!({
+        "name": device.name,
+        "type": device.device_type.to_string(),
+        "api_version": device.api_version,
+        "memory_bytes": device.memory_bytes,
+        "max_buffer_bytes": device.max_buffer_bytes,
+        "max_storage_buffers": device.max_storage_buffers,
+        "max_group_size": device.max_group_size,
+        "max_shared_memory_bytes": device.max_shared_memory_bytes,
+        "subgroup_size": device.subgroup_size,
+        "subgroup_arithmetic": device.subgroup_arithmetic,
+        "int64": device.int64,
+        "timestamps": device.timestamps,
+        "memory_budget": device.memory_budget,
+    })
+}
+
+fn device_text(device: &DeviceInfo) -> String {
+    let DeviceInfo {
+        name, device_type, api_version, max_storage_buffers, max_group_size, subgroup_size, ..
+    } = device;
+    let (memory, buffer) = (device.memory_bytes >> 20, device.max_buffer_bytes >> 20);
+    let shared = device.max_shared_memory_bytes >> 10;
+    let [arithmetic, int64, timestamps] = [device.subgroup_arithmetic, device.int64, device.timestamps]
+        .map(|has| if has { "yes" } else { "no" });
+    format!(
+        "  {name}: {device_type}, Vulkan {api_version}\n    \
+         {memory} MiB of memory, {max_storage_buffers} buffers of up to {buffer} MiB, \
+         workgroups of {max_group_size} with {shared} KiB\n    \
+         subgroups of {subgroup_size}, subgroup arithmetic: {arithmetic}, 64-bit integers: {int64}, \
+         timestamps: {timestamps}\n"
+    )
+}

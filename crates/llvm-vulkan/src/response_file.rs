@@ -1,0 +1,81 @@
+//! Reading `@file` arguments as LLVM's tools do.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+
+/// Ends a file that includes itself. The tool that gets the arguments reports it.
+const DEEPEST: usize = 8;
+
+/// The arguments with each `@file` replaced by its words. One that cannot be read stays, and so does a
+/// pipe, which can be read only once.
+pub fn expand(arguments: &[OsString]) -> Vec<OsString> {
+    let mut words = Vec::new();
+    expand_into(&mut words, arguments, &mut Vec::new());
+    words
+}
+
+fn expand_into(words: &mut Vec<OsString>, arguments: &[OsString], open: &mut Vec<OsString>) {
+    for argument in arguments {
+        let path =
+            argument.as_bytes().strip_prefix(b"@").map(|name| Path::new(std::ffi::OsStr::from_bytes(name)));
+        let readable = path.filter(|path| open.len() < DEEPEST && !open.contains(argument) && path.is_file());
+        match readable.and_then(|path| std::fs::read(path).ok()) {
+            Some(content) => {
+                open.push(argument.clone());
+                expand_into(words, &split(&plain_text(&content)), open);
+                open.pop();
+            }
+            None => words.push(argument.clone()),
+        }
+    }
+}
+
+/// Text as an editor saved it, with its byte-order mark removed and UTF-16 turned into UTF-8.
+pub fn plain_text(content: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    let decode = |units: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = units.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        String::from_utf16_lossy(&units).into_bytes().into()
+    };
+    match content {
+        [0xef, 0xbb, 0xbf, rest @ ..] => rest.into(),
+        [0xff, 0xfe, rest @ ..] => decode(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => decode(rest, u16::from_be_bytes),
+        _ => content.into(),
+    }
+}
+
+/// Splits at white space, honouring quotes and backslashes. Unlike a shell it knows no comments.
+pub fn split(text: &[u8]) -> Vec<OsString> {
+    let (mut words, mut word, mut quote) = (Vec::new(), Vec::new(), None);
+    let mut bytes = text.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', _) => word.push(bytes.next().unwrap_or(byte)),
+            (b'"' | b'\'', None) => quote = Some(byte),
+            _ if quote == Some(byte) => quote = None,
+            (b' ' | b'\t' | b'\r' | b'\n', None) => words.push(std::mem::take(&mut word)),
+            _ => word.push(byte),
+        }
+    }
+    words.push(word);
+    words.into_iter().filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_follow_quotes_and_line_ends() {
+        let words = split(b"-c\r\n\"a b.c\"  -DX='\"#\"' c\\ d.c\r\n");
+        assert_eq!(words, ["-c", "a b.c", "-DX=\"#\"", "c d.c"]);
+    }
+
+    #[test]
+    fn marks_and_utf16_are_decoded() {
+        for content in [&b"\xef\xbb\xbf-\xc3\xa9"[..], b"\xff\xfe-\0\xe9\0", b"\xfe\xff\0-\0\xe9"] {
+            assert_eq!(&*plain_text(content), "-é".as_bytes());
+        }
+    }
+}

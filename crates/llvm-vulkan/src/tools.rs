@@ -1,0 +1,131 @@
+//! Finding and running the LLVM tools that match the plugin.
+
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+/// The version of the LLVM that the plugin was built against, such as `22.1.8`.
+pub const LLVM_VERSION: &str = env!("BUILT_LLVM_VERSION");
+/// That LLVM's folder of executables, on the machine that built the plugin.
+pub const LLVM_BIN: &str = env!("BUILT_LLVM_BIN");
+
+/// The part of a version before its first dot.
+pub fn major(version: &str) -> &str {
+    version.split('.').next().unwrap_or(version)
+}
+
+/// A program that cannot be found or started. The command then exits with 127, as a shell does.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Missing(pub String);
+
+/// One of LLVM's executables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// `clang`.
+    Clang,
+    /// `clang++`.
+    ClangXx,
+    /// `flang`.
+    Flang,
+    /// `opt`.
+    Opt,
+    /// `ld.lld`.
+    Lld,
+    /// `llvm-ar`.
+    Ar,
+    /// `llvm-ranlib`.
+    Ranlib,
+}
+
+impl Tool {
+    /// The executable's name, without a version.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Clang => "clang",
+            Self::ClangXx => "clang++",
+            Self::Flang => "flang",
+            Self::Opt => "opt",
+            Self::Lld => "ld.lld",
+            Self::Ar => "llvm-ar",
+            Self::Ranlib => "llvm-ranlib",
+        }
+    }
+
+    fn debian_package(self) -> &'static str {
+        match self {
+            Self::Clang | Self::ClangXx => "clang",
+            Self::Flang => "flang",
+            Self::Lld => "lld",
+            Self::Opt | Self::Ar | Self::Ranlib => "llvm",
+        }
+    }
+
+    /// Looks in `LV_LLVM_BIN` alone if that is set. Otherwise in the LLVM that the plugin was built
+    /// against, then on `PATH`, where a name with our version wins over a plain one.
+    pub fn find(self) -> Result<PathBuf, Missing> {
+        let (name, major) = (self.name(), major(LLVM_VERSION));
+        let versioned = format!("{name}-{major}");
+        let chosen = std::env::var_os("LV_LLVM_BIN").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = chosen.as_deref().unwrap_or(Path::new(LLVM_BIN));
+        let search_path = || chosen.is_none().then(|| on_path(&versioned).or_else(|| on_path(name)))?;
+        let found = [folder.join(name), folder.join(&versioned)].into_iter().find(|path| is_executable(path));
+        found.or_else(search_path).ok_or_else(|| {
+            Missing(format!(
+                "cannot find {name} in {}{}: install LLVM {major}'s (on Debian, the package {}-{major}), \
+                 or set LV_LLVM_BIN to the folder that holds it",
+                folder.display(),
+                if chosen.is_some() { ", which LV_LLVM_BIN names" } else { " or on PATH" },
+                self.debian_package(),
+            ))
+        })
+    }
+}
+
+/// Searches `PATH`, but for ccache's stand-ins: behind us, ccache would not see the plugin change.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let is_ccache = |path: &Path| path.canonicalize().is_ok_and(|real| real.ends_with("ccache"));
+    let folders = std::env::var_os("PATH")?;
+    std::env::split_paths(&folders)
+        .map(|folder| folder.join(name))
+        .find(|path| is_executable(path) && !is_ccache(path))
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// The error for a command that did not start.
+pub fn not_started(command: &Command, error: &std::io::Error) -> anyhow::Error {
+    Missing(format!("cannot run {}: {error}", Path::new(command.get_program()).display())).into()
+}
+
+/// Becomes the command, so that signals, streams, the jobserver and the exit status are simply its own.
+pub fn exec(command: &mut Command) -> Result<()> {
+    let error = command.exec();
+    Err(not_started(command, &error))
+}
+
+/// The first dotted number after "version" in what a tool prints, or else the first of all.
+pub fn version_in(banner: &str) -> Option<&str> {
+    let text = banner.split_once("version").map_or(banner, |(_, rest)| rest);
+    text.split(|letter: char| !letter.is_ascii_digit() && letter != '.')
+        .find(|word| word.contains('.') && word.starts_with(|first: char| first.is_ascii_digit()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::version_in;
+
+    #[test]
+    fn versions_are_found_in_each_banner() {
+        assert_eq!(version_in("Debian clang version 22.1.8 (1~deb12u1)"), Some("22.1.8"));
+        assert_eq!(version_in("LLVM (http://llvm.org/):\n  LLVM version 24.0.0git"), Some("24.0.0"));
+        assert_eq!(version_in("Debian LLD 21.1.8 (compatible with GNU linkers)"), Some("21.1.8"));
+        assert_eq!(version_in("rustc 1.95.0\nrelease: 1.95.0\nLLVM version: 22.1.2"), Some("22.1.2"));
+        assert_eq!(version_in("no idea"), None);
+    }
+}

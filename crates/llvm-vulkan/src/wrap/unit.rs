@@ -1,0 +1,113 @@
+//! What one of Cargo's calls of rustc compiles, read from its arguments.
+
+use std::ffi::OsString;
+
+use crate::tier;
+
+/// The options that have a value, as `(name, value)`. `-C lto=fat` is `("-Clto", "fat")`.
+pub struct Unit(Vec<(String, String)>);
+
+impl Unit {
+    /// Reads rustc's arguments, those in an `@file` too, which has one a line.
+    pub fn read(arguments: &[OsString]) -> Self {
+        let mut words = arguments.iter().flat_map(|argument| {
+            let word = argument.to_string_lossy();
+            match word.strip_prefix('@').and_then(|path| std::fs::read_to_string(path).ok()) {
+                Some(lines) => lines.lines().map(str::to_owned).collect(),
+                None => vec![word.into_owned()],
+            }
+        });
+        let mut options = Vec::new();
+        while let Some(word) = words.next() {
+            let option = match word.as_str() {
+                "-C" | "--codegen" => format!("-C{}", words.next().unwrap_or_default()),
+                "--crate-name" | "--crate-type" | "--emit" | "--target" | "--extern" => {
+                    format!("{word}={}", words.next().unwrap_or_default())
+                }
+                "-O" => "-Copt-level=3".to_owned(),
+                _ => word,
+            };
+            let (name, value) = option.split_once('=').unwrap_or((&option, ""));
+            options.push((name.replace('_', "-"), value.to_owned()));
+        }
+        Self(options)
+    }
+
+    fn value(&self, name: &str) -> Option<&str> {
+        self.0.iter().rfind(|option| option.0 == name).map(|option| option.1.as_str())
+    }
+
+    fn has(&self, name: &str, wanted: impl Fn(&str) -> bool) -> bool {
+        self.0.iter().any(|option| option.0 == name && wanted(&option.1))
+    }
+
+    /// The crate's name.
+    pub fn name(&self) -> Option<&str> {
+        self.value("--crate-name")
+    }
+
+    /// Whether machine code comes of it that is neither a build script, a macro, nor only for their use.
+    pub fn is_part_of_program(&self, is_primary_package: bool) -> bool {
+        let generates_code =
+            self.has("--emit", |kinds| kinds.split(',').any(|kind| kind.starts_with("link")));
+        let runs_in_build = self.name().is_some_and(|name| name.starts_with("build_script_"))
+            || self.has("--crate-type", |kind| kind == "proc-macro")
+            || self.has("--extern", |name| name == "proc_macro");
+        generates_code && !runs_in_build && (is_primary_package || !self.has_build_profile())
+    }
+
+    /// Cargo does not say that a crate serves only the build, but gives it a profile of its own: no
+    /// optimization and no debug information. A `dev` profile without the latter strips, which tells it apart.
+    fn has_build_profile(&self) -> bool {
+        let is_plain_dev = self.value("-Cstrip").is_some() && self.value("-Cdebug-assertions") != Some("off");
+        !is_plain_dev
+            && ["--target", "-Copt-level", "-Cdebuginfo"].iter().all(|name| self.value(name).is_none())
+    }
+
+    /// The flags that pick the fast tier's code generation, and change nothing that the program can observe.
+    pub fn fast_flags(&self) -> Vec<String> {
+        let mut flags = vec![format!("-Copt-level={}", tier::LEVEL)];
+        flags.extend(tier::LLVM_OPTIONS.iter().map(|option| format!("-Cllvm-args={option}")));
+        // Assertions and overflow checks are on by default only at level 0.
+        if self.value("-Copt-level").unwrap_or("0") == "0" && self.value("-Cdebug-assertions").is_none() {
+            flags.push("-Cdebug-assertions=on".to_owned());
+        }
+        // Above level 0, rustc would run ThinLTO over the crate's own units.
+        if self.value("-Clto").is_none() && self.value("-Clinker-plugin-lto").is_none() {
+            flags.push("-Clto=off".to_owned());
+        }
+        flags
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn unit(flags: &str) -> Unit {
+        let line = format!("--crate-name a --emit=dep-info,link {flags}");
+        Unit::read(&line.split_whitespace().map(OsString::from).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn dependencies_of_the_build_are_told_from_those_of_the_program() {
+        for flags in ["-C debuginfo=2", "-C opt-level=3", "-C strip=debuginfo", "--target x"] {
+            assert!(unit(flags).is_part_of_program(false), "{flags}");
+        }
+        for flags in
+            ["", "-C debug-assertions=off -C strip=debuginfo", "-Cdebuginfo=2 --crate-type proc-macro"]
+        {
+            assert!(!unit(flags).is_part_of_program(false), "{flags}");
+        }
+        assert!(!unit("--crate-name build_script_build").is_part_of_program(true));
+    }
+
+    #[test]
+    fn fast_flags_keep_assertions_and_lto() {
+        let adds = |flags, flag: &str| unit(flags).fast_flags().iter().any(|added| added == flag);
+        assert!(adds("", "-Cdebug-assertions=on"));
+        assert!(!adds("-C debug_assertions=off", "-Cdebug-assertions=on"));
+        assert!(!adds("-O", "-Cdebug-assertions=on"));
+        assert!(!adds("-C lto", "-Clto=off"));
+    }
+}
