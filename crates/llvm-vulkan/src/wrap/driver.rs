@@ -141,7 +141,8 @@ fn flags(wrapper: &Wrapper, job: &Job) -> Result<Vec<OsString>> {
     // Only lld can load a pass plugin. Its inputs may be bitcode even if this command has no -flto.
     if job.links && job.chose_lld.unwrap_or(job.lto) {
         if job.chose_lld.is_none() {
-            flags.extend(["-fuse-ld=lld".into(), joined("--ld-path=", Tool::Lld.find()?)]);
+            Tool::Lld.find()?;
+            flags.push("-fuse-ld=lld".into());
         }
         let load = joined("--load-pass-plugin=", wrapper.plugin.path());
         let tuning = llvm_options.iter().map(|option| joined("--mllvm=", option));
