@@ -26,7 +26,7 @@ struct Text {
 };
 
 enum class PassKind : uint32_t { Fold, Cse, Gvn, Cfg, Dce, Pipeline };
-enum class Hook : uint32_t { Start, Early, ScalarLate, OptimizerEarly, Last, FullLtoEarly, FullLtoLast };
+enum class Hook : uint32_t { Start, Early, ScalarLate, Last, FullLtoEarly, FullLtoLast };
 enum class Phase : uint32_t { Ordinary, ThinPreLink, ThinPostLink };
 
 struct Batch {
@@ -46,6 +46,8 @@ struct Callbacks {
   void (*DropSession)(Session *);
   /// The pipeline to add at a hook; it lives until the session's next call.
   Text (*PipelineAt)(Session *, Hook, Phase, bool Optimizing);
+  /// The pipeline that `lv-tier` stands for, with the same life.
+  Text (*WrittenTier)(Session *, bool StockOnly);
   /// Whether the stock pass of this class is skipped in a standard pipeline.
   bool (*Skips)(const Session *, Text Class);
   /// Our pass for a stock name; empty if there is none.

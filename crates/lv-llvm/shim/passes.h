@@ -6,6 +6,7 @@
 #include "bridge.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Passes/OptimizationLevel.h"
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,6 +43,8 @@ public:
   Session *const State;
   /// A standard pipeline is running, as opposed to passes that someone wrote out.
   bool InStandardPipeline = false;
+  /// The level of the standard pipeline that is being built.
+  llvm::OptimizationLevel Level = llvm::OptimizationLevel::O1;
   /// The module is one of many in a link, which together are one compilation.
   bool InThinLink = false;
   /// A library call wants the failure in `Failure`: a diagnostic could end the process.

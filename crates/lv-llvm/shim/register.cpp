@@ -28,6 +28,14 @@ struct Spelling {
   StringRef Name, Parameters;
 };
 
+/// Turns a parsed element back into text, which is all that a PassBuilder takes from outside.
+std::string spell(const Element &E, function_ref<std::string(StringRef)> Rename = nullptr) {
+  std::string Result = Rename ? Rename(E.Name) : E.Name.str();
+  for (const Element &Inner : E.InnerPipeline)
+    Result += (&Inner == &E.InnerPipeline.front() ? "(" : ",") + spell(Inner, Rename);
+  return E.InnerPipeline.empty() ? Result : Result + ")";
+}
+
 /// What the callbacks of one PassBuilder share. They live inside it, so the reference holds.
 struct Glue {
   PassBuilder &Builder;
@@ -45,24 +53,68 @@ struct Glue {
     return !errorToBool(Builder.parsePassPipeline(Scratch, Whole));
   }
 
-  /// Spells out an element of `lv<Shared>(...)`, with our passes for stock names.
-  std::string respell(const Element &E, StringRef Shared) const {
-    Spelling Written(E.Name);
+  /// What a pass's name means inside `lv<Shared>(...)`.
+  std::string rename(StringRef Whole, StringRef Shared) const {
+    Spelling Written(Whole);
     StringRef Ours = Owner->Rust.Replacement(Text::of(Written.Name)).ref();
     if (Ours.empty() && any_of(Passes, [&](const PassNames &P) { return Written.Name == P.Name; }))
       Ours = Written.Name;
-    else if (!Ours.empty() && !Written.Parameters.empty() && isStockSpelling(E.Name))
+    else if (!Ours.empty() && !Written.Parameters.empty() && isStockSpelling(Whole))
       Written.Parameters = ""; // The stock pass's own options, such as `memssa`, mean nothing to ours.
 
-    std::string Result = E.Name.str();
-    if (!Ours.empty()) {
-      std::string Joined = (Shared + ";" + Written.Parameters).str();
-      StringRef Parameters = StringRef(Joined).trim(';');
-      Result = Parameters.empty() ? Ours.str() : (Ours + "<" + Parameters + ">").str();
+    if (Ours.empty())
+      return Whole.str();
+    std::string Joined = (Shared + ";" + Written.Parameters).str();
+    StringRef Parameters = StringRef(Joined).trim(';');
+    return Parameters.empty() ? Ours.str() : (Ours + "<" + Parameters + ">").str();
+  }
+
+  /// Adds an inliner that runs `Inner` on each part of the call graph, callees first.
+  void addInliner(ModulePassManager &Manager, int Threshold, ArrayRef<Element> Inner) const {
+    ModuleInlinerWrapperPass Inliner(getInlineParams(Threshold), /*MandatoryFirst=*/false);
+    for (const Element &E : Inner) {
+      if (E.Name == "lv-host-callbacks")
+        addHostCallbacks(Inliner.getPM());
+      else if (Error Problem = Builder.parsePassPipeline(Inliner.getPM(), spell(E)))
+        addFailure(Manager, Owner, toString(std::move(Problem)));
     }
-    for (const Element &Inner : E.InnerPipeline)
-      Result += (&Inner == &E.InnerPipeline.front() ? "(" : ",") + respell(Inner, Shared);
-    return E.InnerPipeline.empty() ? Result : Result + ")";
+    Manager.addPass(std::move(Inliner));
+  }
+
+  /// Adds what the host and other plugins hang inside the stock inliner, such as some sanitizers.
+  void addHostCallbacks(CGSCCPassManager &Manager) const {
+    Builder.invokeCGSCCOptimizerLateEPCallbacks(Manager, Owner->Level);
+    LoopPassManager Loops;
+    Builder.invokeLateLoopOptimizationsEPCallbacks(Loops, Owner->Level);
+    Builder.invokeLoopOptimizerEndEPCallbacks(Loops, Owner->Level);
+    FunctionPassManager Functions;
+    if (!Loops.isEmpty())
+      Functions.addPass(createFunctionToLoopPassAdaptor(std::move(Loops)));
+    Builder.invokeScalarOptimizerLateEPCallbacks(Functions, Owner->Level);
+    Builder.invokePeepholeEPCallbacks(Functions, Owner->Level);
+    if (!Functions.isEmpty())
+      Manager.addPass(createCGSCCToFunctionPassAdaptor(std::move(Functions)));
+  }
+
+  /// The module passes from which LV_REPLACE and LV_TIER are built.
+  bool parseScaffolding(Spelling Written, ModulePassManager &Manager, ArrayRef<Element> Inner) const {
+    auto [Name, Parameters] = Written;
+    if (Name == "lv-inline") {
+      if (int Threshold; !Parameters.getAsInteger(10, Threshold))
+        addInliner(Manager, Threshold, Inner);
+      else
+        addFailure(Manager, Owner, "lv-inline needs a threshold, as in lv-inline<50>");
+    } else if (Name == "lv-tier" && Inner.empty()) {
+      if (Parameters.empty() || Parameters == "stock")
+        addText(Manager, Owner->Rust.WrittenTier(Owner->State, !Parameters.empty()).ref().str());
+      else
+        addFailure(Manager, Owner, ("lv-tier: unknown pass parameter '" + Parameters + "': expected stock").str());
+    } else if (Name == StockSwitch.Name && (Parameters == "skip" || Parameters == "run")) {
+      addStockSwitch(Manager, Owner, Parameters == "skip");
+    } else {
+      return false;
+    }
+    return true;
   }
 
   template <typename ManagerT> bool parse(StringRef Whole, ManagerT &Manager, ArrayRef<Element> Inner) const {
@@ -72,19 +124,17 @@ struct Glue {
         addFailure(Manager, Owner, "'lv' needs passes to run, as in lv(early-cse,gvn,adce)");
       // One at a time: a stock function pass in front would make function passes of all that follow.
       for (const Element &E : Inner)
-        addText(Manager, respell(E, Written.Parameters));
+        addText(Manager, spell(E, [&](StringRef Name) { return rename(Name, Written.Parameters); }));
       return true;
     }
+    if constexpr (std::is_same_v<ManagerT, ModulePassManager>)
+      if (parseScaffolding(Written, Manager, Inner))
+        return true;
     if (!Inner.empty())
       return false;
     for (auto [Index, Pass] : enumerate(Passes))
       if (Written.Name == Pass.Name) {
         addPass(Manager, Owner, PassKind(Index), Written.Parameters);
-        return true;
-      }
-    if constexpr (std::is_same_v<ManagerT, ModulePassManager>)
-      if (Written.Name == StockSwitch.Name && (Written.Parameters == "skip" || Written.Parameters == "run")) {
-        addStockSwitch(Manager, Owner, Written.Parameters == "skip");
         return true;
       }
     return false;
@@ -96,6 +146,7 @@ struct Glue {
     Phase Stage = When == ThinOrFullLTOPhase::ThinLTOPreLink    ? Phase::ThinPreLink
                   : When == ThinOrFullLTOPhase::ThinLTOPostLink ? Phase::ThinPostLink
                                                                 : Phase::Ordinary;
+    Owner->Level = Level;
     Owner->InThinLink |= Stage == Phase::ThinPostLink;
     Text Pipeline = Owner->Rust.PipelineAt(Owner->State, Where, Stage, Level != OptimizationLevel::O0);
     addText(Manager, Pipeline.ref().str());
@@ -111,7 +162,6 @@ void registerHooks(const Glue &G) {
   G.Builder.registerPipelineStartEPCallback(At(Hook::Start));
   G.Builder.registerPipelineEarlySimplificationEPCallback(At(Hook::Early));
   G.Builder.registerScalarOptimizerLateEPCallback(At(Hook::ScalarLate));
-  G.Builder.registerOptimizerEarlyEPCallback(At(Hook::OptimizerEarly));
   G.Builder.registerOptimizerLastEPCallback(At(Hook::Last));
   G.Builder.registerFullLinkTimeOptimizationEarlyEPCallback(At(Hook::FullLtoEarly));
   G.Builder.registerFullLinkTimeOptimizationLastEPCallback(At(Hook::FullLtoLast));

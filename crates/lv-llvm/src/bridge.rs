@@ -6,11 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
-use lv_compute::settings::{Settings, SettingsError, StockPass};
+use lv_compute::settings::{Settings, SettingsError, StockPass, Tier};
 
 use crate::hooks::{self, Hook, Phase};
-use crate::optimize;
-use crate::pass::{Pass, PassKind};
+use crate::pass::{OptNoneNote, Pass, PassKind};
+use crate::{optimize, tier};
 
 /// Borrowed text, not terminated.
 #[repr(C)]
@@ -66,14 +66,16 @@ impl From<&optimize::Change> for Change {
 /// The settings of one pass builder, read once.
 struct Session {
     settings: Result<Settings, SettingsError>,
-    /// The answer to the last `pipeline_at`, which C++ borrows.
+    /// The answer to the last request for a pipeline, which C++ borrows.
     pipeline: String,
+    optnone_note: OptNoneNote,
 }
 
 #[repr(C)]
 struct Callbacks {
     drop_session: extern "C" fn(Box<Session>),
     pipeline_at: extern "C" fn(&mut Session, Hook, Phase, bool) -> Text,
+    written_tier: extern "C" fn(&mut Session, bool) -> Text,
     skips: unsafe extern "C" fn(&Session, Text) -> bool,
     replacement: unsafe extern "C" fn(Text) -> Text,
     create_pass: unsafe extern "C" fn(&Session, PassKind, Text) -> Box<Pass>,
@@ -95,6 +97,7 @@ impl Registration {
         static CALLBACKS: Callbacks = Callbacks {
             drop_session: release,
             pipeline_at,
+            written_tier,
             skips,
             replacement,
             create_pass,
@@ -103,7 +106,12 @@ impl Registration {
         };
         let uses_hooks = settings.as_ref().map_or(true, hooks::are_used);
         let skips_passes = settings.as_ref().is_ok_and(hooks::skips_any);
-        let session = Box::into_raw(Box::new(Session { settings, pipeline: String::new() })).cast();
+        let session = Box::into_raw(Box::new(Session {
+            settings,
+            pipeline: String::new(),
+            optnone_note: OptNoneNote::default(),
+        }))
+        .cast();
         Self { callbacks: (&raw const CALLBACKS).cast(), session, uses_hooks, skips_passes }
     }
 }
@@ -139,6 +147,11 @@ extern "C" fn pipeline_at(session: &mut Session, hook: Hook, phase: Phase, optim
     Text::of(&session.pipeline)
 }
 
+extern "C" fn written_tier(session: &mut Session, stock_only: bool) -> Text {
+    session.pipeline = tier::written(if stock_only { Tier::FastStock } else { Tier::Fast });
+    Text::of(&session.pipeline)
+}
+
 unsafe extern "C" fn skips(session: &Session, class: Text) -> bool {
     // SAFETY: the shim lends the text for this call.
     let class = unsafe { class.get() };
@@ -153,7 +166,9 @@ unsafe extern "C" fn replacement(stock_name: Text) -> Text {
 
 unsafe extern "C" fn create_pass(session: &Session, kind: PassKind, parameters: Text) -> Box<Pass> {
     // SAFETY: the shim lends the text for this call.
-    Box::new(Pass::new(kind, session.settings.clone(), &unsafe { parameters.get() }))
+    Box::new(Pass::new(kind, session.settings.clone(), session.optnone_note.clone(), &unsafe {
+        parameters.get()
+    }))
 }
 
 unsafe extern "C" fn run_pass(pass: &Pass, batch: &Batch, report: *mut c_void) {

@@ -1,6 +1,8 @@
 //! What `LV_AUTO_INSERT`, `LV_REPLACE` and `LV_TIER` add to a standard pipeline, and what they skip.
 
-use lv_compute::settings::{HookPoints, Settings, StockPass};
+use lv_compute::settings::{HookPoints, Settings, StockPass, StockPasses};
+
+use crate::tier;
 
 /// The pass builder's extension points, in the order of `lv::Hook`.
 #[repr(u32)]
@@ -11,7 +13,6 @@ pub enum Hook {
     Early,
     /// Takes function passes, and runs inside the inliner's walk over the call graph.
     ScalarLate,
-    OptimizerEarly,
     Last,
     FullLtoEarly,
     FullLtoLast,
@@ -37,7 +38,10 @@ pub fn skips_any(settings: &Settings) -> bool {
 
 /// Whether a standard pipeline skips the stock pass of this C++ class.
 pub fn skips(settings: &Settings, class: &str) -> bool {
-    settings.replace.iter().any(|pass| class_of(pass) == class)
+    match settings.tier {
+        Some(_) => tier::skips(class),
+        None => settings.replace.iter().any(|pass| class_of(pass) == class),
+    }
 }
 
 fn class_of(pass: StockPass) -> &'static str {
@@ -53,20 +57,30 @@ fn class_of(pass: StockPass) -> &'static str {
 }
 
 /// The text of the pipeline to add at `hook`.
-pub fn pipeline_at(settings: &Settings, hook: Hook, phase: Phase, _optimizing: bool) -> String {
-    let mut passes = Vec::new();
-    if is_among(settings.auto_insert, hook, phase) {
-        passes.push("lv-pipeline");
+pub fn pipeline_at(settings: &Settings, hook: Hook, phase: Phase, optimizing: bool) -> String {
+    let inserted = is_among(settings.auto_insert, hook, phase);
+    let ours = match settings.tier {
+        Some(tier) => tier::pipeline_at(tier, hook, phase, optimizing),
+        None if inserted || (optimizing && stands_in(settings.replace, hook)) => "lv-pipeline".to_owned(),
+        None => String::new(),
+    };
+    if !skips_any(settings) {
+        return ours;
     }
-    if skips_any(settings) {
-        // ThinLTO's post-link pipeline has no start hook.
-        match hook {
-            Hook::Start | Hook::Early | Hook::FullLtoEarly => passes.push("lv-stock<skip>"),
-            Hook::Last | Hook::FullLtoLast => passes.push("lv-stock<run>"),
-            Hook::ScalarLate | Hook::OptimizerEarly => {}
-        }
-    }
-    passes.join(",")
+    // Skipping lasts from a standard pipeline's first hook to its last, so that passes written before
+    // or after it still run, and so do the stock passes among ours.
+    let (before, after) = match hook {
+        Hook::Start | Hook::FullLtoEarly => ("", "lv-stock<skip>"),
+        Hook::Early => ("lv-stock<run>", "lv-stock<skip>"),
+        Hook::ScalarLate => ("", ""),
+        Hook::Last | Hook::FullLtoLast => ("lv-stock<run>", ""),
+    };
+    [before, &ours, after].into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(",")
+}
+
+/// Whether `lv-pipeline` runs at `hook` to do the work of the `replaced` passes.
+fn stands_in(replaced: StockPasses, hook: Hook) -> bool {
+    !replaced.is_empty() && matches!(hook, Hook::Early | Hook::ScalarLate | Hook::Last | Hook::FullLtoLast)
 }
 
 fn is_among(points: HookPoints, hook: Hook, phase: Phase) -> bool {
@@ -76,6 +90,6 @@ fn is_among(points: HookPoints, hook: Hook, phase: Phase) -> bool {
         Hook::Start => points.start,
         Hook::Early => points.early,
         Hook::Last => points.last,
-        Hook::ScalarLate | Hook::OptimizerEarly => false,
+        Hook::ScalarLate => false,
     }
 }

@@ -85,8 +85,13 @@ fn symbol(name: &CStr) -> Option<*mut c_void> {
 
 /// Prints an error where there is no diagnostic handler to give it to.
 pub fn print_error(message: &str) {
+    print(&format!("error: LLVMVulkan: {message}"));
+}
+
+/// Prints a line on standard error in one write, and never panics.
+pub fn print(line: &str) {
     // With standard error closed there is nobody left to tell.
-    let _ = std::io::stderr().write_all(format!("error: LLVMVulkan: {message}\n").as_bytes());
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
 /// Fails the compilation of a host that offers no other way: prints `message` and ends the process.

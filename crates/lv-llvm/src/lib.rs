@@ -18,6 +18,7 @@ mod hooks;
 mod host;
 mod optimize;
 mod pass;
+mod tier;
 mod trace;
 
 pub use entry::{PipelineError, PluginInfo, plugin_info, register_passes, run_pipeline};

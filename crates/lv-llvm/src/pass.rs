@@ -1,10 +1,13 @@
 //! One of the six passes, with its settings.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use llvm_sys::prelude::LLVMValueRef;
 use lv_compute::{Settings, SettingsError};
 
+use crate::host;
 use crate::optimize::{self, Outcome, Stages};
 use crate::trace::{Run, Trace};
 
@@ -31,19 +34,40 @@ impl PassKind {
     }
 }
 
+/// The command's hint for a module in which every function is `optnone`. The command replaces itself
+/// with the host, so it leaves the text in `LV_OPTNONE_NOTE`; the passes of one builder print it once.
+#[derive(Clone, Default)]
+pub struct OptNoneNote(Arc<AtomicBool>);
+
+impl OptNoneNote {
+    fn print(&self, module: &str) {
+        let Ok(note) = std::env::var("LV_OPTNONE_NOTE") else { return };
+        if !note.is_empty() && !self.0.swap(true, Ordering::Relaxed) {
+            // A plain line, since -Werror would make an error of a warning.
+            host::print(&format!("{module}: {note}"));
+        }
+    }
+}
+
 pub struct Pass {
+    optnone_note: OptNoneNote,
     kind: PassKind,
     /// An error waits for the run: while a pipeline is parsed there is no module to report it on.
     settings: Result<Settings, String>,
 }
 
 impl Pass {
-    pub fn new(kind: PassKind, settings: Result<Settings, SettingsError>, parameters: &str) -> Self {
+    pub fn new(
+        kind: PassKind,
+        settings: Result<Settings, SettingsError>,
+        optnone_note: OptNoneNote,
+        parameters: &str,
+    ) -> Self {
         let settings = settings.map_err(|error| error.to_string()).and_then(|mut settings| {
             settings.apply_parameters(parameters).map_err(|error| format!("{}: {error}", kind.name()))?;
             Ok(settings)
         });
-        Self { kind, settings }
+        Self { optnone_note, kind, settings }
     }
 
     /// Optimizes `functions` and traces the run. An error is a message for the user.
@@ -57,6 +81,9 @@ impl Pass {
         skipped_optnone: usize,
     ) -> Result<Outcome, String> {
         let settings = self.settings.as_ref()?;
+        if functions.is_empty() && skipped_optnone > 0 {
+            self.optnone_note.print(module);
+        }
         // Opened first, so that a bad path fails while the module is still as it was.
         let trace = Trace::open(settings)?;
         let start = Instant::now();
