@@ -8,6 +8,7 @@
 
 pub mod file;
 mod function;
+pub mod generate;
 pub mod op;
 mod plan;
 pub mod records;
