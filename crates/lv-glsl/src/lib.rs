@@ -37,8 +37,8 @@
 //! # State
 //! A field of the state struct is a *table* if its type is a slice or has a type argument, and otherwise a
 //! read-only *parameter*. Both are laid out as `#[repr(C)]` is, in 32-bit words, and the shader says where
-//! they live by defining macros over a word offset: `NAME_LOAD(word)`, `NAME_STORE(word, value)` and, for
-//! atomics, the lvalue `NAME_PLACE(word)`.
+//! they live by defining macros over a word offset: `NAME_LOAD(word)`, `NAME_STORE(word, value)`,
+//! `NAME_ATOMIC(Add, word, value)` with any of GLSL's atomic operations, and `NAME_CLAIM(word, expected, new)`.
 //!
 //! `atomic::{add, sub, or, and, min, max, swap}(&mut place, value)` and `atomic::claim(&mut place, expected,
 //! new)` return the old value. `claim` is a compare-and-swap that also publishes the caller's earlier writes.

@@ -7,15 +7,15 @@ use crate::items::Program;
 use crate::linker::Linker;
 use crate::types::{Member, Type, unreserved};
 
-/// The atomic operations that take one value, with GLSL's function for each and the sign of its operand.
+/// The atomic operations that take one value, with GLSL's name for each and the sign of its operand.
 const ATOMICS: [(&str, &str, &str); 7] = [
-    ("add", "atomicAdd", ""),
-    ("sub", "atomicAdd", "-"),
-    ("or", "atomicOr", ""),
-    ("and", "atomicAnd", ""),
-    ("min", "atomicMin", ""),
-    ("max", "atomicMax", ""),
-    ("swap", "atomicExchange", ""),
+    ("add", "Add", ""),
+    ("sub", "Add", "-"),
+    ("or", "Or", ""),
+    ("and", "And", ""),
+    ("min", "Min", ""),
+    ("max", "Max", ""),
+    ("swap", "Exchange", ""),
 ];
 
 /// A field of the state struct, which a shader must give a home.
@@ -150,16 +150,16 @@ impl Linker<'_> {
     /// Defines an atomic operation on `place`, and gives its name.
     pub fn atomic(&mut self, operation: &str, place: &Place) -> Option<String> {
         let name = format!("atomic_{operation}_{}", place.path);
-        let word = format!("{}_PLACE({})", place.field.name, place.word(0));
+        let (table, word) = (&place.field.name, place.word(0));
         let rest = if operation == "claim" {
             format!(
-                "uint expected, uint value) {{\n    memoryBarrierBuffer();\n    \
-                 uint old = atomicCompSwap({word}, expected, value);\n    memoryBarrierBuffer();\n    \
+                "uint expected, uint value) {{\n    memoryBarrier();\n    \
+                 uint old = {table}_CLAIM({word}, expected, value);\n    memoryBarrier();\n    \
                  return old;\n}}"
             )
         } else {
             let (_, function, sign) = ATOMICS.iter().find(|atomic| atomic.0 == operation)?;
-            format!("uint value) {{ return {function}({word}, {sign}value); }}")
+            format!("uint value) {{ return {table}_ATOMIC({function}, {word}, {sign}value); }}")
         };
         self.define(&name, format!("uint {name}(uint index, {rest}"));
         Some(name)

@@ -49,9 +49,7 @@ fn only_what_is_reached_is_emitted_callees_first() {
 fn a_shader_names_constants_and_accessors() {
     let glsl = program("").link("ADD SHARED store_values_class atomic_or_operands").unwrap();
     assert!(glsl.contains("#define ADD op_ADD") && !glsl.contains("SHARED"));
-    assert!(
-        glsl.contains("values_STORE(index * 6u + 4u, value)") && glsl.contains("atomicOr(operands_PLACE(")
-    );
+    assert!(glsl.contains("values_STORE(index * 6u + 4u, value)") && glsl.contains("operands_ATOMIC(Or, "));
 }
 
 #[test]

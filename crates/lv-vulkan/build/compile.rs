@@ -1,7 +1,7 @@
 //! GLSL to SPIR-V.
 //!
 //! `shaders/a/b.comp` becomes the shader `a/b`. A line `// variants: wide subgroup` adds `a/b.wide`
-//! and `a/b.subgroup`, compiled with `WIDE` or `SUBGROUP` defined.
+//! and `a/b.subgroup`, compiled with `WIDE` or `SUBGROUP` defined; `wide.subgroup` defines both.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -47,8 +47,8 @@ fn options(variant: Option<&str>, include_folders: [PathBuf; 2]) -> Result<Compi
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
     options.set_optimization_level(OptimizationLevel::Performance);
     options.set_warnings_as_errors();
-    if let Some(variant) = variant {
-        options.add_macro_definition(&variant.to_uppercase(), Some("1"));
+    for part in variant.into_iter().flat_map(|variant| variant.split('.')) {
+        options.add_macro_definition(&part.to_uppercase(), Some("1"));
     }
     options.set_include_callback(move |name, _, includer, _| {
         let beside = Path::new(includer).with_file_name(name);

@@ -55,6 +55,8 @@ pub struct DeviceInfo {
     pub memory_bytes: u64,
     /// `maxStorageBufferRange`.
     pub max_buffer_bytes: u64,
+    /// `maxTexelBufferElements`.
+    pub max_texels: u32,
     /// `maxPerStageDescriptorStorageBuffers`.
     pub max_storage_buffers: u32,
     /// `maxComputeWorkGroupInvocations`.
@@ -181,6 +183,7 @@ fn describe(instance: &ash::Instance, calls: &Calls, handle: vk::PhysicalDevice)
             .join("."),
         memory_bytes: local_heaps.map(|heap| heap.size).max().unwrap_or(0),
         max_buffer_bytes: limits.max_storage_buffer_range.into(),
+        max_texels: limits.max_texel_buffer_elements,
         max_storage_buffers: limits.max_per_stage_descriptor_storage_buffers,
         max_group_size: limits.max_compute_work_group_invocations,
         max_shared_memory_bytes: limits.max_compute_shared_memory_size,

@@ -41,6 +41,8 @@ pub struct Commands {
     fence: vk::Fence,
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: u32,
+    /// The texel views that the recorded commands use, by buffer, offset and range.
+    views: Vec<((vk::Buffer, u64, u64), vk::BufferView)>,
     queries: vk::QueryPool,
     /// The stage that begins at each timestamp written.
     stamps: Vec<&'static str>,
@@ -59,6 +61,7 @@ impl Commands {
             fence: vk::Fence::null(),
             descriptor_pools: Vec::new(),
             sets_used: 0,
+            views: Vec::new(),
             queries: vk::QueryPool::null(),
             stamps: Vec::new(),
             state: State::Idle,
@@ -156,12 +159,15 @@ impl Commands {
     ) -> Result<()> {
         use vk::AccessFlags as Access;
         let set = self.allocate_set(pipeline)?;
-        let write = vk::WriteDescriptorSet::default()
-            .dst_set(set)
-            .descriptor_type(vk::DescriptorType::STORAGE_BUFFER);
-        let writes: Vec<_> = (0..)
-            .zip(buffers.chunks(1))
-            .map(|(index, region)| write.dst_binding(index).buffer_info(region))
+        let texels = pipeline.binds == vk::DescriptorType::STORAGE_TEXEL_BUFFER;
+        let views =
+            buffers.iter().filter(|_| texels).map(|region| self.view(region)).collect::<Result<Vec<_>>>()?;
+        let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(pipeline.binds);
+        let writes: Vec<_> = (0..buffers.len())
+            .map(|index| match views.get(index..=index) {
+                Some(view) => write.dst_binding(index as u32).texel_buffer_view(view),
+                None => write.dst_binding(index as u32).buffer_info(&buffers[index..=index]),
+            })
             .collect();
         self.barrier(
             vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::DRAW_INDIRECT,
@@ -192,12 +198,30 @@ impl Commands {
         Ok(())
     }
 
+    fn view(&mut self, region: &Region) -> Result<vk::BufferView> {
+        let key = (region.buffer, region.offset, region.range);
+        if let Some(&(_, view)) = self.views.iter().find(|known| known.0 == key) {
+            return Ok(view);
+        }
+        let Context { raw: device, calls, .. } = &*self.context;
+        let info = vk::BufferViewCreateInfo::default()
+            .buffer(region.buffer)
+            .format(vk::Format::R32_UINT)
+            .offset(region.offset)
+            .range(region.range);
+        // SAFETY: every device has this format, and the job checked the region against the limits.
+        let view = calls.make("vkCreateBufferView", || unsafe { device.create_buffer_view(&info, None) })?;
+        self.views.push((key, view));
+        Ok(view)
+    }
+
     fn allocate_set(&mut self, pipeline: &Pipeline) -> Result<vk::DescriptorSet> {
         let Context { raw: device, calls, .. } = &*self.context;
         let index = (self.sets_used / SETS_PER_POOL) as usize;
         if index == self.descriptor_pools.len() {
             let descriptor_count = SETS_PER_POOL * MAX_BUFFERS as u32;
-            let sizes = [vk::DescriptorPoolSize { ty: vk::DescriptorType::STORAGE_BUFFER, descriptor_count }];
+            let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::STORAGE_TEXEL_BUFFER]
+                .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
             // SAFETY: `info` is complete.
             let create = || unsafe { device.create_descriptor_pool(&info, None) };
@@ -267,6 +291,8 @@ impl Commands {
         // SAFETY: the fence was submitted.
         calls.make("vkWaitForFences", || unsafe { device.wait_for_fences(&[self.fence], true, u64::MAX) })?;
         self.state = State::Idle;
+        // SAFETY: the only submission that used the views has finished.
+        self.views.drain(..).for_each(|(_, view)| unsafe { device.destroy_buffer_view(view, None) });
         if !self.stamps.is_empty() {
             let mut ticks = vec![0u64; self.stamps.len()];
             let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
@@ -293,6 +319,7 @@ impl Drop for Commands {
                 _ = device.wait_for_fences(&[self.fence], true, u64::MAX);
             }
             device.destroy_command_pool(self.pool, None);
+            self.views.iter().for_each(|&(_, view)| device.destroy_buffer_view(view, None));
             device.destroy_fence(self.fence, None);
             device.destroy_query_pool(self.queries, None);
             for &pool in &self.descriptor_pools {

@@ -176,8 +176,11 @@ impl Pool {
     fn create(&self, state: &mut State, bytes: u64, placement: Placement) -> Result<Buffer> {
         use vk::BufferUsageFlags as Usage;
         let Context { raw: device, calls, .. } = &*self.context;
-        let usage =
-            Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let usage = Usage::STORAGE_BUFFER
+            | Usage::STORAGE_TEXEL_BUFFER
+            | Usage::INDIRECT_BUFFER
+            | Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST;
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: `info` is complete, and the size is not zero.
         let raw = calls.make("vkCreateBuffer", || unsafe { device.create_buffer(&info, None) })?;

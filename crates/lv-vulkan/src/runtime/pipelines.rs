@@ -21,6 +21,7 @@ pub struct Pipeline {
     pub raw: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
+    pub binds: vk::DescriptorType,
     context: Arc<Context>,
 }
 
@@ -110,7 +111,7 @@ impl Pipelines {
                 None => Error::Internal(format!("shader {}: {reason}", kernel.name)),
             });
         }
-        let mut pipeline = self.lay_out(buffers)?;
+        let mut pipeline = self.lay_out(buffers, kernel.texels)?;
 
         let info = vk::ShaderModuleCreateInfo::default().code(&module.words);
         // SAFETY: the code is our compiler's, or has passed `spirv-val`.
@@ -140,10 +141,15 @@ impl Pipelines {
     }
 
     /// A pipeline that has only its layouts yet.
-    fn lay_out(&self, buffers: usize) -> Result<Pipeline> {
+    fn lay_out(&self, buffers: usize, texels: bool) -> Result<Pipeline> {
         let Context { raw: device, calls, .. } = &*self.context;
+        let binds = if texels {
+            vk::DescriptorType::STORAGE_TEXEL_BUFFER
+        } else {
+            vk::DescriptorType::STORAGE_BUFFER
+        };
         let binding = vk::DescriptorSetLayoutBinding::default()
-            .descriptor_type(vk::DescriptorType::STORAGE_BUFFER)
+            .descriptor_type(binds)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE);
         let bindings: Vec<_> = (0..buffers as u32).map(|index| binding.binding(index)).collect();
@@ -153,6 +159,7 @@ impl Pipelines {
         let mut pipeline = Pipeline {
             raw: vk::Pipeline::null(),
             layout: vk::PipelineLayout::null(),
+            binds,
             set_layout: calls.make("vkCreateDescriptorSetLayout", create)?,
             context: self.context.clone(),
         };

@@ -18,12 +18,19 @@ pub fn embedded_shaders() -> &'static [(&'static str, &'static [u8])] {
 pub struct Kernel {
     pub(super) name: &'static str,
     pub(super) constants: [Option<u32>; 4],
+    pub(super) texels: bool,
 }
 
 impl Kernel {
     /// `a/b` is `shaders/a/b.comp`, and `a/b.wide` is its variant compiled with `WIDE` defined.
     pub const fn named(name: &'static str) -> Self {
-        Self { name, constants: [None; 4] }
+        Self { name, constants: [None; 4], texels: false }
+    }
+
+    /// Binds the buffers as storage texel buffers of `r32ui`, which software devices read far faster.
+    pub const fn through_texels(mut self) -> Self {
+        self.texels = true;
+        self
     }
 
     /// Sets the specialization constant whose `constant_id` is `id`, from 0 to 3.
