@@ -3,8 +3,11 @@
 //! Each records onto a [`Job`](crate::Job), and leaves its result on the device for the next.
 //! Those that iterate also submit, to read one convergence flag per batch of rounds.
 
+mod dominator_matrix;
 mod dominators;
 mod graph;
+mod hash;
+mod liveness;
 mod local;
 mod reachability;
 mod scan;
@@ -12,6 +15,9 @@ mod sort;
 
 pub use dominators::dominators;
 pub use graph::{Component, Graph, graph_footprint};
+pub use dominator_matrix::dominator_matrix;
+pub use hash::hash_records;
+pub use liveness::liveness;
 pub use reachability::reachability;
 pub use scan::exclusive_scan;
 pub use sort::sort;
