@@ -76,6 +76,8 @@ pub struct Settings {
     pub dump_dir: Option<PathBuf>,
     /// The pass parameter `hash-bits`: tests keep only so many bits of each hash, to force collisions.
     pub hash_bits: u32,
+    /// `LV_TEST_DEVICE`: tests make the Vulkan device fail, or behave like another.
+    pub test_device: lv_vulkan::Simulation,
 }
 
 impl Default for Settings {
@@ -105,6 +107,7 @@ impl Default for Settings {
             tier: None,
             dump_dir: None,
             hash_bits: 32,
+            test_device: lv_vulkan::Simulation::default(),
         }
     }
 }
@@ -224,7 +227,8 @@ impl Settings {
             let is_default = value == (setting.get)(&defaults);
             Some(Entry { variable: setting.variable?, value, is_default, accepts: setting.accepts })
         };
-        SETTINGS.iter().filter_map(entry).collect()
+        let for_users = |entry: &Entry| !(entry.is_default && entry.variable.starts_with("LV_TEST_"));
+        SETTINGS.iter().filter_map(entry).filter(for_users).collect()
     }
 }
 

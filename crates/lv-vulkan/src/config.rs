@@ -1,5 +1,6 @@
 //! What the caller chooses.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -122,5 +123,17 @@ impl FromStr for Simulation {
             }
         }
         Ok(simulation)
+    }
+}
+
+impl fmt::Display for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fault = self.fault.map(|Fault { kind, call }| match kind {
+            FaultKind::OutOfMemory => format!("memory@{call}"),
+            FaultKind::DeviceLost => format!("lost@{call}"),
+        });
+        let items =
+            [self.discrete.then_some("discrete"), self.no_int64.then_some("no-int64"), fault.as_deref()];
+        f.write_str(&items.into_iter().flatten().collect::<Vec<_>>().join(","))
     }
 }

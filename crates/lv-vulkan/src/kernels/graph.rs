@@ -82,7 +82,8 @@ impl Tiles {
 
     /// One tile per component, however large.
     pub fn whole(job: &mut Job, components: &[Component]) -> Result<Self> {
-        let tiles = components.iter().map(|Component { nodes, .. }| [nodes.start, nodes.end, nodes.start, nodes.end]);
+        let tiles =
+            components.iter().map(|Component { nodes, .. }| [nodes.start, nodes.end, nodes.start, nodes.end]);
         job.upload(tiles.collect::<Vec<_>>().as_flattened()).map(Self)
     }
 
@@ -92,11 +93,26 @@ impl Tiles {
 
     /// Runs a workgroup per tile. The kernel binds the graph, the tiles and `buffers`, and takes the
     /// number of tiles and `parameter`.
-    pub fn run(self, job: &mut Job, kernel: Kernel, graph: &Graph, buffers: &[Span], parameter: u32) -> Result<()> {
+    pub fn run(
+        self,
+        job: &mut Job,
+        kernel: Kernel,
+        graph: &Graph,
+        buffers: &[Span],
+        parameter: u32,
+    ) -> Result<()> {
         self.run_groups(job, kernel, graph, buffers, parameter, self.count())
     }
 
-    pub fn run_groups(self, job: &mut Job, kernel: Kernel, graph: &Graph, buffers: &[Span], parameter: u32, groups: usize) -> Result<()> {
+    pub fn run_groups(
+        self,
+        job: &mut Job,
+        kernel: Kernel,
+        graph: &Graph,
+        buffers: &[Span],
+        parameter: u32,
+        groups: usize,
+    ) -> Result<()> {
         let bound = [&[graph.first_edge, graph.targets, self.0], buffers].concat();
         job.dispatch(kernel, &bound, &[self.count() as u32, parameter], groups)
     }

@@ -32,7 +32,9 @@ pub fn liveness(job: &mut Job, graph: &Graph, live_in: Span, defs: Span, row_wor
     run(job, LINK, edges, edges.count())?;
     if !large.is_empty() {
         let edges = Tiles::new(job, &large, |component| &component.edges)?;
-        if !converge(job, unfinished, MOST_SWEEPS, |job, _| run(job, SWEEP, edges, edges.count() * row_words))? {
+        if !converge(job, unfinished, MOST_SWEEPS, |job, _| {
+            run(job, SWEEP, edges, edges.count() * row_words)
+        })? {
             small.extend(large);
         }
         job.release(edges.0);
@@ -41,7 +43,9 @@ pub fn liveness(job: &mut Job, graph: &Graph, live_in: Span, defs: Span, row_wor
         let components = Tiles::whole(job, &small)?;
         let groups = (small.len() * row_words).div_ceil(crate::GROUP_SIZE);
         // A round takes thousands of steps, and an item one for each of a word's bits at worst.
-        if !converge(job, unfinished, largest as u32 / 16 + 8, |job, _| run(job, WORKLIST, components, groups))? {
+        if !converge(job, unfinished, largest as u32 / 16 + 8, |job, _| {
+            run(job, WORKLIST, components, groups)
+        })? {
             return Err(Error::Internal("the liveness worklist did not finish".into()));
         }
         job.release(components.0);

@@ -13,9 +13,9 @@ mod reachability;
 mod scan;
 mod sort;
 
+pub use dominator_matrix::dominator_matrix;
 pub use dominators::dominators;
 pub use graph::{Component, Graph, graph_footprint};
-pub use dominator_matrix::dominator_matrix;
 pub use hash::hash_records;
 pub use liveness::liveness;
 pub use reachability::reachability;

@@ -1,0 +1,64 @@
+//! The standalone compute library.
+
+mod arrays;
+mod bit_matrix;
+mod dominators;
+mod graph;
+mod liveness;
+
+pub use bit_matrix::BitMatrix;
+pub use dominators::DominatorTree;
+pub use graph::Graph;
+pub use liveness::Liveness;
+
+use crate::backend::{self, Device};
+use crate::{Error, Result, Settings, Statistics};
+
+/// The most elements, nodes, edges or words that one input may have: 2³⁰.
+pub const MAX_ITEMS: usize = 1 << 30;
+
+/// The library's entry point: settings, and the statistics of the calls made so far.
+///
+/// Every method gives the same result on either backend. Making one is cheap, since the device and
+/// its pipelines belong to the process: give each thread its own.
+#[derive(Clone, Debug, Default)]
+pub struct Compute {
+    settings: Settings,
+    statistics: Statistics,
+}
+
+impl Compute {
+    /// Uses the given settings. No device is opened until a call needs one.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, statistics: Statistics::default() }
+    }
+
+    /// Uses the `LV_*` variables of the environment.
+    pub fn from_env() -> Result<Self> {
+        Ok(Self::new(Settings::from_env()?))
+    }
+
+    /// What the calls so far ran on, and cost.
+    pub fn statistics(&self) -> &Statistics {
+        &self.statistics
+    }
+
+    fn answer<T: PartialEq>(
+        &mut self,
+        name: &str,
+        items: usize,
+        on_cpu: impl FnOnce(usize) -> T,
+        on_device: impl FnOnce(&mut Device) -> lv_vulkan::Result<T>,
+    ) -> Result<T> {
+        let difference = |a: &T, b: &T| (a != b).then(|| format!("the result of {name}"));
+        backend::answer(&self.settings, &mut self.statistics, items, on_cpu, on_device, difference)
+    }
+}
+
+fn require(condition: bool, problem: impl FnOnce() -> String) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Input(problem())) }
+}
+
+fn require_size(count: usize, what: &str) -> Result<()> {
+    require(count <= MAX_ITEMS, || format!("{count} {what} are more than the limit of {MAX_ITEMS}"))
+}

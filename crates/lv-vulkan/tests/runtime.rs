@@ -1,0 +1,265 @@
+//! The runtime on a real driver, under the validation layer.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Barrier;
+
+use lv_vulkan::kernels::{self, Component, NONE};
+use lv_vulkan::{
+    Config, Device, DeviceChoice, DeviceType, Error, Job, Kernel, Result, embedded_shaders, footprint,
+};
+
+const IOTA: Kernel = Kernel::named("library/iota");
+
+fn config(simulation: &str) -> Config {
+    Config {
+        validation: true,
+        cache_folder: None,
+        simulation: simulation.parse().unwrap(),
+        ..Config::default()
+    }
+}
+
+fn empty_folder(name: &str) -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+fn iota(job: &mut Job, count: usize) -> Result<Vec<u32>> {
+    let numbers = job.buffer(count)?;
+    job.for_each(IOTA, &[numbers], &[count as u32], count)?;
+    job.read(numbers).map(<[u32]>::to_vec)
+}
+
+#[test]
+fn every_shader_is_valid_spirv() {
+    let folder = empty_folder("valid-shaders");
+    assert!(embedded_shaders().len() > 10);
+    for (name, spirv) in embedded_shaders() {
+        fs::write(folder.join("shader.spv"), spirv).unwrap();
+        let mut validator = Command::new("spirv-val");
+        let output =
+            validator.args(["--target-env", "vulkan1.1"]).arg(folder.join("shader.spv")).output().unwrap();
+        assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+#[test]
+fn upload_dispatch_and_download_share_a_submission() {
+    for simulation in ["", "discrete"] {
+        let (words, statistics) = lv_vulkan::run(&config(simulation), |job| {
+            let (data, grid) = (job.upload(&[9; 200])?, job.upload(&[1, 1, 1])?);
+            job.dispatch_indirect(IOTA, &[data.slice(64, 136)], &[136], grid)?;
+            job.write(data.slice(0, 2), &[5, 6])?;
+            job.copy(data.slice(66, 2), data.slice(2, 2))?;
+            job.fill(data.slice(199, 1), 7)?;
+            job.read(data).map(<[u32]>::to_vec)
+        })
+        .unwrap();
+        assert_eq!(words, [&[5, 6, 2, 3][..], &[9; 60], &Vec::from_iter(0..128), &[9; 7], &[7]].concat());
+        assert_eq!((statistics.submissions, statistics.dispatches), (1, 1));
+        assert_eq!((statistics.bytes_up, statistics.bytes_down), (820, 800));
+    }
+}
+
+#[test]
+fn more_workgroups_than_one_axis_holds() {
+    let count = 65_535 * 128 + 1;
+    let (numbers, _) = lv_vulkan::run(&config(""), |job| iota(job, count)).unwrap();
+    assert!(numbers.into_iter().eq(0..count as u32));
+}
+
+#[test]
+fn timestamps_are_per_stage_and_optional() {
+    let stages = |timestamps| {
+        let staged = |job: &mut Job| {
+            job.stage("first")?;
+            let numbers = job.filled(9, 0)?;
+            job.stage("second")?;
+            job.for_each(IOTA, &[numbers], &[9], 9)?;
+            job.fetch(&[])
+        };
+        let (_, statistics) = lv_vulkan::run(&Config { timestamps, ..config("") }, staged).unwrap();
+        statistics.stage_ms.iter().map(|stage| stage.0).collect::<Vec<_>>()
+    };
+    assert_eq!((stages(true), stages(false)), (vec!["first", "second"], vec![]));
+}
+
+#[test]
+fn the_settings_choose_the_device() {
+    let devices = lv_vulkan::list_devices().unwrap();
+    let open = |device, name: Option<String>| {
+        Device::open(&Config { device, device_name: name, ..Config::default() })
+            .map(|device| device.info().clone())
+    };
+    assert_eq!(open(DeviceChoice::Any, None).unwrap(), devices[0]);
+    for device in &devices {
+        let (right, wrong) = match device.device_type {
+            DeviceType::Software => (DeviceChoice::Cpu, DeviceChoice::Gpu),
+            _ => (DeviceChoice::Gpu, DeviceChoice::Cpu),
+        };
+        let part = device.name[1..].to_uppercase();
+        assert_eq!(open(right, Some(part.clone())).unwrap().name, device.name);
+        assert!(open(wrong, Some(part)).unwrap_err().to_string().contains(&device.name));
+    }
+}
+
+#[test]
+fn the_budget_is_exact_and_idle_buffers_make_way() {
+    let config = Config { memory_limit_bytes: 1 << 20, ..config("") };
+    let device = Device::open(&config).unwrap();
+    for words in (1..200).map(|step| step * 1300).chain([1 << 18]) {
+        device.run(&config, |job| job.buffer(words)).unwrap();
+        assert!((footprint(words)..=1 << 20).contains(&device.allocated_bytes()));
+    }
+    let error = device.run(&config, |job| job.buffer(1 << 18).and_then(|_| job.buffer(1))).unwrap_err();
+    assert_eq!(error, Error::OverBudget { needed: (1 << 20) + 256, limit: 1 << 20 });
+    let error = device.run(&config, |job| job.buffer(usize::MAX)).unwrap_err();
+    assert!(matches!(error, Error::BufferTooLarge { .. }));
+
+    let after_release = |job: &mut Job| {
+        let large = job.filled(1 << 18, 1)?;
+        job.release(large);
+        iota(job, 1000)
+    };
+    assert_eq!(device.run(&config, after_release).unwrap().0[999], 999);
+}
+
+#[test]
+fn memory_stays_flat_as_sizes_vary() {
+    let config = Config { validation: false, ..config("") };
+    let device = Device::open(&config).unwrap();
+    for step in 0..1000 {
+        device.run(&config, |job| iota(job, 1 + step * 7919 % 10_000)).unwrap();
+    }
+    assert!(device.allocated_bytes() <= 2 * footprint(10_000));
+}
+
+#[test]
+fn threads_that_overfill_the_budget_take_turns() {
+    let config = Config { memory_limit_bytes: 1 << 20, ..config("") };
+    let (device, all_hold_memory) = (Device::open(&config).unwrap(), Barrier::new(8));
+    let work = || {
+        let mut attempts = 0;
+        let job = |job: &mut Job| {
+            attempts += 1;
+            job.buffer(1 << 15)?;
+            if attempts == 1 {
+                all_hold_memory.wait();
+            }
+            iota(job, 100_000)
+        };
+        assert!(device.run(&config, job).unwrap().0.into_iter().eq(0..100_000));
+        attempts
+    };
+    let attempts: usize = std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(work)).map(|thread| thread.join().unwrap()).iter().sum()
+    });
+    assert!((9..=16).contains(&attempts));
+}
+
+#[test]
+fn a_failure_at_any_call_is_an_error() {
+    for kind in ["memory", "lost"] {
+        let fails = |call: &u32| {
+            let config = Config { timestamps: true, ..config(&format!("discrete,{kind}@{call}")) };
+            let Ok(device) = Device::open(&config) else { return true };
+            let work = |job: &mut Job| job.upload(&[1]).and_then(|_| iota(job, 3));
+            let Err(error) = device.run(&config, work) else { return false };
+            let again = device.run(&config, work).map(|outcome| outcome.0);
+            if kind == "lost" {
+                assert_eq!((error, again), (Error::DeviceLost, Err(Error::DeviceLost)));
+            } else {
+                assert!(error.to_string().contains("VK_ERROR_OUT_OF_DEVICE_MEMORY"), "{error}");
+                assert_eq!(again, Ok(vec![0, 1, 2]));
+            }
+            true
+        };
+        assert!((1..).take_while(fails).count() > 30);
+    }
+}
+
+#[test]
+fn validation_errors_fail_the_job() {
+    // The shader reads a parameter that is never pushed.
+    let device = Device::open(&config("")).unwrap();
+    let outcome = device.run(&config(""), |job| {
+        let numbers = job.buffer(1)?;
+        job.for_each(IOTA, &[numbers], &[], 1)?;
+        job.fetch(&[numbers])
+    });
+    assert!(matches!(outcome, Err(Error::Validation(_))), "{outcome:?}");
+}
+
+#[test]
+fn damaged_shader_files_are_refused_by_name() {
+    let folder = empty_folder("damaged-shaders");
+    fs::create_dir(folder.join("library")).unwrap();
+    let config = Config { shader_dir: Some(folder.clone()), ..config("") };
+    let (device, file) = (Device::open(&config).unwrap(), folder.join("library/iota.spv"));
+    let refused =
+        || matches!(device.run(&config, |job| iota(job, 2)), Err(Error::Shader { path, .. }) if path == file);
+    assert!(refused());
+
+    let good = embedded_shaders().iter().find(|shader| shader.0 == "library/iota").unwrap().1;
+    let mut no_ids = good.to_vec();
+    no_ids[12..16].fill(0);
+    for bytes in
+        (0..good.len()).map(|length| &good[..length]).chain([&no_ids[..], b"#version 450\nvoid main() {}\n"])
+    {
+        fs::write(&file, bytes).unwrap();
+        assert!(refused(), "{} bytes were accepted", bytes.len());
+    }
+    fs::write(&file, good).unwrap();
+    assert_eq!(device.run(&config, |job| iota(job, 2)).unwrap().0, [0, 1]);
+}
+
+#[test]
+fn the_pipeline_cache_is_stored_and_survives_damage() {
+    let folder = empty_folder("pipeline-cache");
+    let config = Config { cache_folder: Some(folder.join("new")), ..config("") };
+    let compile =
+        || assert_eq!(Device::open(&config).unwrap().run(&config, |job| iota(job, 2)).unwrap().0, [0, 1]);
+    compile();
+    let files: Vec<_> =
+        fs::read_dir(folder.join("new")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let [file] = &files[..] else { panic!("{files:?}") };
+    let damaged = [&fs::read(file).unwrap()[..20], b"damage"].concat();
+    fs::write(file, &damaged).unwrap();
+    compile();
+    assert_ne!(fs::read(file).unwrap(), damaged);
+    compile();
+}
+
+#[test]
+fn a_background_start_serves_the_first_job() {
+    let config = config("no-int64");
+    lv_vulkan::start_in_background(&config);
+    let (int64, _) = lv_vulkan::run(&config, |job| Ok(job.device().int64)).unwrap();
+    assert!(!int64);
+    assert!(std::ptr::eq(Device::shared(&config).unwrap(), Device::shared(&config).unwrap()));
+}
+
+/// The library's graphs have no such edges, so only the IR solver and this test use them.
+#[test]
+fn graph_kernels_ignore_edges_that_are_switched_off() {
+    for fast_paths in [true, false] {
+        let (outcome, statistics) = lv_vulkan::run(&Config { fast_paths, ..config("") }, |job| {
+            let graph = kernels::Graph {
+                first_edge: job.upload(&[0, 2, 3, 4, 5])?,
+                targets: job.upload(&[NONE, 2, 3, 3, NONE])?,
+                roots: job.upload(&[1, 0, 0, 0])?,
+                components: &[Component { nodes: 0..4, edges: 0..5 }],
+            };
+            let (reached, tree) = (kernels::reachability(job, &graph)?, kernels::dominators(job, &graph)?);
+            job.fetch(&[reached, tree])?;
+            Ok((job.words(reached)?.to_vec(), job.words(tree)?.iter().step_by(3).copied().collect()))
+        })
+        .unwrap();
+        assert_eq!(outcome, (vec![1, 0, 1, 1], vec![NONE, NONE, 0, 2]));
+        assert!(statistics.peak_bytes <= 4 * footprint(5) + kernels::graph_footprint(4, 5, 1));
+    }
+}
