@@ -7,7 +7,9 @@ from a pinned crate.
 import fcntl
 import hashlib
 import os
-from collections.abc import Callable
+import re
+import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lvtools import shapes
@@ -17,6 +19,9 @@ from lvtools.toolchain import DEFAULT_LLVM, WORKLOADS, llvm
 REAL = ("sqlite", "lua", "cxx", "rust")
 """The modules that the passes were tuned on."""
 
+UNSEEN = ("zlib", "zstd", "xml")
+"""Modules that they were not tuned on. Keep it so: these say whether the results carry over."""
+
 SHAPE_SIZES = (2000, 20000)
 LUA_FLAGS = ("-DLUA_CORE", "-DLUA_LIB", "-Dlvm_c")
 
@@ -24,6 +29,9 @@ _CRATES = {
     "sqlite": ("libsqlite3-sys", "0.41.0", "sqlite3"),
     "lua": ("lua-src", "551.1.1", "lua-5.4.9"),
     "regex-syntax": ("regex-syntax", "0.8.5", "."),
+    "zlib": ("libz-sys", "1.1.22", "src/zlib"),
+    "zstd": ("zstd-sys", "2.0.16", "zstd/lib"),
+    "roxmltree": ("roxmltree", "0.20.0", "."),
 }
 
 
@@ -99,12 +107,43 @@ def _rustc(path: Path, crate: str, *features: str) -> None:
     _promote(path)
 
 
+def _clang_each(path: Path, files: Iterable[Path], *flags: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        parts = {file: Path(scratch) / f"{file.stem}.bc" for file in sorted(files)}
+        for file, part in parts.items():
+            _clang(part, *flags, file)
+        run(llvm().tool("llvm-link"), *parts.values(), "-o", path)
+
+
+def _link_time_module(path: Path) -> None:
+    """Seven copies of the real modules in one, which makes over two million instructions."""
+    link = (llvm().tool("llvm-link"), "--suppress-warnings")
+    text = run(*link, "-S", *map(module, REAL)).stdout
+    name = r'([-\w.$]+|"[^"\n]+")'
+    defined = set(re.findall(rf"^(?:define [^@]*@|@(?![^ ]+ = extern)|\$){name}", text, re.MULTILINE))
+    # Splitting on symbols leaves them at the odd places. Strings are matched first, to pass them by.
+    pieces = re.split(rf'( c"[^"\n]*"|[@$]{name.replace("(", "(?:")})', text)
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = [Path(scratch) / f"{copy}.bc" for copy in range(7)]
+        for copy in copies:
+            renamed = pieces.copy()
+            for at in range(1, len(pieces), 2):
+                if pieces[at][1:] in defined and not pieces[at].startswith("@llvm."):
+                    renamed[at] = '{}"{}.copy{}"'.format(pieces[at][0], pieces[at][1:].strip('"'), copy.stem)
+            run(llvm().tool("llvm-as"), "-o", copy, stdin="".join(renamed))
+        run(*link, *copies, "-o", path)
+
+
 _MODULES: dict[str, Callable[[Path], None]] = {
     "sqlite": lambda path: _clang(path, source("sqlite") / "sqlite3.c"),
     "sqlite-g": lambda path: _clang(path, "-g", source("sqlite") / "sqlite3.c"),
     "lua": lambda path: _clang(path, *LUA_FLAGS, lua_source()),
     "cxx": lambda path: _clang(path, "-std=c++20", WORKLOADS / "containers.cpp"),
     "rust": lambda path: _rustc(path, "regex-syntax", "std", "unicode-perl"),
+    "zlib": lambda path: _clang_each(path, source("zlib").glob("*.c"), "-DHAVE_UNISTD_H"),
+    "zstd": lambda path: _clang_each(path, source("zstd").glob("*compress/*.c"), "-DZSTD_DISABLE_ASM"),
+    "xml": lambda path: _rustc(path, "roxmltree", "std", "positions"),
+    "lto": _link_time_module,
 }
 
 
@@ -118,5 +157,7 @@ def module(name: str) -> Path:
         raise ToolError(f"the corpus has no module '{name}'; it has {known}")
     return cached(
         f"{name}.bc",
-        lambda path: run(llvm().tool("llvm-as"), "-o", path, stdin=shapes.module(shape, int(size))),
+        lambda path: run(
+            llvm().tool("llvm-as"), "-disable-verify", "-o", path, stdin=shapes.module(shape, int(size))
+        ),
     )

@@ -1,43 +1,75 @@
-"""Times a pipeline inside opt, with parsing and writing left outside the figure."""
+"""Times pipelines inside opt, with parsing and writing left outside the figure."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import json
+import signal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from statistics import median
 
 from lvtools import helpers
-from lvtools.process import run
+from lvtools.process import ToolError, run
 from lvtools.toolchain import llvm
 
-FIVE = "function(sccp,early-cse,simplifycfg,gvn,adce)"
-"""The stock passes that lv-pipeline stands for."""
-
-FOUR = "function(sccp,early-cse,simplifycfg,adce)"
-"""The fastest stock pipeline that removes nearly as much."""
+STAGES = ("snapshot", "solve", "check", "apply")
 
 
 @dataclass(frozen=True)
 class Lap:
-    """One run of one pipeline on one module."""
+    """One run of one pipeline on one module. If it was cut off, the times are lower bounds."""
 
     wall_ms: float
     cpu_ms: float
-    instructions: int
-    removed: int
+    instructions: int = 0
+    removed: int = 0
+    extra_kib: int = 0
+    trace: Mapping[str, object] = field(default_factory=dict)
+    cut_off: bool = False
 
 
-def lap(module: Path, passes: str, plugin: Path | None = None, env: Mapping[str, str] | None = None) -> Lap:
-    """Runs `passes` in a new process, so a device's start-up counts. opt verifies the result."""
-    loads = [f"-load-pass-plugin={path}" for path in (helpers.stopwatch(), plugin) if path]
-    result = run(
-        llvm().tool("opt"), *loads, f"-passes=tick,{passes},tock", "-disable-output", module, env=env
-    )
-    line = next(line for line in result.stderr.splitlines() if line.startswith("stopwatch "))
-    wall, cpu, before, after = line.split()[1:]
-    return Lap(float(wall) * 1e3, float(cpu) * 1e3, int(before), int(before) - int(after))
+@dataclass(frozen=True)
+class Racer:
+    """A pipeline, and what it needs."""
+
+    passes: str
+    plugin: Path | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def given(self, **env: str) -> "Racer":
+        return replace(self, env={**self.env, **env})
+
+    def lap(self, module: Path, limit: int | None = None) -> Lap:
+        """Runs in a new process, so a device's start-up counts. opt verifies what the plugin leaves."""
+        loads = [f"-load-pass-plugin={path}" for path in (helpers.stopwatch(), self.plugin) if path]
+        options = [f"-passes=tick,{self.passes},tock", "-disable-output"]
+        options += [] if self.plugin else ["-disable-verify"]
+        env = {**self.env, **({"STOPWATCH_LIMIT": str(limit)} if limit else {})}
+        result = run(llvm().tool("opt"), *loads, *options, module, env=env, check=False)
+        if limit and result.returncode == -signal.SIGALRM:
+            return Lap(limit * 1e3, limit * 1e3, cut_off=True)
+        if result.returncode:
+            raise ToolError(f"{self.passes} failed on {module}:\n{result.stderr[:2000]}")
+        lines = result.stderr.splitlines()
+        wall, cpu, before, after, extra = next(
+            line for line in lines if line.startswith("stopwatch ")
+        ).split()[1:]
+        trace = next((json.loads(line) for line in lines if line.startswith("{")), {})
+        return Lap(
+            float(wall) * 1e3, float(cpu) * 1e3, int(before), int(before) - int(after), int(extra), trace
+        )
 
 
-def typical(laps: Sequence[Lap]) -> Lap:
-    """The median of several runs of the same thing."""
-    wall, cpu = median(one.wall_ms for one in laps), median(one.cpu_ms for one in laps)
-    return Lap(wall, cpu, laps[0].instructions, laps[0].removed)
+FIVE = Racer("function(sccp,early-cse,simplifycfg,gvn,adce)")
+"""The stock passes that lv-pipeline stands for."""
+
+FOUR = Racer("function(sccp,early-cse,simplifycfg,adce)")
+"""The fastest stock pipeline that removes nearly as much."""
+
+
+def race(module: Path, racers: Mapping[str, Racer], runs: int, limit: int | None = None) -> dict[str, Lap]:
+    """Each racer's median lap. They take turns, so that a busy moment slows them all."""
+    laps: dict[str, list[Lap]] = {name: [] for name in racers}
+    for _ in range(runs):
+        for name, racer in racers.items():
+            if not any(lap.cut_off for lap in laps[name]):
+                laps[name].append(racer.lap(module, limit))
+    return {name: sorted(all, key=lambda lap: lap.wall_ms)[len(all) // 2] for name, all in laps.items()}

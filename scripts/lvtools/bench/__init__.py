@@ -1,0 +1,1 @@
+"""The sections of scripts/bench, and the ways in which their results are shown."""

@@ -1,0 +1,43 @@
+"""Real programs built through the passes print what their stock builds print."""
+
+import json
+
+import pytest
+
+from lvtools import programs
+from lvtools.process import run
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("sqlite", ("-O1", "-g")),
+        ("lua", ("-O2",)),
+        ("cxx", ("-O1",)),
+        *(pytest.param(name, ("-O3",), marks=pytest.mark.long) for name in programs.NAMES),
+    ],
+)
+def test_inserted_in_clang_on_vulkan(plugin, tmp_path, name, flags):
+    program, code = programs.program(name), tmp_path / "code.o"
+    settings = {"LV_AUTO_INSERT": "1", "LV_BACKEND": "vulkan", "LV_VERIFY": "1", "LV_TRACE": "json"}
+    command = (program.compiler, "-w", *flags, f"-fpass-plugin={plugin}", "-c", *program.source, "-o", code)
+    trace = [json.loads(line) for line in run(*command, env=settings).stderr.splitlines()]
+    assert all(line["dispatches"] > 0 for line in trace)
+    assert sum(line["changed"] for line in trace) > 0
+    assert run(program.link(code, tmp_path / "program")).stdout == program.stock_output()
+
+
+@pytest.mark.parametrize("name", [pytest.param("sqlite", marks=pytest.mark.long), "lua", "cxx"])
+def test_our_passes_alone(llvm, optimize, tmp_path, name):
+    """No stock pass follows, so none can mend or hide what ours did."""
+    program, code = programs.program(name), tmp_path / "code.o"
+    run(
+        llvm.tool("llc"),
+        "-O0",
+        "-filetype=obj",
+        "-relocation-model=pic",
+        optimize(name, "lv-pipeline"),
+        "-o",
+        code,
+    )
+    assert run(program.link(code, tmp_path / "program")).stdout == program.stock_output()
