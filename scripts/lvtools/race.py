@@ -52,7 +52,7 @@ class Racer:
         wall, cpu, before, after, extra = next(
             line for line in lines if line.startswith("stopwatch ")
         ).split()[1:]
-        trace = next((json.loads(line) for line in lines if line.startswith("{")), {})
+        trace: dict[str, object] = next((json.loads(line) for line in lines if line.startswith("{")), {})
         return Lap(
             float(wall) * 1e3, float(cpu) * 1e3, int(before), int(before) - int(after), int(extra), trace
         )
