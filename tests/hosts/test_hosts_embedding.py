@@ -1,0 +1,114 @@
+"""The C API, from the shared and the static library: a JIT, a long-lived process, and failing devices."""
+
+import itertools
+import shlex
+
+import pytest
+from hosting import C_PROGRAM, PROGRAMS, REDUNDANT
+
+from lvtools.process import run
+
+ANY_SIZE_ON_VULKAN = {"LV_BACKEND": "auto", "LV_AUTO_ENABLE": "1", "LV_MIN_ITEMS": "0"}
+
+
+@pytest.fixture(scope="session")
+def build(llvm, plugin, root, tmp_path_factory):
+    """Builds a C program against LLVM and our library, once."""
+    folder = tmp_path_factory.mktemp("embedders")
+    config = shlex.split(run(llvm.tool("llvm-config"), "--cflags", "--ldflags", "--libs").stdout)
+    config += [f"-Wl,-rpath,{llvm.bin.parent / 'lib'}", f"-I{root / 'crates/lv-plugin/include'}"]
+    libraries = {"shared": [plugin], "static": [plugin.with_suffix(".a"), "-lstdc++", "-lm"]}
+
+    def program(source, linkage="shared", *flags):
+        path = folder / f"{source.stem}-{linkage}"
+        if not path.exists():
+            run("cc", "-pthread", *flags, source, *libraries[linkage], *config, "-o", path)
+        return path
+
+    return program
+
+
+@pytest.fixture(scope="session")
+def embedder(build):
+    def invoke(mode, pipeline="lv-pipeline", **settings):
+        return run(build(PROGRAMS / "embedder.c"), mode, pipeline, REDUNDANT, env=settings, timeout=300)
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def unchanged(embedder):
+    return embedder("once", "no-op-module").stdout
+
+
+@pytest.mark.parametrize("linkage", ["shared", "static"])
+def test_jit(llvm, root, build, trace, c_output, tmp_path, linkage):
+    run(llvm.tool("clang"), "-O1", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", *C_PROGRAM, cwd=tmp_path)
+    jit = build(root / "examples" / "jit.c", linkage)
+    result = run(jit, "function(sroa),lv-pipeline", *tmp_path.glob("*.bc"), env=trace.settings())
+    assert result.stdout == c_output
+    trace.assert_changed_on_backend()
+
+
+def test_register_passes_takes_a_hosts_pass_builder(llvm, build, opt):
+    forwarder = build(PROGRAMS / "forwarder.c", "shared", "-shared", "-fPIC")
+    result = run(llvm.tool("opt"), f"-load-pass-plugin={forwarder}", "-passes=lv-pipeline", "-S", REDUNDANT)
+    assert result.stdout == opt("lv-pipeline").stdout != opt("no-op-module").stdout
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "settings", "named"),
+    [
+        ("lv-pipeline,nonsense", {}, "nonsense"),
+        ("lv-gvn<speed=9>,instcombine", {}, "'speed'"),
+        ("instcombine", {"LV_THREADS": "many"}, "LV_THREADS"),
+        ("lv-pipeline,instcombine", {"LV_BACKEND": "vulkan", "LV_DEVICE_NAME": "abacus"}, "abacus"),
+    ],
+)
+def test_errors_are_returned(embedder, unchanged, pipeline, settings, named):
+    result = embedder("once", pipeline, **settings)
+    assert result.stderr.startswith("returned: LLVMVulkan: ")
+    assert named in result.stderr
+    assert result.stdout == unchanged
+
+
+def test_a_thousand_modules_keep_memory_flat(embedder, trace):
+    result = embedder("many", **trace.settings())
+    resident_kib = [int(line) for line in result.stdout.split()]
+    assert result.stderr == ""
+    # The first two stages warm up the allocator's arenas; 600 modules follow.
+    assert resident_kib[-1] - resident_kib[1] < 2048, resident_kib
+    assert len(trace.runs()) == 1001
+    trace.assert_changed_on_backend()
+
+
+def test_a_forked_child_can_use_the_cpu(embedder):
+    assert embedder("fork").stdout == "child agrees\nparent agrees\n"
+
+
+def test_a_forked_child_is_refused_its_parents_device(embedder):
+    result = embedder("fork", LV_BACKEND="vulkan")
+    assert result.stdout == "child differs\nparent agrees\n"
+    assert "fork" in result.stderr
+
+
+@pytest.mark.parametrize("stride", [11, pytest.param(1, marks=pytest.mark.long)])
+def test_a_fault_at_any_vulkan_call(embedder, unchanged, stride):
+    expected, refusals = embedder("once").stdout, {"lost": 0, "memory": 0}
+    for call in itertools.count(1, stride):
+        for fault in refusals:
+            injected = {"LV_TEST_DEVICE": f"{fault}@{call}"}
+            strict = embedder("once", LV_BACKEND="vulkan", **injected)
+            if not strict.stderr:
+                # Running out of memory can be cured by freeing idle buffers; a lost device cannot.
+                assert strict.stdout == expected
+                if fault == "lost":
+                    assert all(refusals.values()), refusals
+                    return
+                continue
+            refusals[fault] += 1
+            assert strict.stderr.count("returned: LLVMVulkan: ") == 1, strict.stderr
+            assert strict.stdout == unchanged
+            lenient = embedder("once", **ANY_SIZE_ON_VULKAN, **injected)
+            assert lenient.stderr.count("warning: LLVMVulkan: ") == 1, lenient.stderr
+            assert lenient.stdout == expected
