@@ -28,7 +28,9 @@ class Trace:
 
     def assert_changed_on_backend(self):
         assert self.total("changed") > 0
-        used, unused = ("dispatches", "cpu_calls") if self.backend == "vulkan" else ("cpu_calls", "dispatches")
+        used, unused = (
+            ("dispatches", "cpu_calls") if self.backend == "vulkan" else ("cpu_calls", "dispatches")
+        )
         assert self.total(used) > 0
         assert self.total(unused) == 0
 

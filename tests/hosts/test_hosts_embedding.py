@@ -43,7 +43,16 @@ def unchanged(embedder):
 
 @pytest.mark.parametrize("linkage", ["shared", "static"])
 def test_jit(llvm, root, build, trace, c_output, tmp_path, linkage):
-    run(llvm.tool("clang"), "-O1", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", *C_PROGRAM, cwd=tmp_path)
+    run(
+        llvm.tool("clang"),
+        "-O1",
+        "-Xclang",
+        "-disable-llvm-passes",
+        "-emit-llvm",
+        "-c",
+        *C_PROGRAM,
+        cwd=tmp_path,
+    )
     jit = build(root / "examples" / "jit.c", linkage)
     result = run(jit, "function(sroa),lv-pipeline", *tmp_path.glob("*.bc"), env=trace.settings())
     assert result.stdout == c_output

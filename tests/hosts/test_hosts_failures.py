@@ -17,7 +17,9 @@ NO_DRIVER = {"VK_ICD_FILENAMES": "/dev/null", "VK_DRIVER_FILES": "/dev/null"}
 def fails(clang, cpu_trace, tmp_path):
     def check(settings, *expected):
         settings = cpu_trace.settings(**{"LV_AUTO_INSERT": "1", "LV_BACKEND": "vulkan", **settings})
-        result = run(*clang, "-O2", "-c", PROGRAMS / "mix.c", "-o", tmp_path / "mix.o", env=settings, check=False)
+        result = run(
+            *clang, "-O2", "-c", PROGRAMS / "mix.c", "-o", tmp_path / "mix.o", env=settings, check=False
+        )
         assert_one_error(result, *expected)
         assert not list(tmp_path.glob("mix*"))
         assert not cpu_trace.path.exists() or cpu_trace.runs() == []
@@ -77,7 +79,13 @@ def test_a_bad_parameter_is_named(opt, passes, named):
 def test_other_hosts_fail_too(llvm, plugin, tmp_path, host):
     command = {
         "flang": (llvm.tool("flang"), "-O1", f"-fpass-plugin={plugin}", PROGRAMS / "stencil.f90"),
-        "rustc": ("rustc", "--edition=2021", "-Copt-level=1", f"-Zllvm-plugins={plugin}", PROGRAMS / "words.rs"),
+        "rustc": (
+            "rustc",
+            "--edition=2021",
+            "-Copt-level=1",
+            f"-Zllvm-plugins={plugin}",
+            PROGRAMS / "words.rs",
+        ),
     }[host]
     settings = {"RUSTC_BOOTSTRAP": "1", "LV_AUTO_INSERT": "1", "LV_BACKEND": "vulkan", **NO_DRIVER}
     assert_one_error(run(*command, "-o", tmp_path / "program", env=settings, check=False), "driver")

@@ -13,7 +13,16 @@ def link(llvm):
 
 def bitcode(llvm, folder, kind):
     """The program's objects, left unoptimized so that the link has work to do."""
-    run(llvm.tool("clang"), "-O1", f"-flto={kind}", "-Xclang", "-disable-llvm-passes", "-c", *C_PROGRAM, cwd=folder)
+    run(
+        llvm.tool("clang"),
+        "-O1",
+        f"-flto={kind}",
+        "-Xclang",
+        "-disable-llvm-passes",
+        "-c",
+        *C_PROGRAM,
+        cwd=folder,
+    )
     return [source.with_suffix(".o").name for source in C_PROGRAM]
 
 

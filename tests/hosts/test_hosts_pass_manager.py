@@ -9,12 +9,31 @@ from hosting import C_PROGRAM, PASSES, PROGRAMS, output_of
 
 from lvtools.process import run
 
-TRACE_KEYS = """module pass backend device work changed skipped_optnone cpu_calls vulkan_calls dispatches
-bytes_up bytes_down snapshot_ms solve_ms check_ms apply_ms wall_ms""".split()
+TRACE_KEYS = [
+    "module",
+    "pass",
+    "backend",
+    "device",
+    "work",
+    "changed",
+    "skipped_optnone",
+    "cpu_calls",
+    "vulkan_calls",
+    "dispatches",
+    "bytes_up",
+    "bytes_down",
+    "snapshot_ms",
+    "solve_ms",
+    "check_ms",
+    "apply_ms",
+    "wall_ms",
+]
 
 
 def printed(opt, passes, **settings):
-    return opt(passes, "-print-pipeline-passes", "-disable-verify", "-disable-output", env=settings).stdout.strip()
+    return opt(
+        passes, "-print-pipeline-passes", "-disable-verify", "-disable-output", env=settings
+    ).stdout.strip()
 
 
 def passes_run(opt, passes, **settings):
@@ -90,7 +109,10 @@ def test_the_stock_tier_runs_none_of_our_passes(opt):
 
 def test_the_tier_at_level_zero(clang, cpu_trace, c_output, tmp_path):
     flags = ("-O0", "-Xclang", "-disable-O0-optnone")
-    assert output_of(*clang, *flags, *C_PROGRAM, folder=tmp_path, env=cpu_trace.settings(LV_TIER="fast")) == c_output
+    assert (
+        output_of(*clang, *flags, *C_PROGRAM, folder=tmp_path, env=cpu_trace.settings(LV_TIER="fast"))
+        == c_output
+    )
     cpu_trace.assert_changed_on_backend()
 
 
@@ -128,8 +150,12 @@ def test_time_trace(clang, tmp_path):
 
 
 def test_remarks_say_what_changed(clang, tmp_path):
-    result = run(*clang, "-O1", "-Rpass=lv-.*", "-c", PROGRAMS / "mix.c", cwd=tmp_path, env={"LV_AUTO_INSERT": "1"})
-    assert re.search(r"mix\.c:1:\d+: remark: changed mix: \d+ folded, .*\[-Rpass=lv-pipeline\]", result.stderr)
+    result = run(
+        *clang, "-O1", "-Rpass=lv-.*", "-c", PROGRAMS / "mix.c", cwd=tmp_path, env={"LV_AUTO_INSERT": "1"}
+    )
+    assert re.search(
+        r"mix\.c:1:\d+: remark: changed mix: \d+ folded, .*\[-Rpass=lv-pipeline\]", result.stderr
+    )
 
 
 @pytest.mark.parametrize("passes", ["lv-fold", "function(lv-fold)"])

@@ -7,7 +7,7 @@ use llvm_sys::target_machine::LLVMTargetMachineRef;
 use lv_compute::Settings;
 
 use crate::bridge::{self, Registration, Text};
-use crate::host;
+use crate::{hooks, host};
 
 const INFO_WORDS: usize = match usize::from_str_radix(env!("LV_PLUGIN_INFO_WORDS"), 10) {
     Ok(words) => words,
@@ -25,6 +25,10 @@ pub struct PluginInfo([*const c_void; INFO_WORDS]);
 pub fn plugin_info() -> PluginInfo {
     if let Some(message) = host::mismatch() {
         host::stop(message);
+    }
+    // Some hosts load plugins before they parse, which hides the device's start entirely.
+    if let Some(settings) = Settings::from_env().ok().filter(hooks::are_used) {
+        lv_compute::warm_up(&settings);
     }
     let mut info = PluginInfo([std::ptr::null(); INFO_WORDS]);
     let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
