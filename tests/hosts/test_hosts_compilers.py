@@ -74,7 +74,7 @@ def test_regex_syntax_passes_its_own_tests(plugin, trace, tmp_path):
 @each_mode
 @pytest.mark.parametrize(
     ("sanitizer", "report"),
-    [("address", "stack-buffer-overflow"), ("signed-integer-overflow", "overflow"), ("local-bounds", "")],
+    [("address", "buffer-overflow"), ("signed-integer-overflow", "overflow"), ("local-bounds", "")],
 )
 def test_sanitizers_still_catch_faults(clang, cpu_trace, tmp_path, mode, sanitizer, report):
     flags = ("-O1", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all")

@@ -2,6 +2,7 @@
 
 import itertools
 import shlex
+import sys
 
 import pytest
 from hosting import C_PROGRAM, PROGRAMS, REDUNDANT
@@ -121,3 +122,26 @@ def test_a_fault_at_any_vulkan_call(embedder, unchanged, stride):
             lenient = embedder("once", **ANY_SIZE_ON_VULKAN, **injected)
             assert lenient.stderr.count("warning: LLVMVulkan: ") == 1, lenient.stderr
             assert lenient.stdout == expected
+
+
+def test_the_library_loads_without_llvm(plugin):
+    script = f"import ctypes; ctypes.CDLL({str(plugin)!r}).lv_register_passes(ctypes.c_void_p(8))"
+    assert "RTLD_GLOBAL" in run(sys.executable, "-c", script).stderr
+
+
+def test_unloading_with_a_device_open(llvm, plugin, trace):
+    library = next((llvm.bin.parent / "lib").glob("libLLVM*.so"))
+    run(sys.executable, PROGRAMS / "unloader.py", library, plugin, REDUNDANT, env=trace.settings())
+    assert len(trace.runs()) == 2
+    trace.assert_changed_on_backend()
+
+
+@pytest.mark.long
+@pytest.mark.default_llvm
+def test_a_statically_linked_llvm(llvm, plugin, root, embedder, tmp_path):
+    query = ("--cflags", "--ldflags", "--link-static", "--libs", "passes", "irreader")
+    flags = shlex.split(run(llvm.tool("llvm-config"), *query).stdout)
+    flags += ["-l:libz.so.1", "-l:libzstd.so.1", "-lstdc++", "-lm", f"-I{root / 'crates/lv-plugin/include'}"]
+    ours = (plugin.with_suffix(".a"), "-Wl,-u,lv_static_llvm")
+    run("cc", "-pthread", PROGRAMS / "embedder.c", *ours, *flags, "-o", tmp_path / "static")
+    assert run(tmp_path / "static", "once", "lv-tier", REDUNDANT).stdout == embedder("once", "lv-tier").stdout

@@ -112,3 +112,15 @@ def test_a_host_of_another_version_is_told_so(llvm, plugin, tmp_path, host):
     result = run(host, *flags, "-o", tmp_path / "output", check=False)
     assert_one_error(result, f"built for LLVM {llvm.major}.", f"host is LLVM {theirs}", "rebuild")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_host_built_with_other_abi_checks_is_told_so(llvm, plugin, tmp_path):
+    # No such build is packaged, so a stand-in host defines the two symbols by which one is known.
+    ours = "Enable" if run(llvm.tool("llvm-config"), "--assertion-mode").stdout.strip() == "ON" else "Disable"
+    marker = {
+        "Disable": "_ZN4llvm23EnableABIBreakingChecksE",
+        "Enable": "_ZN4llvm24DisableABIBreakingChecksE",
+    }[ours]
+    flags = (f"-DMARKER={marker}", f"-DMAJOR={llvm.major}", "-rdynamic")
+    run("cc", *flags, PROGRAMS / "checked_host.c", "-o", tmp_path / "host")
+    assert_one_error(run(tmp_path / "host", plugin, check=False), "ABI-breaking checks", "rebuild")

@@ -57,7 +57,9 @@ pub fn build(llvm: &Llvm) -> Result<()> {
     }
     let table = out.join("imports.cpp");
     fs::write(&table, import_table(&imports))?;
-    Ok(build.file(table).try_compile("lv_shim")?)
+    let anchor = out.join("anchor.cpp");
+    fs::write(&anchor, static_link_anchor(&imports))?;
+    Ok(build.files([table, anchor]).try_compile("lv_shim")?)
 }
 
 /// Compiles `source` unless its object is up to date: LLVM's headers make each file slow.
@@ -113,4 +115,15 @@ fn import_table(imports: &BTreeSet<String>) -> String {
            return nullptr;\n\
          }}\n"
     )
+}
+
+/// Weak references pull nothing out of LLVM's archives. These strong ones do, for whoever links with
+/// `-Wl,-u,lv_static_llvm`; without that flag their object stays out of the link.
+fn static_link_anchor(imports: &BTreeSet<String>) -> String {
+    let (mut declarations, mut rows) = (String::new(), String::new());
+    for (index, name) in imports.iter().enumerate() {
+        declarations += &format!("extern char Import{index} __asm__(\"{name}\");\n");
+        rows += &format!("  &Import{index},\n");
+    }
+    format!("{declarations}const void *lv_static_llvm[] = {{\n{rows}}};\n")
 }

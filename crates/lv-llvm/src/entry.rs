@@ -1,7 +1,8 @@
 //! The ways in: as a plugin, through a host's pass builder, or with a pipeline's text.
 
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 
+use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 use lv_compute::Settings;
@@ -55,6 +56,18 @@ pub unsafe extern "C" fn register_passes(builder: *mut c_void) {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct PipelineError(String);
+
+/// Makes an error for a C caller. If the process hides its LLVM from us there can be none, so this
+/// prints the message and gives null.
+pub fn llvm_error(message: &str) -> LLVMErrorRef {
+    let text = CString::new(format!("LLVMVulkan: {message}").replace('\0', "\\0")).unwrap_or_default();
+    // SAFETY: LLVM copies the C string.
+    let error = unsafe { bridge::lv_shim_create_error(text.as_ptr()) };
+    if error.is_null() {
+        host::print_error(message);
+    }
+    error
+}
 
 /// Runs a pipeline, written as for `opt -passes=`, that may mix our passes with LLVM's.
 ///

@@ -16,40 +16,41 @@ unsafe extern "C" {
 /// Why this host cannot run our passes, and the cure; `None` if it can.
 pub fn mismatch() -> Option<&'static str> {
     static MISMATCH: OnceLock<Option<String>> = OnceLock::new();
-    let describe = |difference| {
-        format!(
-            "this plugin was built for LLVM {LLVM_VERSION}, but {difference}; rebuild the plugin against the \
-             host's LLVM (LLVM_CONFIG=<its llvm-config> scripts/build), or use a host of the LLVM that it was \
-             built for"
-        )
-    };
+    let describe = |difference| format!("this plugin was built for LLVM {LLVM_VERSION}, but {difference}");
     MISMATCH.get_or_init(|| difference().map(describe)).as_deref()
 }
 
 fn difference() -> Option<String> {
+    const REBUILD: &str = "rebuild the plugin against the host's LLVM (LLVM_CONFIG=<its llvm-config> \
+                           scripts/build), or use a host of the LLVM that it was built for";
     let major = |version: &str| version.split('.').next().map(str::to_owned);
     let version = version();
     if let Some(version) = version.as_deref().filter(|version| major(version) != major(LLVM_VERSION)) {
-        return Some(format!("the host is LLVM {version}"));
+        return Some(format!("the host is LLVM {version}; {REBUILD}"));
     }
-    let (theirs, how) = match env!("LV_LLVM_ABI_CHECKS") {
-        "1" => (c"_ZN4llvm24DisableABIBreakingChecksE", "without"),
-        _ => (c"_ZN4llvm23EnableABIBreakingChecksE", "with"),
-    };
     let missing = lv_shim_missing_import();
     if missing.is_null() {
         return None;
     }
-    // The shim refers to the marker of its own kind of build, so the other kind always lacks an import.
-    if symbol(theirs).is_some() {
-        return Some(format!(
-            "the host's LLVM was built {how} ABI-breaking checks (assertions), unlike that one"
-        ));
-    }
     // SAFETY: the table holds string literals.
     let missing = unsafe { CStr::from_ptr(missing) }.to_string_lossy();
-    let host = version.map_or("of an unknown version".to_owned(), |version| format!("LLVM {version}"));
-    Some(format!("the host ({host}) was built differently or hides its symbols: it lacks {missing}"))
+    // The shim refers to the marker of its own kind of build, so the other kind always lacks an import.
+    let (other_marker, how) = match env!("LV_LLVM_ABI_CHECKS") {
+        "1" => (c"_ZN4llvm24DisableABIBreakingChecksE", "without"),
+        _ => (c"_ZN4llvm23EnableABIBreakingChecksE", "with"),
+    };
+    Some(match version {
+        _ if symbol(other_marker).is_some() => {
+            format!("unlike that one, the host's was built {how} ABI-breaking checks (assertions); {REBUILD}")
+        }
+        Some(version) => {
+            format!("the host's LLVM {version} was built differently: it lacks {missing}; {REBUILD}")
+        }
+        None => format!(
+            "this process does not show it {missing}; load libLLVM with RTLD_GLOBAL before the plugin, link a \
+             static LLVM with -Wl,-u,lv_static_llvm, or {REBUILD}"
+        ),
+    })
 }
 
 fn version() -> Option<String> {

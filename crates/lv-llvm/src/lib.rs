@@ -21,7 +21,7 @@ mod pass;
 mod tier;
 mod trace;
 
-pub use entry::{PipelineError, PluginInfo, plugin_info, register_passes, run_pipeline};
+pub use entry::{PipelineError, PluginInfo, llvm_error, plugin_info, register_passes, run_pipeline};
 
 /// The version of the LLVM that this crate was built against, such as `22.1.8`.
 pub const LLVM_VERSION: &str = env!("LV_LLVM_VERSION");

@@ -1,9 +1,10 @@
 //! The exports of the shared and the static library. `include/llvm_vulkan.h` declares them.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
-use lv_llvm::llvm_sys::error::{LLVMCreateStringError, LLVMErrorRef};
+use lv_llvm::llvm_error;
+use lv_llvm::llvm_sys::error::LLVMErrorRef;
 use lv_llvm::llvm_sys::prelude::LLVMModuleRef;
 
 /// The entry point by which LLVM loads a pass plugin.
@@ -44,10 +45,4 @@ pub unsafe extern "C" fn lv_run_pipeline(module: LLVMModuleRef, pipeline: *const
         lv_llvm::run_pipeline(module, &CStr::from_ptr(pipeline).to_string_lossy(), ptr::null_mut(), None)
     };
     result.map_or_else(|error| llvm_error(&error.to_string()), |()| ptr::null_mut())
-}
-
-fn llvm_error(message: &str) -> LLVMErrorRef {
-    let message = CString::new(format!("LLVMVulkan: {message}").replace('\0', "\\0")).unwrap_or_default();
-    // SAFETY: LLVM copies the C string.
-    unsafe { LLVMCreateStringError(message.as_ptr()) }
 }
