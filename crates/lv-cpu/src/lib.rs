@@ -1,3 +1,8 @@
 //! The CPU backend.
 
 pub mod library;
+
+mod solver;
+pub mod threads;
+
+pub use solver::{Solver, solve_all};

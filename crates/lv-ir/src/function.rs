@@ -3,7 +3,7 @@
 use std::ops;
 
 use crate::op;
-use crate::records::{Block, Edge, Node, Range, Shape, function_traits, traits, ty};
+use crate::records::{Block, Edge, NONE, Node, Range, Shape, function_traits, traits, ty};
 
 /// The most nodes, and the most edges, in one function. Its operands may be eight times as many.
 pub const MAX_NODES: usize = 1 << 26;
@@ -63,7 +63,7 @@ impl Function {
             traits: self.traits,
             slots: (instructions + instructions / 2).next_power_of_two(),
             facts: 3 * (blocks + self.assumes),
-            selects: blocks.min(4 * self.phis),
+            selects: 1 + blocks.min(4 * self.phis),
             rows: 16 * self.phis + 2 * blocks,
         }
     }
@@ -114,6 +114,7 @@ impl Function {
         let instructions = self.instructions() as usize;
         for node in &mut self.nodes[first as usize..instructions] {
             node.traits = node.traits & (traits::CLOBBERS | traits::MIRRORED) | traits::PINNED;
+            node.range = NONE;
             node.op = match node.op {
                 op::PHI | op::ASSUME => node.op,
                 op::JUMP..=op::EXIT => op::EXIT,

@@ -1,0 +1,114 @@
+//! The CPU solver: the rules of `lv-rules`, in the order that suits one thread on one function.
+
+mod constants;
+mod leaders;
+mod liveness;
+mod reach;
+mod tables;
+
+use lv_ir::records::{fate, stage};
+use lv_ir::{Dominators, Function, NONE, Plan, Request};
+use lv_rules::Work;
+
+use crate::threads;
+
+/// Solves one function after another, and keeps its memory between them.
+#[derive(Default)]
+pub struct Solver {
+    tables: tables::Tables,
+    dominators: Dominators,
+    propagation: constants::Propagation,
+    stack: Vec<u32>,
+}
+
+impl Solver {
+    /// Makes `plan` the answer to `request` for the valid `function`.
+    pub fn solve(&mut self, function: &Function, request: &Request, plan: &mut Plan) {
+        let work = &mut self.tables.lend(function, *request);
+        let shape = work.shape;
+        (0..shape.blocks).for_each(|b| work.start_flow(b));
+        if work.needs_constants() {
+            self.propagation.run(work);
+        }
+        (0..shape.nodes).for_each(|n| work.start_value(n));
+        (0..shape.blocks).for_each(|b| work.choose_edges(b));
+        reach::find_reached(work, &mut self.dominators);
+        if work.needs_numbering() {
+            number(work);
+            if work.tally[0].narrowed != 0 {
+                (0..shape.blocks).for_each(|b| work.adopt_choice(b));
+                reach::find_reached(work, &mut self.dominators);
+            }
+            leaders::choose(work, &mut self.stack);
+        }
+        reach::find_kept(work, &mut self.stack);
+        liveness::mark(work, &mut self.stack);
+        if work.wants(stage::CFG) {
+            clean_up(work);
+        }
+        read_plan(work, plan);
+    }
+}
+
+fn number(work: &mut Work) {
+    work.slots.0.fill(NONE);
+    for b in 0..work.shape.blocks {
+        if work.enter_block(b) {
+            let block = work.blocks[b];
+            (block.first..block.terminator + 1).for_each(|n| work.number(n));
+        }
+    }
+}
+
+fn clean_up(work: &mut Work) {
+    let shape = work.shape;
+    (0..shape.blocks).for_each(|b| work.start_chain(b));
+    (0..shape.edges).for_each(|position| work.start_link(position));
+    if shape.edges != 0 && work.needs_cleanup() {
+        (0..shape.instructions).for_each(|n| work.weigh(n));
+        work.start_cleanup();
+        while work.step() {}
+    }
+}
+
+fn read_plan(work: &Work, plan: &mut Plan) {
+    let (shape, tally) = (work.shape, work.tally[0]);
+    plan.clear();
+    for n in 0..shape.instructions {
+        let edit = work.node_edit(n);
+        if edit.fate != fate::KEEP {
+            plan.nodes.push(edit);
+        } else if tally.facts != 0 {
+            let first = work.nodes[n].first;
+            let uses = (first..first + work.editable_uses(n)).map(|slot| work.use_edit(slot));
+            plan.uses.extend(uses.filter(|edit| edit.with != NONE));
+        }
+    }
+    if work.wants(stage::CFG) {
+        plan.blocks.extend((0..shape.blocks).map(|b| work.block_edit(b)).filter(|edit| edit.block != NONE));
+        plan.edges.extend((0..shape.edges).map(|e| work.edge_edit(e)).filter(|edit| edit.edge != NONE));
+        plan.rows.extend((0..tally.rows).map(|index| work.new_argument(index)));
+        plan.selects.extend((0..tally.selects).map(|index| work.new_select(index)));
+    }
+}
+
+/// The plans for `functions`, found on at most `most_threads` threads.
+pub fn solve_all(functions: &[Function], request: &Request, most_threads: usize) -> Vec<Plan> {
+    let sizes: Vec<_> = functions.iter().map(|function| function.instructions() as usize).collect();
+    let order = threads::largest_first(&sizes);
+    let most_threads = most_threads.min(threads::worthwhile(sizes.iter().sum()));
+    let solved = threads::share(order.len(), most_threads, |tasks| {
+        let mut solver = Solver::default();
+        let solve = |index: usize| {
+            let mut plan = Plan::default();
+            solver.solve(&functions[index], request, &mut plan);
+            (index, plan)
+        };
+        tasks.map(|task| order[task]).map(solve).collect::<Vec<_>>()
+    });
+    let mut plans = vec![Plan::default(); functions.len()];
+    for (index, plan) in solved.into_iter().flatten() {
+        plans[index] = plan;
+    }
+    plans
+}

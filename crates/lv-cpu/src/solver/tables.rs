@@ -1,0 +1,63 @@
+//! The memory behind a [`Work`].
+
+use bytemuck::Zeroable;
+use lv_ir::records::Select;
+use lv_ir::{Function, Request};
+use lv_rules::Work;
+use lv_rules::host::{Table, View};
+use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
+
+/// Tables that only grow. What an earlier function left in them is overwritten before it is read.
+#[derive(Default)]
+pub struct Tables {
+    cells: Vec<Cell>,
+    values: Vec<Value>,
+    inputs: Vec<u32>,
+    flow: Vec<Flow>,
+    tree: Vec<Dominance>,
+    slots: Vec<u32>,
+    facts: Vec<Fact>,
+    chains: Vec<Chain>,
+    links: Vec<Link>,
+    selects: Vec<Select>,
+    tally: Vec<Tally>,
+}
+
+fn lend<T: Zeroable>(table: &mut Vec<T>, len: u32) -> Table<'_, T> {
+    let len = len as usize;
+    if table.len() < len {
+        // Zeroed memory comes untouched from the system, so the part that stays unused costs nothing.
+        *table = bytemuck::zeroed_vec(len.max(table.len() * 2));
+    }
+    Table(&mut table[..len])
+}
+
+impl Tables {
+    pub fn lend<'a>(&'a mut self, function: &'a Function, request: Request) -> Work<'a> {
+        let shape = function.shape();
+        let mut work = Work {
+            request,
+            shape,
+            nodes: View(&function.nodes),
+            operands: View(&function.operands),
+            ranges: View(&function.ranges),
+            blocks: View(&function.blocks),
+            edges: View(&function.edges),
+            incoming: View(&function.incoming),
+            cells: lend(&mut self.cells, shape.nodes),
+            values: lend(&mut self.values, shape.nodes + shape.selects),
+            inputs: lend(&mut self.inputs, shape.operands + shape.rows),
+            flow: lend(&mut self.flow, shape.blocks),
+            tree: lend(&mut self.tree, shape.blocks),
+            slots: lend(&mut self.slots, shape.slots),
+            facts: lend(&mut self.facts, shape.facts),
+            chains: lend(&mut self.chains, shape.blocks),
+            links: lend(&mut self.links, shape.edges),
+            selects: lend(&mut self.selects, shape.selects),
+            tally: lend(&mut self.tally, 1),
+        };
+        work.inputs.0[..function.operands.len()].copy_from_slice(&function.operands);
+        work.tally[0] = Tally::zeroed();
+        work
+    }
+}

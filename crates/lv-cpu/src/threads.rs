@@ -1,0 +1,99 @@
+//! Spreading work over the cores, within what the user and the build system allow.
+
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{panic, thread};
+
+use jobserver::{Acquired, Client, FromEnvErrorKind};
+
+/// What the build system says about running more threads.
+enum Permission {
+    Unlimited,
+    ByToken(Client),
+    /// The build is parallel, but this process was not handed its jobserver.
+    Denied,
+}
+
+fn permission() -> &'static Permission {
+    static PERMISSION: OnceLock<Permission> = OnceLock::new();
+    PERMISSION.get_or_init(|| {
+        // SAFETY: the descriptors are the host compiler's, which keeps them open as long as it runs. The
+        // client checks that they are pipes and works on copies, and it is never dropped.
+        match unsafe { Client::from_env_ext(true) }.client {
+            Ok(client) => Permission::ByToken(client),
+            Err(error) => match error.kind() {
+                FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver => Permission::Unlimited,
+                _ => Permission::Denied,
+            },
+        }
+    })
+}
+
+/// Leave for up to `wanted` more threads: one entry each, which holds its jobserver token if it needs one.
+fn recruit(wanted: usize) -> Vec<Option<Acquired>> {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    if wanted == 0 {
+        return Vec::new();
+    }
+    let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
+    let leave = |_| match permission() {
+        Permission::Unlimited => Some(None),
+        Permission::ByToken(client) => client.try_acquire().ok().flatten().map(Some),
+        Permission::Denied => None,
+    };
+    (0..wanted.min(cores - 1)).map_while(leave).collect()
+}
+
+/// Hands out the numbers of the tasks, each to one thread, in ascending order.
+pub struct Tasks {
+    next: AtomicUsize,
+    count: usize,
+}
+
+impl Iterator for &Tasks {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&task| task < self.count)
+    }
+}
+
+/// Runs `worker` on at most `most_threads` threads, the caller's among them, and gives each one's result.
+///
+/// The workers share `count` tasks. With one thread or one task, no thread is started; nor is one for which
+/// there is no core, or no token from a make or Cargo jobserver. A worker's panic resumes in the caller.
+pub fn share<R: Send>(count: usize, most_threads: usize, worker: impl Fn(&Tasks) -> R + Sync) -> Vec<R> {
+    let tasks = Tasks { next: AtomicUsize::new(0), count };
+    let leaves = recruit(most_threads.min(count).saturating_sub(1));
+    if leaves.is_empty() {
+        return vec![worker(&tasks)];
+    }
+    thread::scope(|scope| {
+        // If the system has no thread to give, the others do its share.
+        let spawn =
+            |_| thread::Builder::new().name("lv-worker".into()).spawn_scoped(scope, || worker(&tasks)).ok();
+        let others: Vec<_> = leaves.iter().map_while(spawn).collect();
+        let mut results = vec![worker(&tasks)];
+        results.extend(
+            others.into_iter().map(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))),
+        );
+        results
+    })
+}
+
+/// How many threads repay their start on so many instructions.
+pub fn worthwhile(instructions: usize) -> usize {
+    const INSTRUCTIONS_PER_THREAD: usize = 3000;
+    (instructions / INSTRUCTIONS_PER_THREAD).max(1)
+}
+
+/// The indices of `sizes`, with the large ones first and largest first, so that none is left for the end.
+/// The small ones keep their order, which is that of their memory.
+pub fn largest_first(sizes: &[usize]) -> Vec<usize> {
+    let small = sizes.iter().sum::<usize>() / 512;
+    let (mut order, rest): (Vec<_>, Vec<_>) = (0..sizes.len()).partition(|&index| sizes[index] > small);
+    order.sort_by_key(|&index| std::cmp::Reverse(sizes[index]));
+    order.extend(rest);
+    order
+}

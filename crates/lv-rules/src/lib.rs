@@ -1,0 +1,40 @@
+//! What the solver decides about one node, edge or block.
+//!
+//! Each rule is written once. The CPU backend calls it in a sequential order, and the Vulkan backend runs
+//! its GLSL translation under a parallel schedule. So every module here but [`host`] keeps to the subset
+//! of Rust that `lv-glsl` translates, every loop has a small bound (see [`state::limit`]), and no result
+//! may depend on the order in which a schedule visits independent items.
+//!
+//! | Stage | Rules |
+//! |---|---|
+//! | Constants | `constants`, [`integer`] |
+//! | Reachability | `reach` |
+//! | Numbering | `numbering`, `classes`, `phis`, `memory`, `facts`, `simplify`, `identities`, `ranges` |
+//! | Liveness | `liveness` |
+//! | Control flow edits | `cleanup`, `chains`, `bypass`, `branches` |
+//! | The plan | `edits` |
+
+// GLSL has no ranges, and the translator no let-chains or iterators.
+#![allow(clippy::manual_range_contains, clippy::manual_swap, clippy::manual_div_ceil)]
+
+mod branches;
+mod bypass;
+mod chains;
+mod classes;
+mod cleanup;
+mod constants;
+mod edits;
+mod facts;
+pub mod host;
+mod identities;
+pub mod integer;
+mod liveness;
+mod memory;
+mod numbering;
+mod phis;
+mod ranges;
+mod reach;
+mod simplify;
+pub mod state;
+
+pub use state::Work;

@@ -1,0 +1,219 @@
+//! Value numbering: one pessimistic pass that simplifies each instruction or puts it into a class, and
+//! drops the edges that this shows are never taken.
+//!
+//! A schedule enters a block once the sources of all its forward edges are done, taken or not, and then
+//! numbers its instructions in order. Blocks that don't depend on each other may go at the same time.
+
+use lv_ir::op;
+use lv_ir::records::{NONE, Range, stage, traits};
+
+use crate::classes::{hash_constant, mix};
+use crate::integer::ones;
+use crate::ranges::{exactly, intersect, ordering, up_to, width_of};
+use crate::simplify::{Finding, nothing};
+use crate::state::{Value, Work, entered, level, limit, presence, takes};
+
+impl Work<'_> {
+    /// Whether this stage runs.
+    #[inline]
+    pub fn needs_numbering(&self) -> bool {
+        self.wants(stage::CSE | stage::GVN) || self.wants_full(stage::FOLD)
+    }
+
+    /// Starts node `n` as a class of its own, with what the snapshot and the constants say about it.
+    #[inline]
+    pub fn start_value(&mut self, n: u32) {
+        let node = self.nodes[n];
+        let mut range = up_to(ones(width_of(node.ty)));
+        if node.range != NONE
+            && node.op != op::GEP
+            && (node.op == op::LITERAL || self.wants_full(stage::FOLD))
+        {
+            range = self.ranges[node.range];
+        }
+        if self.needs_constants() && self.cells[n].level == level::CONSTANT {
+            range = exactly(self.cells[n].bits);
+        }
+        let hash = if range.low == range.high { hash_constant(range.low) } else { mix(2, n) };
+        self.values[n] =
+            Value { low: range.low, high: range.high, same: n, class: n, hash, link: n, marks: 0, uses: 0 };
+    }
+
+    /// Whether edge `e`, whose target is being numbered, may be taken.
+    #[inline]
+    pub(crate) fn may_be_taken(&self, e: u32) -> bool {
+        let edge = self.edges[e];
+        if edge.from >= edge.to {
+            return self.flow[edge.from].presence == presence::REACHED && self.is_taken(e);
+        }
+        let chosen = self.flow[edge.from].chosen;
+        chosen == takes::EVERY || chosen == e
+    }
+
+    /// States what taking edge `e`, the only way into its target, proves.
+    #[inline]
+    fn learn_from_edge(&mut self, e: u32) {
+        let edge = self.edges[e];
+        let tested = self.tested_by(edge.from);
+        if tested == NONE || self.flow[edge.from].chosen != takes::EVERY {
+            return;
+        }
+        let source = self.blocks[edge.from];
+        if self.nodes[source.terminator].op == op::BRANCH {
+            self.learn(edge.to, self.values[tested].same, e == source.first_edge);
+        } else if e != source.first_edge {
+            self.state(edge.to, NONE, true, self.values[tested].same, edge.case, ordering::EQUAL);
+        }
+    }
+
+    /// Decides whether block `b` can still run, and what is known at its start. Tells whether to number it.
+    #[inline]
+    pub fn enter_block(&mut self, b: u32) -> bool {
+        if self.flow[b].presence != presence::REACHED {
+            return false;
+        }
+        let block = self.blocks[b];
+        let unknown = self.shape.instructions + b;
+        let too_wide = block.incoming > limit::INCOMING;
+        let mut how = if b == 0 { entered::GROUNDED } else { u32::from(too_wide) };
+        let mut memory = if b == 0 || too_wide || !self.wants(stage::GVN) { unknown } else { NONE };
+        let mut ways_in = u32::from(too_wide) * 2;
+        let mut way_in = NONE;
+        for k in 0..block.incoming.min(limit::INCOMING) {
+            let e = self.incoming[block.first_incoming + k];
+            let from = self.edges[e].from;
+            if !self.may_be_taken(e) {
+                continue;
+            }
+            if from < b {
+                how = how.max(self.flow[from].entered);
+                memory = if memory == NONE || memory == self.flow[from].memory {
+                    self.flow[from].memory
+                } else {
+                    unknown
+                };
+                ways_in += 1;
+                way_in = e;
+            } else {
+                memory = unknown;
+                if !self.dominates(b, from) {
+                    how = how.max(entered::ASSUMED);
+                    ways_in += 2;
+                }
+            }
+        }
+        self.flow[b].entered = how;
+        self.flow[b].memory = memory;
+        self.flow[b].fact = NONE;
+        if how == entered::ASSUMED {
+            self.tally[0].tangled = 1;
+        }
+        if how == entered::GROUNDED && b != 0 && self.wants_full(stage::GVN) {
+            let above = if ways_in == 1 { self.edges[way_in].from } else { self.tree[b].parent };
+            self.flow[b].fact = self.flow[above].fact;
+            if ways_in == 1 {
+                self.learn_from_edge(way_in);
+            }
+        }
+        how != entered::NO
+    }
+
+    /// Gives single uses in instruction `n` the constants that the facts make of them.
+    #[inline]
+    fn substitute_constants(&mut self, n: u32, fact: u32) {
+        let node = self.nodes[n];
+        for k in 0..node.count.min(limit::OPERANDS) {
+            let constant = self.known_constant(fact, self.operand(n, k));
+            if constant != NONE {
+                self.inputs[node.first + k] = constant;
+            }
+        }
+    }
+
+    /// Records `finding` about instruction `n`, and tells whether that replaces it.
+    #[inline]
+    fn record(&mut self, n: u32, finding: Finding) -> bool {
+        let found = if finding.same == NONE {
+            Range { low: finding.low, high: finding.high }
+        } else {
+            self.range(finding.same)
+        };
+        let range = if found.low == found.high { found } else { intersect(self.range(n), found) };
+        if finding.same != NONE && found.low != found.high {
+            self.values[n].same = finding.same;
+            return true;
+        }
+        self.values[n].low = range.low;
+        self.values[n].high = range.high;
+        if range.low == range.high {
+            self.values[n].hash = hash_constant(range.low);
+        }
+        range.low == range.high
+    }
+
+    /// Simplifies the mergeable instruction `n`, or puts it into its class.
+    #[inline]
+    fn number_value(&mut self, n: u32) {
+        let node = self.nodes[n];
+        let merges = self.wants(stage::CSE | stage::GVN);
+        let mut finding = nothing();
+        if node.op == op::PHI {
+            if self.blocks[node.block].incoming > limit::INCOMING {
+                return;
+            }
+            finding = self.simplify_phi(n);
+            if finding.same == NONE && !self.wants(stage::FOLD) {
+                finding = nothing();
+            }
+        } else if node.op == op::LOAD {
+            if merges {
+                finding.same = self.trace_load(n);
+            }
+        } else if self.request.full != 0 && node.op != op::OTHER && node.op != op::FREEZE {
+            finding = self.simplify(n);
+        }
+        if !self.record(n, finding) && merges {
+            self.classify(n);
+        }
+    }
+
+    /// Narrows the edges that block `b` takes by the value that it tests.
+    #[inline]
+    fn number_exit(&mut self, b: u32, tested: Range) {
+        let mut chosen = self.flow[b].taken;
+        if tested.low == tested.high && chosen == takes::EVERY && self.wants(stage::CFG) {
+            chosen = self.edge_for(b, tested.low);
+            self.tally[0].narrowed = 1;
+        }
+        self.flow[b].chosen = chosen;
+    }
+
+    /// Numbers instruction `n`, after those before it in its block.
+    #[inline]
+    pub fn number(&mut self, n: u32) {
+        let node = self.nodes[n];
+        let b = node.block;
+        if self.is_constant(n) {
+            return;
+        }
+        let fact = self.flow[b].fact;
+        if fact != NONE && node.traits & traits::PINNED == 0 {
+            self.substitute_constants(n, fact);
+        }
+        if node.op == op::GEP {
+            self.values[n].link = self.object_of(self.operand(n, 0));
+        }
+        if node.traits & traits::CLOBBERS != 0 {
+            self.values[n].link = self.flow[b].memory;
+            self.flow[b].memory = n;
+        }
+        if self.may_merge(n) {
+            self.number_value(n);
+        } else if node.op >= op::JUMP {
+            let tests = node.op == op::BRANCH || node.op == op::SWITCH;
+            self.number_exit(b, if tests { self.known_range(fact, self.operand(n, 0)) } else { up_to(1) });
+        } else if node.op == op::ASSUME && self.wants_full(stage::GVN) {
+            self.learn(b, self.values[self.inputs[node.first]].same, true);
+        }
+    }
+}

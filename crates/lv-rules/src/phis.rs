@@ -1,0 +1,105 @@
+//! Trivial and duplicate PHIs.
+//!
+//! The source of a retreating edge is not numbered yet, so its argument is known only by name.
+
+use lv_ir::op;
+use lv_ir::records::{NONE, Range, Word};
+
+use crate::classes::mix;
+use crate::ranges::join;
+use crate::simplify::{Finding, equals, nothing, within};
+use crate::state::{Work, entered};
+
+/// Stands for the argument of an edge that is not taken.
+const UNUSED: u32 = u32::MAX;
+/// Stands for an argument that is the PHI itself.
+const ITSELF: u32 = u32::MAX - 1;
+/// Set on the argument of a retreating edge, which is compared by name and not by class.
+const BY_NAME: u32 = 1 << 31;
+
+impl Work<'_> {
+    /// The argument of PHI `n` on its block's `k`-th incoming edge.
+    #[inline]
+    fn argument(&self, n: u32, k: u32) -> u32 {
+        let block = self.blocks[self.nodes[n].block];
+        let e = self.incoming[block.first_incoming + k];
+        let edge = self.edges[e];
+        if !self.may_be_taken(e) {
+            return UNUSED;
+        }
+        let named = self.operands[edge.row + n - block.first];
+        if named == n {
+            return ITSELF;
+        }
+        let retreats = edge.from >= edge.to && named < self.shape.instructions;
+        if retreats { named | BY_NAME } else { self.values[named].same }
+    }
+
+    pub(crate) fn hash_arguments(&self, n: u32, seed: u32) -> u32 {
+        let mut hash = seed;
+        for k in 0..self.blocks[self.nodes[n].block].incoming {
+            let argument = self.argument(n, k);
+            hash = mix(hash, if argument >= BY_NAME { argument } else { self.values[argument].hash });
+        }
+        hash
+    }
+
+    pub(crate) fn same_arguments(&self, n: u32, m: u32) -> bool {
+        for k in 0..self.blocks[self.nodes[n].block].incoming {
+            let a = self.argument(n, k);
+            let b = self.argument(m, k);
+            if a != b && (a >= BY_NAME || b >= BY_NAME || !self.equal(a, b)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether `v` has its value on every path into block `b`.
+    #[inline]
+    fn is_above(&self, v: u32, b: u32) -> bool {
+        let node = self.nodes[v];
+        node.block == NONE || (node.block != b && node.op < op::JUMP && self.dominates(node.block, b))
+    }
+
+    /// The one value that PHI `n` can have, or else its range.
+    pub(crate) fn simplify_phi(&self, n: u32) -> Finding {
+        let b = self.nodes[n].block;
+        let mut only = NONE;
+        let mut named = NONE;
+        let mut alike = true;
+        let mut identical = true;
+        let mut has_undef = false;
+        let mut range = Range { low: Word::MAX, high: 0 };
+        for k in 0..self.blocks[b].incoming {
+            let v = self.argument(n, k);
+            if v >= ITSELF {
+                continue;
+            }
+            if v >= BY_NAME {
+                alike = alike && (named == NONE || named == v ^ BY_NAME);
+                named = v ^ BY_NAME;
+            } else if self.nodes[v].op == op::POISON || self.nodes[v].op == op::UNDEF {
+                has_undef = has_undef || self.nodes[v].op == op::UNDEF;
+                identical = false;
+            } else {
+                range = join(range, self.range(v));
+                alike = alike && (only == NONE || self.equal(only, v));
+                identical = identical && (only == NONE || only == v);
+                only = only.min(v);
+            }
+        }
+        if only == NONE || (named != NONE && named != only) {
+            return nothing();
+        }
+        // A constant may stand for undef. Any other value might be poison, which may not.
+        if has_undef && !(alike && self.is_constant(only)) {
+            return nothing();
+        }
+        let grounded = self.flow[b].entered == entered::GROUNDED;
+        if alike && grounded && (identical || self.is_constant(only) || self.is_above(only, b)) {
+            return equals(only);
+        }
+        if named == NONE { within(range) } else { nothing() }
+    }
+}
