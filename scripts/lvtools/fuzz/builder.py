@@ -66,6 +66,9 @@ class Builder:
         self.flag_rate = self.random.choice((0.0, 0.15, 0.4))
         self.constant_rate = self.random.choice((0.15, 0.3, 0.6))
         self.recipes: list[Recipe] = []
+        self.bounds: list[int] = []
+        """The ends of the ranges promised so far."""
+        self.slots: list[Value] = []
         self.declarations: set[str] = set()
         self.blocks: list[Block] = []
         self._names = 0

@@ -96,7 +96,7 @@ class _Function:
             self.statements(4)
         self.show(start)
 
-    def construct(self) -> None:
+    def construct(self, kind: Callable[[Block], None] | None = None) -> None:
         self.budget -= 1
         kinds: dict[Callable[[Block], None], int] = {
             self.diamond: 9,
@@ -114,9 +114,12 @@ class _Function:
         }
         join = self.b.new_block()
         self.exits.append(join)
-        self.b.random.choices(list(kinds), list(kinds.values()))[0](join)
+        (kind or self.b.random.choices(list(kinds), list(kinds.values()))[0])(join)
         self.exits.pop()
         self.enter(join, phi_rate=0.8)
+        if self.budget > 0 and self.b.chance(0.15):
+            self.b.phi("i1")
+            self.construct(self.diamond)
 
     def enter(self, block: Block, dominator: Block | None = None, phi_rate: float = 0.1) -> None:
         b = self.b
@@ -147,7 +150,9 @@ class _Function:
 
     def diamond(self, join: Block) -> None:
         sides = [self.b.new_block() if self.b.chance(0.75) else join for _ in range(2)]
-        self.branch(instructions.condition(self.b), *sides)
+        # A branch on a PHI of constants is one that each predecessor could take by itself.
+        flags = [phi for phi in self.b.block.phis if phi.type == "i1" and not phi.risky]
+        self.branch(flags[0] if flags else instructions.condition(self.b), *sides)
         self.arms(sides, join)
 
     def cases(self) -> tuple[Value, list[Value]]:
@@ -311,9 +316,9 @@ class _Function:
         b.block.scope += [Value("ptr", name, room=OBJECT_SIZE) for name in ("@first", "@second")] + parameters
         for _ in range(b.random.randrange(3)):
             slot = b.define("ptr", f"alloca [{OBJECT_SIZE} x i8], align 16", risky=False, room=OBJECT_SIZE)
-            if b.chance(0.9):
-                fill = (slot, b.constant("i8"), Value("i64", str(OBJECT_SIZE)), Value("i1", "false"))
-                b.say("call " + b.intrinsic("void", "memset.p0.i64", *fill))
+            b.slots.append(slot)
+            b.say("call " + b.intrinsic("void", "lifetime.start.p0", Value("i64", str(OBJECT_SIZE)), slot))
+            instructions.fill(b, slot)
         while self.budget > 0:
             start = len(b.block.scope)
             self.statements(7)

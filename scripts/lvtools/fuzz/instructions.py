@@ -19,7 +19,9 @@ _FAMILIES = (_PLAIN, _SHIFTS, _PREDICATES, _PAIRWISE, _CHECKED, ("zext", "sext")
 
 def _range(b: Builder, type: str) -> tuple[str, str]:
     low = int(b.constant(type).name)
-    return str(low), b.number(type, low + b.random.randrange(1, min(1 << int(type[1:]), 300))).name
+    high = low + b.random.randrange(1, min(1 << int(type[1:]), b.random.choice((3, 300))))
+    b.bounds += [low, high]
+    return str(low), b.number(type, high).name
 
 
 def _load_promises(b: Builder, type: str) -> str:
@@ -72,7 +74,7 @@ def _related(b: Builder, value: Value) -> Value:
     parts = [part for part in value.recipe.operands if part.type == value.type] if value.recipe else []
     if parts and b.chance(0.35):
         return b.random.choice(parts)
-    return value if b.chance(0.06) else b.operand(value.type)
+    return _twin(b, value) if b.chance(0.08) else b.operand(value.type)
 
 
 def _pair(b: Builder, type: str, safe: bool = False) -> tuple[Value, Value]:
@@ -111,6 +113,29 @@ def division(b: Builder, divisor: Value | None = None) -> Value:
 def compare(b: Builder, safe: bool = False) -> Value:
     predicate = b.random.choice(_PREDICATES[:2] if b.chance(0.3) else _PREDICATES)
     return emit(b, Recipe("compare", predicate, _pair(b, b.random.choice(b.types), safe), "i1"))
+
+
+def probe(b: Builder) -> Value:
+    """Compares a recent value with a number at the edge of what its range may be."""
+    value = b.variable(b.random.choice(b.types)) or b.constant(b.types[0])
+    edges, parts = [0, 1 << (value.width - 1), *b.bounds[-4:]], [value]
+    for part in parts:
+        if part.name.lstrip("-").isdecimal():
+            edges += [int(part.name), (1 << value.width) >> (int(part.name) % value.width)]
+        elif part.recipe and len(parts) < 8:
+            parts += [operand for operand in part.recipe.operands if operand.type[0] == "i"]
+            edges.append(1 << part.width)
+    edge = b.number(value.type, b.random.choice(edges) + b.random.choice((-1, 0, 0, 1)))
+    return emit(b, Recipe("compare", b.random.choice(_PREDICATES), (value, edge), "i1"))
+
+
+def twins(b: Builder) -> None:
+    """Chooses between two values that differ only in what they promise, and probes the choice."""
+    one = b.random.choice((binary, load, cast, intrinsic))(b)
+    if one.recipe:
+        other = emit(b, one.recipe)
+        emit(b, Recipe("plain", "select {}", (b.operand("i1"), *b.random.sample((one, other), 2)), one.type))
+        probe(b)
 
 
 def compare_pointers(b: Builder) -> Value:
@@ -233,6 +258,22 @@ def store(b: Builder) -> None:
     b.recipes.append(Recipe("load", "", (place,), type))
 
 
+def renew(b: Builder) -> None:
+    """Ends a stack slot's life and starts another. LLVM 22 reads this older spelling too."""
+    if b.slots:
+        slot, size = b.random.choice(b.slots), Value("i64", str(OBJECT_SIZE))
+        for marker in ("end", "start"):
+            b.say("call " + b.intrinsic("void", f"lifetime.{marker}.p0", size, slot))
+        fill(b, slot)
+
+
+def fill(b: Builder, slot: Value) -> None:
+    """Gives a fresh stack slot its contents, but for the odd one that stays undefined."""
+    if b.chance(0.9):
+        arguments = (slot, b.constant("i8"), Value("i64", str(OBJECT_SIZE)), Value("i1", "false"))
+        b.say("call " + b.intrinsic("void", "memset.p0.i64", *arguments))
+
+
 def pointer_in_memory(b: Builder) -> None:
     """Lets an object escape, or finds the one that did, or reads a pointer that may be null."""
     match b.random.randrange(5):
@@ -310,6 +351,8 @@ def condition(b: Builder) -> Value:
             found = repeat(b, "compare")
         case 3 | 4:
             found = b.variable("i1", safe=True)
+        case 7:
+            found = probe(b)
         case 5:
             found = compare_pointers(b) if b.chance(0.6) else b.constant("i1")
         case 6:
@@ -347,6 +390,8 @@ Statement = Callable[[Builder], object]
 
 PURE: dict[Statement, float] = {repeat: 22, binary: 16, shift: 4, division: 2, compare: 7, cast: 5, select: 5}
 PURE |= {compare_pointers: 1, freeze: 1, intrinsic: 4, aggregate: 1.5, vector: 0.7, address: 4}
+PURE |= {probe: 6}
 """The statements that write nothing, each with how often it is drawn."""
 
 EFFECTS: dict[Statement, float] = {load: 9, store: 8, pointer_in_memory: 2, call: 3, assume: 1}
+EFFECTS |= {twins: 2, renew: 0.5}
