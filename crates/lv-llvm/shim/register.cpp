@@ -193,6 +193,14 @@ std::shared_ptr<Host> registerWith(PassBuilder &Builder, const Registration &R) 
       [G](StringRef Name, ModulePassManager &PM, ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
   Builder.registerPipelineParsingCallback(
       [G](StringRef Name, FunctionPassManager &PM, ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
+  // As with stock function passes, `cgscc(inline,lv-gvn)` needs no `function(...)`.
+  Builder.registerPipelineParsingCallback([G](StringRef Name, CGSCCPassManager &PM, ArrayRef<Element> Inner) {
+    FunctionPassManager Functions;
+    if (!G.parse(Name, Functions, Inner))
+      return false;
+    PM.addPass(createCGSCCToFunctionPassAdaptor(std::move(Functions)));
+    return true;
+  });
   if (R.UsesHooks)
     registerHooks(G);
   if (PassInstrumentationCallbacks *Instruments = Builder.getPassInstrumentationCallbacks())

@@ -48,26 +48,42 @@ fn rewrite_arguments(arguments: Vec<OsString>, replaced: &[&str], fast: bool) ->
     rewritten
 }
 
-/// Turns each replaced stock pass into `lv(NAME)`. Its parameters tune the stock pass, so they are dropped.
+/// Turns each replaced stock pass into `lv(NAME)`, which drops the parameters that tune the stock pass.
 fn rewrite_pipeline(pipeline: &str, replaced: &[&str]) -> String {
-    let mut rewritten = String::new();
-    let mut enclosing = Vec::new();
-    // LLVM's own parser splits at these three, whatever angle brackets stand around them.
-    for piece in pipeline.split_inclusive([',', '(', ')']) {
-        let element = piece.trim_end_matches([',', '(', ')']);
-        let (name, separator) = (element.split('<').next().unwrap_or(element), &piece[element.len()..]);
-        if separator != "(" && replaced.contains(&name) && !enclosing.contains(&"lv") {
-            rewritten.extend(["lv(", name, ")", separator]);
-        } else {
-            rewritten.push_str(piece);
+    let is_replaced = |element: &str| {
+        !element.contains('(') && element.split('<').next().is_some_and(|name| replaced.contains(&name))
+    };
+    let elements = split_elements(pipeline);
+    // The first pass decides what a pipeline runs on: a stock one means functions, but ours the module,
+    // which we want, to work in one batch. The others must then say that they are function passes.
+    let was_on_functions = is_replaced(elements[0]);
+    let rewrite = |element: &str| match rewrite_element(element, &is_replaced) {
+        stock if was_on_functions && !is_replaced(element) => format!("function({stock})"),
+        other => other,
+    };
+    elements.into_iter().map(rewrite).collect::<Vec<_>>().join(",")
+}
+
+fn rewrite_element(element: &str, is_replaced: &dyn Fn(&str) -> bool) -> String {
+    match element.strip_suffix(')').and_then(|open| open.split_once('(')) {
+        Some((name, inner)) if name.split('<').next() != Some("lv") => {
+            let inner: Vec<_> =
+                split_elements(inner).into_iter().map(|pass| rewrite_element(pass, is_replaced)).collect();
+            format!("{name}({})", inner.join(","))
         }
-        match separator {
-            "(" => enclosing.push(name),
-            ")" => drop(enclosing.pop()),
-            _ => {}
-        }
+        _ if is_replaced(element) => format!("lv({element})"),
+        _ => element.to_owned(),
     }
-    rewritten
+}
+
+/// Splits at the commas outside parentheses. The result is never empty.
+fn split_elements(pipeline: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_separator = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        letter == ',' && depth == 0
+    };
+    pipeline.split(is_separator).collect()
 }
 
 #[cfg(test)]
@@ -77,13 +93,13 @@ mod tests {
     #[test]
     fn only_whole_listed_names_are_replaced() {
         let rewrite = |pipeline| rewrite_pipeline(pipeline, &["gvn", "dce", "simplifycfg"]);
-        assert_eq!(rewrite("gvn,adce,gvn-hoist,dce"), "lv(gvn),adce,gvn-hoist,lv(dce)");
-        assert_eq!(
-            rewrite("cgscc(function(simplifycfg<a;b=1>)),dce"),
-            "cgscc(function(lv(simplifycfg))),lv(dce)"
-        );
-        assert_eq!(rewrite("lv(gvn,dce),dce,print<gvn>"), "lv(gvn,dce),lv(dce),print<gvn>");
-        assert_eq!(rewrite("function(gvn"), "function(lv(gvn)");
+        assert_eq!(rewrite("adce,gvn,gvn-hoist,print<gvn>"), "adce,lv(gvn),gvn-hoist,print<gvn>");
+        assert_eq!(rewrite("gvn,loop(licm),dce"), "lv(gvn),function(loop(licm)),lv(dce)");
+        assert_eq!(rewrite("cgscc(function(simplifycfg<a>,b)),c"), "cgscc(function(lv(simplifycfg<a>),b)),c");
+        assert_eq!(rewrite("lv<verify>(gvn,dce),dce"), "lv<verify>(gvn,dce),lv(dce)");
+        for malformed in ["", "function(gvn", "a),(", ",,"] {
+            assert_eq!(rewrite(malformed), malformed);
+        }
     }
 
     #[test]
