@@ -28,6 +28,7 @@ LUA_FLAGS = ("-DLUA_CORE", "-DLUA_LIB", "-Dlvm_c")
 _CRATES = {
     "sqlite": ("libsqlite3-sys", "0.41.0", "sqlite3"),
     "lua": ("lua-src", "551.1.1", "lua-5.4.9"),
+    "leveldb": ("leveldb-sys", "2.0.9", "deps/leveldb-1.22"),
     "regex-syntax": ("regex-syntax", "0.8.5", "."),
     "zlib": ("libz-sys", "1.1.22", "src/zlib"),
     "zstd": ("zstd-sys", "2.0.16", "zstd/lib"),

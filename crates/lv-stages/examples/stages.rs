@@ -4,7 +4,6 @@
 
 use lv_stages::inkwell::OptimizationLevel;
 use lv_stages::inkwell::context::Context;
-use lv_stages::inkwell::execution_engine::ExecutionEngine;
 use lv_stages::inkwell::module::Module;
 use lv_stages::{BoxError, Level, Output, Pipeline, Target};
 
@@ -28,7 +27,7 @@ fn main() -> Result<(), BoxError> {
     pipeline
         .add_passes("cheap", "sroa,lv-pipeline")?
         .add_closure("show", |module| {
-            module.get_functions().for_each(|function| println!("{function}"));
+            println!("{}", module.to_string());
             Ok(())
         })?
         .add_standard("hot", Level::O2)?
@@ -41,7 +40,6 @@ fn main() -> Result<(), BoxError> {
     pipeline.run_stages(&module, &["hot"])?;
     println!("{}", String::from_utf8(machine.emit(&module, Output::Assembly)?)?);
 
-    ExecutionEngine::link_in_mc_jit();
     let engine =
         module.create_jit_execution_engine(OptimizationLevel::Less).map_err(|error| error.to_string())?;
     // SAFETY: this is the signature that `front_end` gave the function.

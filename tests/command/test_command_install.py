@@ -1,0 +1,77 @@
+"""Both ways to install, each used from outside the checkout."""
+
+import json
+import os
+import shutil
+import tarfile
+import uuid
+from pathlib import Path
+
+import pytest
+
+from lvtools.process import run
+
+
+def check_installation(prefix, home, root):
+    """Uses the installation as a new user would, and returns the plugin that it found."""
+    environment = {"PATH": f"{prefix / 'bin'}:/usr/bin:/bin", "XDG_DATA_HOME": "", "HOME": str(home)}
+    report = json.loads(run("llvm-vulkan", "doctor", "--json", env=environment).stdout)
+    plugin = Path(run("llvm-vulkan", "plugin-path", env=environment).stdout.removesuffix("\n"))
+    assert report["ok"] and plugin.name == "LLVMVulkan.so" and not plugin.is_relative_to(root)
+    for compiler in (["llvm-vulkan", "--fast", "cc"], ["llvm-vulkan-cc"], ["llvm-vulkan-c++", "-xc++"]):
+        assert "lv-trace" in run(*compiler, "-O1", "main.c", env={**environment, "LV_TRACE": "1"}).stderr
+        assert run("./a.out").stdout == "32\n"
+    Path("ir").mkdir()
+    run("llvm-vulkan-cc", "-O1", "-c", "-emit-llvm", "main.c", "-o", "ir/main.bc", env=environment)
+    run("llvm-vulkan", "build", "ir", "-o", "built", env=environment)
+    assert run("./built").stdout == "32\n"
+    return plugin
+
+
+def test_the_archive(root, here, program, command):
+    target = {"CARGO_TARGET_DIR": str(command.parents[1])}
+    archive = Path(run(root / "scripts/package", "--no-build", "dist", env=target).stdout.strip())
+    assert list(Path("dist").iterdir()) == [archive.relative_to(here)]
+    with tarfile.open(archive) as packed:
+        assert any(name.endswith("/bin/llvm-vulkan-c++") for name in packed.getnames())
+    Path("unpacked").mkdir()
+    run("tar", "-xf", archive, "-C", "unpacked", "--strip-components=1")
+    prefix = here / "unpacked"
+    assert check_installation(prefix, here / "home", root) == prefix / "lib/LLVMVulkan.so"
+    assert (prefix / "include/llvm_vulkan.h").exists()
+
+
+def test_the_executables_alone(root, here, program, command):
+    """They are all that `cargo install` copies."""
+    Path("cargo/bin").mkdir(parents=True)
+    for name in ("llvm-vulkan", "llvm-vulkan-cc", "llvm-vulkan-build"):
+        shutil.copy(command.with_name(name), "cargo/bin")
+    plugin = check_installation(here / "cargo", here / "home", root)
+    assert plugin.is_relative_to(here / "home/.local/share")
+    whole = plugin.read_bytes()
+    plugin.write_bytes(whole[:100])
+    run(here / "cargo/bin/llvm-vulkan", "plugin-path", env={"XDG_DATA_HOME": str(here / "home/.local/share")})
+    assert plugin.read_bytes() == whole
+
+
+@pytest.mark.default_llvm
+def test_cargo_install_from_git(root, here, program, command, tmp_path):
+    # Cargo names its own clone after the repository, so a unique name lets us remove that too.
+    repository, target = tmp_path / f"llvm-vulkan-test-{uuid.uuid4().hex}", tmp_path / "target"
+    for name in run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=root).stdout.split("\0"):
+        if (root / name).is_file():
+            (repository / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root / name, repository / name)
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
+    for step in (["init"], ["add", "."], ["commit", "-m", "Snapshot"]):
+        run("git", *identity, *step, cwd=repository)
+    # A copy of our own build saves compiling the dependencies again. The workspace's crates are rebuilt.
+    shutil.copytree(command.parent, target / "release", symlinks=True)
+    (target / "release/deps/libllvm_vulkan.so").unlink()
+
+    url, prefix = repository.as_uri(), here / "installed"
+    run("cargo", "install", "--locked", "--git", url, "llvm-vulkan", "--root", prefix, "--target-dir", target)
+    cargo_home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+    for checkout in (repository, target, *cargo_home.glob(f"git/*/{repository.name}-*")):
+        shutil.rmtree(checkout)
+    check_installation(prefix, here / "home", root)
