@@ -53,6 +53,7 @@
 //! | `self.nodes[n].op = x` | `store_nodes_op(n, x)` |
 //! | `atomic::add(&mut self.nodes[n].uses, 1)` | `atomic_add_nodes_uses(n, 1u)` |
 //! | `self.shape.nodes` | `load_shape_nodes()` |
+//! | any struct `Edit` | `store_Edit(word, edit)`, through `record_STORE`, and `Edit_WORDS` |
 //!
 //! # Loop trips
 //! Some drivers end all loops of a shader once they have made a fixed number of trips together, and count a

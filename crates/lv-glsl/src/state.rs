@@ -185,6 +185,14 @@ impl Linker<'_> {
             }
             places.extend(place.members().iter().map(|member| place.member(member)));
         }
+        for (name, (_, record)) in &program.structs {
+            if words.contains(&*format!("store_{name}")) {
+                let ty = program.named_type(name, None, record)?;
+                self.define(&format!("{name}_WORDS"), format!("#define {name}_WORDS {}u", ty.layout().0));
+                let field = Field { name: "record".to_owned(), is_table: true, words: 1 };
+                self.store(&Place { field, path: name.clone(), offset: 0, ty });
+            }
+        }
         Ok(())
     }
 }

@@ -47,7 +47,8 @@ fn only_what_is_reached_is_emitted_callees_first() {
 
 #[test]
 fn a_shader_names_constants_and_accessors() {
-    let glsl = program("").link("ADD SHARED store_values_class atomic_or_operands").unwrap();
+    let glsl = program("").link("ADD SHARED store_values_class store_Shape atomic_or_operands").unwrap();
+    assert!(glsl.contains("Shape_WORDS 2u") && glsl.contains("record_STORE(index * 1u + 1u, value.blocks_)"));
     assert!(glsl.contains("#define ADD op_ADD") && !glsl.contains("SHARED"));
     assert!(glsl.contains("values_STORE(index * 6u + 4u, value)") && glsl.contains("operands_ATOMIC(Or, "));
 }

@@ -1,6 +1,7 @@
 //! Compiles every shader to SPIR-V and writes the table that embeds the results.
 
 mod compile;
+mod solver;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,5 +24,6 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
     let generated = out.join("glsl");
     std::fs::create_dir_all(&generated)?;
     println!("cargo::rerun-if-changed={}", sources.display());
+    solver::generate(&sources, &generated, &out)?;
     compile::all(&sources, &generated, &out)
 }

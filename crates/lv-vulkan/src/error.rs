@@ -89,6 +89,11 @@ pub enum Error {
     /// Vulkan was started before a `fork`, and this is the child.
     #[error("Vulkan cannot be used in a process forked after it started; exec first, or set LV_BACKEND=cpu")]
     Forked,
+    /// The driver ended a shader's loops before one rule was through.
+    #[error(
+        "the Vulkan driver ended a shader's loops early; lower LV_CSE_BUCKET_LIMIT, or set LV_BACKEND=cpu"
+    )]
+    LoopLimit,
     /// A defect in this project.
     #[error("internal error in the Vulkan backend: {0}")]
     Internal(String),

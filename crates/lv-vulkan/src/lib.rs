@@ -21,6 +21,7 @@ mod config;
 mod error;
 pub mod kernels;
 mod runtime;
+mod solver;
 mod statistics;
 
 pub use config::{Config, DeviceChoice, Fault, FaultKind, Simulation, cache_folder};
@@ -29,4 +30,5 @@ pub use runtime::{
     Device, DeviceInfo, DeviceType, GROUP_SIZE, Job, Kernel, Span, embedded_shaders, footprint, list_devices,
     run, start_in_background,
 };
+pub use solver::solve;
 pub use statistics::Statistics;

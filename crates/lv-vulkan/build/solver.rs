@@ -1,0 +1,100 @@
+//! The generated half of the solver's shaders: the rules in GLSL, and where their tables lie.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use lv_glsl::{Field, Program};
+
+#[path = "../src/solver/tables.rs"]
+#[allow(dead_code, reason = "sizes and lifetimes matter only to the host")]
+mod tables;
+
+use tables::{SHARED_NUMBERS, TABLES};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Writes the headers that `sources/solver` includes to `generated`, and the records' sizes to `out`.
+pub fn generate(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
+    let program = read_rules(&sources.join("../crates"))?;
+    let fields = program.fields()?;
+    let (sources, generated) = (sources.join("solver"), generated.join("solver"));
+    fs::create_dir_all(&generated)?;
+    fs::write(generated.join("tables.glsl"), table_macros(&fields)?)?;
+    let words = TABLES.map(|table| words_of(&fields, table.name).unwrap_or(1));
+    fs::write(out.join("record_words.rs"), format!("{words:?}"))?;
+
+    for entry in fs::read_dir(&sources)? {
+        let path = entry?.path();
+        let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".comp")) else {
+            continue;
+        };
+        let shader = fs::read_to_string(&path)?;
+        let included = shader.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"'));
+        let headers: String =
+            included.filter_map(|name| fs::read_to_string(sources.join(name)).ok()).collect();
+        fs::write(generated.join(format!("{name}.rules.glsl")), program.link(&(headers + &shader))?)?;
+    }
+    Ok(())
+}
+
+fn read_rules(crates: &Path) -> Result<Program> {
+    let rules = crates.join("lv-rules/src");
+    println!("cargo::rerun-if-changed={}", rules.display());
+    let mut files = vec![crates.join("lv-ir/src/op.rs"), crates.join("lv-ir/src/records.rs")];
+    for entry in fs::read_dir(rules)? {
+        files.push(entry?.path());
+    }
+    files.retain(|file| file.is_file() && !file.ends_with("host.rs"));
+    files.sort();
+    let mut program = Program::new("Work");
+    for file in files {
+        println!("cargo::rerun-if-changed={}", file.display());
+        program.add(&file.display().to_string(), &fs::read_to_string(&file)?)?;
+    }
+    Ok(program)
+}
+
+fn words_of(fields: &[Field], name: &str) -> Option<usize> {
+    fields.iter().find(|field| field.name == name).map(|field| field.words as usize)
+}
+
+fn table_macros(fields: &[Field]) -> Result<String> {
+    if let Some(field) =
+        fields.iter().find(|field| field.is_table && !TABLES.iter().any(|t| t.name == field.name))
+    {
+        return Err(format!("add the table `{}` to lv-vulkan/src/solver/tables.rs", field.name).into());
+    }
+    let parameter = |name| words_of(fields, name).ok_or(format!("`Work` has no field `{name}`"));
+    let mut text = format!("const uint REQUEST_WORDS = {}u;\n", parameter("request")?);
+    for (name, value) in SHARED_NUMBERS {
+        writeln!(text, "const uint {name} = {value}u;")?;
+    }
+
+    // The words of a directory entry: the tables' bases, the function's place in the batch, its shape.
+    let mut entry: Vec<_> = TABLES.iter().map(|table| format!("{}_base", table.name)).collect();
+    entry.extend(tables::PLACE_WORDS.map(|name| format!("function_{name}")));
+    writeln!(text, "uint function_number, {}, shape[{}];", entry.join(", "), parameter("shape")?)?;
+    entry.extend((0..parameter("shape")?).map(|word| format!("shape[{word}]")));
+    writeln!(text, "#define shape_LOAD(word) shape[word]")?;
+    writeln!(text, "void enter_function(uint number) {{\n    function_number = number;")?;
+    for (word, name) in entry.iter().enumerate() {
+        writeln!(text, "    {name} = HEAP_LOAD(input_heap, number * {}u + {word}u);", entry.len())?;
+    }
+    writeln!(text, "}}")?;
+
+    for (index, table) in TABLES.iter().enumerate() {
+        let (name, heap) = (table.name, format!("{:?}_heap", table.heap).to_lowercase());
+        let at = format!("{heap}, {name}_base + (word)");
+        writeln!(text, "#define {name}_LOAD(word) HEAP_LOAD({at})")?;
+        writeln!(text, "#define {name}_STORE(word, value) HEAP_STORE({at}, value)")?;
+        writeln!(text, "#define {name}_ATOMIC(kind, word, value) HEAP_ATOMIC(kind, {at}, value)")?;
+        writeln!(text, "#define {name}_CLAIM(word, expected, value) HEAP_CLAIM({at}, expected, value)")?;
+        // A table starts where the first function's part does.
+        let at = format!("{heap}, HEAP_LOAD(input_heap, {index}u) + (word)");
+        writeln!(text, "#define {name}_BATCH_LOAD(word) HEAP_LOAD({at})")?;
+        writeln!(text, "#define {name}_BATCH_STORE(word, value) HEAP_STORE({at}, value)")?;
+    }
+    Ok(text)
+}

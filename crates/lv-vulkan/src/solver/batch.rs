@@ -1,0 +1,187 @@
+//! Functions that are on the device together, and the two ways of running a kernel over them.
+
+use lv_ir::{Function, Request};
+
+use super::layout::{Counts, Layout, SWEPT};
+use super::queues::Tuning;
+use super::tables::{
+    CONTROL_GRID, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_UNFINISHED, Heap, Per, SWEEP_LANES, TABLES,
+    TableId,
+};
+use super::upload::{Queues, write_functions, write_tiles};
+use crate::{Error, Job, Kernel, Result, Span};
+
+/// The steps after which a workgroup stops, in a local dispatch and in a round. With the beats of one
+/// submission, they keep it far from the seconds after which a display driver resets the device.
+const MOST_LOCAL_STEPS: u32 = 2048;
+const MOST_ROUND_STEPS: u32 = 64;
+const MOST_BEATS: u32 = 16;
+
+/// The variants of one of `shaders/solver`: plain, wide, through texels, and both.
+#[derive(Clone, Copy)]
+pub struct Shader(pub [&'static str; 4]);
+
+macro_rules! shader {
+    ($name:literal) => {
+        $crate::solver::batch::Shader([
+            concat!("solver/", $name),
+            concat!("solver/", $name, ".wide"),
+            concat!("solver/", $name, ".texels"),
+            concat!("solver/", $name, ".wide.texels"),
+        ])
+    };
+}
+pub(super) use shader;
+
+impl Shader {
+    pub fn kernel(self, wide: bool, tuning: &Tuning) -> Kernel {
+        let kernel = Kernel::named(self.0[usize::from(wide) + 2 * usize::from(tuning.texels)]);
+        if tuning.texels { kernel.through_texels() } else { kernel }
+    }
+}
+
+/// The control words, as the host last read them.
+#[derive(Clone, Copy)]
+pub struct Control([u32; CONTROL_QUEUES as usize]);
+
+impl Control {
+    pub fn is_set(&self, word: u32) -> bool {
+        self.0[word as usize] != 0
+    }
+}
+
+pub struct Batch<'a, 'j> {
+    pub job: &'a mut Job<'j>,
+    pub functions: &'a [&'a Function],
+    pub counts: &'a [Counts],
+    pub request: Request,
+    pub layout: Layout,
+    tuning: Tuning,
+    wide: bool,
+    heaps: [Span; 4],
+    tiles: [[u32; 2]; SWEPT.len()],
+    queues: Queues,
+    /// Counts the local dispatches.
+    beat: u32,
+}
+
+impl<'a, 'j> Batch<'a, 'j> {
+    pub fn upload(
+        job: &'a mut Job<'j>,
+        functions: &'a [&'a Function],
+        counts: &'a [Counts],
+        request: Request,
+        tuning: Tuning,
+    ) -> Result<Self> {
+        job.stage("upload")?;
+        let layout = Layout::new(counts.iter().fold(Counts::default(), |sum, &counts| sum + counts), &tuning);
+        let queues = Queues::new(counts, &layout, &tuning);
+        let [input, value, state, scratch] = layout.heap_words;
+        let mut tiles = Default::default();
+        let input = job.upload_with(input, |heap| {
+            write_functions(heap, functions, counts, &layout, &queues);
+            tiles = write_tiles(heap, counts, &layout);
+        })?;
+        let heaps = [input, job.buffer(value)?, job.buffer(state)?, job.buffer(scratch)?];
+        job.write(heaps[Heap::Scratch as usize].slice(0, queues.control.len()), &queues.control)?;
+        let wide = functions.iter().any(|function| function.has_wide_integers());
+        Ok(Self { job, functions, counts, request, layout, tuning, wide, heaps, tiles, queues, beat: 0 })
+    }
+
+    /// A table with `spare` more words, one at most.
+    pub fn table(&self, table: TableId, spare: usize) -> Span {
+        let range = self.layout.range(table);
+        self.heaps[TABLES[table as usize].heap as usize].slice(range.start, range.len() + spare)
+    }
+
+    pub fn fill(&mut self, tables: &[TableId], word: u32) -> Result<()> {
+        tables.iter().try_for_each(|&table| self.job.fill(self.table(table, 1), word))
+    }
+
+    pub fn kernel(&self, shader: Shader) -> Kernel {
+        shader.kernel(self.wide, &self.tuning)
+    }
+
+    /// The push constants of `heaps.glsl`.
+    fn parameters(&self, arguments: &[u32]) -> Vec<u32> {
+        let mut words = [&[2], arguments].concat();
+        words.resize(8, 0);
+        words.extend(bytemuck::cast_slice::<_, u32>(&[self.request]));
+        words
+    }
+
+    /// Launches at least `items` invocations, in workgroups of a sweep's size.
+    pub fn for_each(&mut self, kernel: Kernel, arguments: &[u32], items: usize) -> Result<()> {
+        self.job.dispatch(
+            kernel,
+            &self.heaps,
+            &self.parameters(arguments),
+            items.div_ceil(SWEEP_LANES as usize),
+        )
+    }
+
+    /// Runs a shader of `sweep.glsl` once for each instruction, node, block or edge.
+    pub fn sweep(&mut self, shader: Shader, per: Per, option: u32) -> Result<()> {
+        let list = SWEPT.iter().position(|&swept| swept as usize == per as usize);
+        let [first, tiles] = self.tiles[list.ok_or_else(|| Error::Internal("no such sweep".into()))?];
+        self.for_each(
+            self.kernel(shader),
+            &[first, tiles, option],
+            tiles as usize * super::tables::TILE_ITEMS as usize,
+        )
+    }
+
+    /// Runs a shader of `worklist.glsl` until the queues are empty.
+    pub fn drain(&mut self, shader: Shader, option: u32) -> Result<Control> {
+        let Tuning { lanes, most_trips, general_backlog, .. } = self.tuning;
+        let kernel = self.kernel(shader).with(0, lanes);
+        let most_dealt = self.tuning.most_dealt(&self.layout.counts) as u32;
+        let grid = self.heaps[Heap::Scratch as usize].slice(CONTROL_GRID as usize, 3);
+        let mut beats = 2;
+        loop {
+            for _ in 0..beats {
+                self.beat += 1;
+                let limits =
+                    |round, steps| [round, self.beat, steps, most_trips, general_backlog, most_dealt, option];
+                let local = self.parameters(&limits(0, MOST_LOCAL_STEPS));
+                let round = self.parameters(&limits(1, MOST_ROUND_STEPS));
+                self.job.dispatch(kernel, &self.heaps, &local, self.queues.count())?;
+                if self.queues.has_general() {
+                    self.job.dispatch_indirect(kernel, &self.heaps, &round, grid)?;
+                }
+            }
+            let control = self.fetch(&[])?;
+            if control.0[CONTROL_UNFINISHED as usize] != self.beat {
+                return Ok(control);
+            }
+            beats = MOST_BEATS.min(2 * beats);
+        }
+    }
+
+    /// Runs what was recorded, and brings back `spans` and the control words.
+    pub fn fetch(&mut self, spans: &[Span]) -> Result<Control> {
+        let span = self.heaps[Heap::Scratch as usize].slice(0, CONTROL_QUEUES as usize);
+        self.job.fetch(&[spans, &[span]].concat())?;
+        let mut control = Control(Default::default());
+        control.0.copy_from_slice(self.job.words(span)?);
+        if control.is_set(CONTROL_OVERRUN) { Err(Error::LoopLimit) } else { Ok(control) }
+    }
+
+    /// Sums a table whose spare word is zero, in place, and gives the total.
+    pub fn sum(&mut self, table: TableId) -> Result<Span> {
+        let span = self.table(table, 1);
+        crate::kernels::exclusive_scan(self.job, span).map(|()| span.slice(span.len() - 1, 1))
+    }
+
+    /// Runs what was recorded, and gives the one word of `span`.
+    pub fn read_word(&mut self, span: Span) -> Result<usize> {
+        self.fetch(&[span])?;
+        Ok(self.job.words(span)?[0] as usize)
+    }
+}
+
+impl Drop for Batch<'_, '_> {
+    fn drop(&mut self) {
+        self.heaps.into_iter().for_each(|heap| self.job.release(heap));
+    }
+}

@@ -1,0 +1,75 @@
+//! The solver: the rules of `lv-rules`, translated to GLSL, under parallel schedules.
+//!
+//! A batch of functions is uploaded once and stays on the device through all stages. The host only records
+//! kernels and reads a few control words between them, until the packed plans come back.
+
+mod batch;
+mod layout;
+mod plans;
+mod queues;
+mod stages;
+mod tables;
+mod upload;
+
+use std::cmp::Reverse;
+
+use lv_ir::{Function, Plan, Request};
+
+use batch::Batch;
+use layout::{Counts, Layout};
+use queues::Tuning;
+use tables::Per;
+
+use crate::{Error, Job, Result};
+
+/// The plans that answer `request` for the valid `functions`, in their order.
+///
+/// # Errors
+/// If one function alone does not fit the budget or the device, if an integer has more than 32 bits and the
+/// device lacks `shaderInt64`, or if Vulkan fails.
+pub fn solve(job: &mut Job, functions: &[Function], request: &Request) -> Result<Vec<Plan>> {
+    let tuning = Tuning::new(job);
+    // Largest first: the longest chains of work start earliest, and what cannot fit is refused at once.
+    let mut order: Vec<_> = (0..functions.len()).collect();
+    order.sort_by_key(|&index| Reverse(functions[index].instructions()));
+    let sorted: Vec<_> = order.iter().map(|&index| &functions[index]).collect();
+    let counts: Vec<_> = sorted.iter().map(|function| Counts::of(function)).collect();
+
+    let mut plans = vec![Plan::default(); functions.len()];
+    let mut start = 0;
+    while start < functions.len() {
+        let batch = start..start + batch_length(job, &counts[start..], &tuning)?;
+        let mut attempt = |tuning| {
+            Batch::upload(job, &sorted[batch.clone()], &counts[batch.clone()], *request, tuning)?.solve()
+        };
+        let solved = match attempt(tuning) {
+            Err(Error::LoopLimit) => attempt(tuning.cautious()),
+            solved => solved,
+        };
+        order[batch.clone()].iter().zip(solved?).for_each(|(&index, plan)| plans[index] = plan);
+        start = batch.end;
+    }
+    Ok(plans)
+}
+
+/// How many of the first functions fit one batch.
+fn batch_length(job: &Job, functions: &[Counts], tuning: &Tuning) -> Result<usize> {
+    let (budget, most_buffer_bytes) = (job.budget(), job.device().max_buffer_bytes);
+    let check = |sum: &Counts| {
+        let layout = Layout::new(*sum, tuning);
+        match (layout.footprint(job.is_staged()), layout.largest_buffer_bytes()) {
+            (_, needed) if needed > most_buffer_bytes => {
+                Err(Error::BufferTooLarge { needed, limit: most_buffer_bytes })
+            }
+            (needed, _) if needed > budget => Err(Error::OverBudget { needed, limit: budget }),
+            _ => Ok(()),
+        }
+    };
+    check(&functions[0])?;
+    let mut sum = functions[0];
+    let mut fits = |&&next: &&Counts| {
+        sum = sum + next;
+        sum.get(Per::Instruction) <= tuning.most_batch_instructions() && check(&sum).is_ok()
+    };
+    Ok(1 + functions[1..].iter().take_while(&mut fits).count())
+}

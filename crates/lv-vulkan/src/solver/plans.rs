@@ -1,0 +1,52 @@
+//! Packs the plans on the device, and unpacks them on the host.
+
+use bytemuck::Pod;
+use lv_ir::Plan;
+use lv_ir::records::stage;
+
+use super::batch::{Batch, shader};
+use super::tables::{PLAN_LISTS, Per, TableId};
+use crate::{Error, Result};
+
+impl Batch<'_, '_> {
+    pub fn read_plans(&mut self) -> Result<Vec<Plan>> {
+        self.job.stage("plans")?;
+        self.fill(&[TableId::PlanOffsets], 0)?;
+        self.pack(false)?;
+        let total = self.sum(TableId::PlanOffsets)?;
+        self.pack(true)?;
+        let (words, room) = (self.read_word(total)?, self.table(TableId::Plans, 0));
+        let damaged = || Error::Internal("the plans came back damaged".into());
+        if words > room.len() {
+            return Err(damaged());
+        }
+        let mut words = self.job.read(room.slice(0, words))?;
+        self.functions.iter().map(|_| unpack(&mut words).ok_or_else(damaged)).collect()
+    }
+
+    fn pack(&mut self, is_writing: bool) -> Result<()> {
+        self.sweep(shader!("plan_nodes"), Per::Instruction, is_writing.into())?;
+        if self.wants(stage::CFG) {
+            self.sweep(shader!("plan_blocks"), Per::Block, is_writing.into())?;
+            self.sweep(shader!("plan_edges"), Per::Edge, is_writing.into())?;
+        }
+        Ok(())
+    }
+}
+
+fn unpack(words: &mut &[u32]) -> Option<Plan> {
+    let sizes = words.split_off(..PLAN_LISTS as usize)?;
+    Some(Plan {
+        nodes: list(words, sizes[0])?,
+        uses: list(words, sizes[1])?,
+        blocks: list(words, sizes[2])?,
+        edges: list(words, sizes[3])?,
+        rows: list(words, sizes[4])?,
+        selects: list(words, sizes[5])?,
+    })
+}
+
+fn list<T: Pod>(words: &mut &[u32], size: u32) -> Option<Vec<T>> {
+    let records = bytemuck::cast_slice(words.split_off(..size as usize)?).chunks_exact(size_of::<T>());
+    records.remainder().is_empty().then(|| records.map(bytemuck::pod_read_unaligned).collect())
+}

@@ -1,0 +1,105 @@
+//! Which queue each function's items go to, and how hard a dispatch may work.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::num::NonZero;
+
+use super::layout::Counts;
+use super::tables::{Per, TableId};
+use crate::{DeviceType, Job};
+
+/// A function with more instructions goes to the general queue, which many workgroups can share.
+const MOST_LOCAL_INSTRUCTIONS: usize = 1 << 15;
+/// What one workgroup of a GPU takes on. Less would leave its lanes idle, and more the device.
+const INSTRUCTIONS_PER_QUEUE: usize = 1024;
+const MOST_QUEUES: usize = 8192;
+
+/// The worklist kernels' parameters for one device.
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    /// Invocations in a workgroup.
+    pub lanes: u32,
+    /// The loop trips, summed over a workgroup, after which it stops.
+    pub most_trips: u32,
+    /// The backlog above which the general queue is dealt out to many workgroups.
+    pub general_backlog: u32,
+    /// Whether the heaps are bound as texel buffers.
+    pub texels: bool,
+    most_round_items: usize,
+    software: bool,
+    local_queues: bool,
+}
+
+impl Tuning {
+    pub fn new(job: &Job) -> Self {
+        let device = job.device();
+        let software = device.device_type == DeviceType::Software;
+        let local_queues = job.fast_paths();
+        let texels = software && local_queues && u64::from(device.max_texels) * 4 >= device.max_buffer_bytes;
+        if software {
+            // One vector of lanes has the cheapest barriers. Lavapipe ends a shader's loops after 65,535
+            // trips; the rest of those is for the step that crosses the line.
+            let (lanes, most_trips, general_backlog) = (8, 30_000, 256);
+            Self {
+                lanes,
+                most_trips,
+                general_backlog,
+                texels,
+                most_round_items: 1 << 12,
+                software,
+                local_queues,
+            }
+        } else {
+            let (lanes, most_trips, general_backlog) = (64, 1 << 22, 256);
+            Self {
+                lanes,
+                most_trips,
+                general_backlog,
+                texels,
+                most_round_items: 1 << 17,
+                software,
+                local_queues,
+            }
+        }
+    }
+
+    /// The same with one invocation per workgroup, which has a driver's whole allowance of trips to itself.
+    pub fn cautious(self) -> Self {
+        Self { lanes: 1, most_trips: 2_000, most_round_items: 1 << 12, ..self }
+    }
+
+    /// The most items in one round of a batch with these sizes.
+    pub fn most_dealt(&self, counts: &Counts) -> usize {
+        self.most_round_items.min(ring_items(counts))
+    }
+
+    /// The most instructions in a batch, memory allowing. A software device gains nothing from more, and
+    /// each fresh page costs it a fault.
+    pub fn most_batch_instructions(&self) -> usize {
+        if self.software { 1 << 19 } else { usize::MAX }
+    }
+
+    /// The queue of each function, given largest first. Queue 0 is the general one.
+    pub fn assign(&self, functions: &[Counts]) -> Vec<usize> {
+        let sizes = || functions.iter().map(|counts| counts.get(Per::Instruction));
+        let is_local = |size: usize| self.local_queues && size <= MOST_LOCAL_INSTRUCTIONS;
+        let local: usize = sizes().filter(|&size| is_local(size)).sum();
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        let queues =
+            local.div_ceil(INSTRUCTIONS_PER_QUEUE).min(if self.software { cores() } else { MOST_QUEUES });
+        let mut loads: BinaryHeap<_> = (1..=queues).map(|queue| Reverse((0, queue))).collect();
+        let lightest = |size| match loads.peek_mut().filter(|_| is_local(size)) {
+            Some(mut lightest) => {
+                lightest.0.0 += size;
+                lightest.0.1
+            }
+            None => 0,
+        };
+        sizes().map(lightest).collect()
+    }
+}
+
+/// The most items of these functions that can wait at once.
+pub fn ring_items(counts: &Counts) -> usize {
+    counts.words(TableId::Rings as usize) / 2
+}

@@ -1,0 +1,174 @@
+//! What the host and the solver's shaders agree on. The build script reads this file too, and makes GLSL of it.
+//!
+//! A table is one run of a heap, in which each function of a batch has a part. A function's entry in the
+//! directory, at the start of the input heap, says where.
+
+/// The buffers that every solver kernel binds, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heap {
+    Input,
+    Value,
+    State,
+    Scratch,
+}
+
+/// When a table is in use. Within a heap, tables of different phases share their memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Always,
+    Constants,
+    Numbering,
+    Leaders,
+    Edits,
+    Queues,
+    Graph,
+    Plans,
+}
+
+/// What a table's size follows.
+#[derive(Clone, Copy)]
+pub enum Per {
+    Function,
+    Instruction,
+    Node,
+    Operand,
+    Range,
+    Block,
+    Edge,
+    Slot,
+    Fact,
+    Select,
+    RowWord,
+    PhiArgument,
+}
+
+pub const COUNTS: usize = Per::PhiArgument as usize + 1;
+
+#[derive(Clone, Copy)]
+pub struct Table {
+    /// Its field in `lv_rules::Work`, whose records it then holds. Other tables hold words.
+    #[allow(dead_code, reason = "the build script uses it")]
+    pub name: &'static str,
+    pub heap: Heap,
+    pub phase: Phase,
+    /// The sum that gives a function's number of records.
+    pub records: &'static [(usize, Per)],
+}
+
+macro_rules! tables {
+    ($($id:ident $name:literal: $heap:ident, $phase:ident, [$($factor:literal $per:ident),+];)*) => {
+        /// Names a table: its index in [`TABLES`].
+        #[derive(Clone, Copy)]
+        #[allow(dead_code, reason = "only shaders touch most tables")]
+        pub enum TableId { $($id),* }
+
+        pub const TABLES: [Table; [$($name),*].len()] = [$(
+            Table { name: $name, heap: Heap::$heap, phase: Phase::$phase, records: &[$(($factor, Per::$per)),+] }
+        ),*];
+    };
+}
+
+tables! {
+    Nodes "nodes": Input, Always, [1 Node];
+    Operands "operands": Input, Always, [1 Operand];
+    Ranges "ranges": Input, Always, [1 Range];
+    Blocks "blocks": Input, Always, [1 Block];
+    Edges "edges": Input, Always, [1 Edge];
+    Incoming "incoming": Input, Always, [1 Edge];
+
+    Values "values": Value, Always, [1 Node, 1 Select];
+    Watchers "watchers": State, Constants, [1 Instruction, 1 Block];
+    Watches "watches": State, Constants, [8 Instruction, 2 Edge, 4 PhiArgument];
+    PhiWatches "phi_watches": State, Constants, [1 Function];
+    Waiting "waiting": State, Constants, [1 Instruction];
+    Lowered "lowered": State, Constants, [1 Instruction];
+    Running "running": State, Constants, [1 Block];
+    Slots "slots": State, Numbering, [1 Slot];
+    Facts "facts": State, Numbering, [1 Fact];
+    Awaited "awaited": State, Numbering, [1 Block];
+    MemberOffsets "member_offsets": State, Leaders, [1 Instruction];
+    Members "members": State, Leaders, [4 Instruction];
+    SortKeys "sort_keys": State, Leaders, [1 Instruction];
+    SortValues "sort_values": State, Leaders, [1 Instruction];
+    LeaderDistances "leader_distances": State, Leaders, [1 Instruction];
+    Cursors "cursors": State, Edits, [1 Instruction];
+    Chains "chains": State, Edits, [1 Block];
+    Links "links": State, Edits, [1 Edge];
+    Selects "selects": State, Edits, [1 Select];
+    Flow "flow": State, Always, [1 Block];
+    Tree "tree": State, Always, [1 Block];
+    Tally "tally": State, Always, [1 Function];
+    Refused "refused": State, Always, [1 Function];
+
+    Cells "cells": Scratch, Always, [1 Node];
+    Inputs "inputs": Scratch, Always, [1 Operand, 1 RowWord];
+    // Two words for each item that can wait at once. Constants need the most: an instruction, the two walks
+    // of its watchers, and a walk for each block.
+    Rings "rings": Scratch, Queues, [6 Instruction, 2 Block];
+    GraphFirstEdge "graph_first_edge": Scratch, Graph, [1 Block];
+    GraphTargets "graph_targets": Scratch, Graph, [1 Edge];
+    GraphRoots "graph_roots": Scratch, Graph, [1 Block];
+    GraphTree "graph_tree": Scratch, Graph, [3 Block];
+    PlanOffsets "plan_offsets": Scratch, Plans, [3 Function, 2 Instruction, 1 Block, 1 Edge];
+    Plans "plans": Scratch, Plans, [6 Function, 4 Instruction, 2 Operand, 8 Block, 5 Edge, 1 RowWord, 6 Select];
+}
+
+/// The words of a directory entry between the tables' bases and the function's shape.
+pub const PLACE_WORDS: [&str; 6] =
+    ["first_instruction", "first_block", "first_edge", "queue", "ring", "ring_items"];
+
+macro_rules! shared_numbers {
+    ($($(#[$doc:meta])* $name:ident = $value:literal;)*) => {
+        $($(#[$doc])* #[allow(dead_code, reason = "only shaders use some")] pub const $name: u32 = $value;)*
+
+        #[allow(dead_code, reason = "the build script uses it")]
+        pub const SHARED_NUMBERS: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+shared_numbers! {
+    /// Set if the driver ended a shader's loops early. The control words start the scratch heap.
+    CONTROL_OVERRUN = 0;
+    /// The last beat after which some queue still held items.
+    CONTROL_UNFINISHED = 1;
+    /// Set if some bucket refused a key.
+    CONTROL_REFUSED = 2;
+    /// Set if numbering found an edge that is never taken.
+    CONTROL_NARROWED = 3;
+    /// The general queue's tickets that the next round works on, and its three words of workgroups.
+    CONTROL_ROUND_START = 4;
+    CONTROL_ROUND_END = 5;
+    CONTROL_GRID = 6;
+    /// The queues follow, the general one first.
+    CONTROL_QUEUES = 9;
+
+    /// Tickets taken, and tickets issued. A ticket's slot is its remainder by the ring's size.
+    QUEUE_HEAD = 0;
+    QUEUE_TAIL = 1;
+    QUEUE_RING = 2;
+    QUEUE_RING_ITEMS = 3;
+    QUEUE_WORDS = 4;
+
+    SWEEP_LANES = 64;
+    TILE_ITEMS = 8;
+
+    /// Which graph is meant: the edges that constants leave, those that numbering leaves, or all edges
+    /// between unreached blocks.
+    GRAPH_FOLDED = 0;
+    GRAPH_NUMBERED = 1;
+    GRAPH_KEPT = 2;
+
+    /// A member of a shared class, with the end of its block's subtree in dominator preorder.
+    MEMBER_FUNCTION = 0;
+    MEMBER_NODE = 1;
+    MEMBER_CLASS = 2;
+    MEMBER_END = 3;
+    MEMBER_WORDS = 4;
+
+    LEADERS_KEY = 0;
+    LEADERS_SPREAD = 1;
+    LEADERS_FOLLOW = 2;
+    LEADER_FAN = 8;
+
+    PLAN_LISTS = 6;
+}

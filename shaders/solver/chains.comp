@@ -1,0 +1,13 @@
+#version 450
+// Per instruction: keeps the lifetime markers of live objects, and starts a chain at each terminator.
+// variants: wide texels wide.texels
+
+#include "heaps.glsl"
+#include "solver/chains.rules.glsl"
+#include "sweep.glsl"
+
+void visit(uint n) {
+    Node node = load_nodes(n);
+    if (node.op_ == op_LIFETIME && load_flow_presence(node.block_) != presence_ABSENT) work_follow_object(n);
+    if (node.op_ >= op_JUMP && work_wants(stage_CFG)) work_start_chain(node.block_);
+}

@@ -1,0 +1,61 @@
+// The four buffers that every solver kernel binds, and the tables that lie in them.
+//
+// WIDE gives `Word` 64 bits. TEXELS reaches the buffers through texel views, which software devices
+// read with vector instructions.
+
+#ifdef WIDE
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#endif
+
+#ifdef TEXELS
+#define HEAP(number, access, name) layout(binding = number, r32ui) access uniform uimageBuffer name
+#define HEAP_LOAD(heap, word) imageLoad(heap, int(word)).x
+#define HEAP_STORE(heap, word, value) imageStore(heap, int(word), uvec4(value))
+#define HEAP_ATOMIC(kind, heap, word, value) imageAtomic##kind(heap, int(word), value)
+#define HEAP_CLAIM(heap, word, expected, value) imageAtomicCompSwap(heap, int(word), expected, value)
+#else
+#define HEAP(number, access, name) layout(binding = number) access buffer Heap##number { uint name[]; }
+#define HEAP_LOAD(heap, word) heap[word]
+#define HEAP_STORE(heap, word, value) heap[word] = (value)
+#define HEAP_ATOMIC(kind, heap, word, value) atomic##kind(heap[word], value)
+#define HEAP_CLAIM(heap, word, expected, value) atomicCompSwap(heap[word], expected, value)
+#endif
+
+HEAP(0, readonly restrict, input_heap);
+HEAP(1, coherent restrict, value_heap);
+HEAP(2, coherent restrict, state_heap);
+HEAP(3, coherent restrict, scratch_heap);
+
+// Generated from `solver/tables.rs`: the macros of each table, `enter_function`, and the control words.
+#include "solver/tables.glsl"
+
+layout(push_constant) uniform Parameters {
+    uint two;  // a constant that no compiler can see through
+    uint arguments[7];
+    uint request[REQUEST_WORDS];
+};
+
+#define request_LOAD(word) request[word]
+
+// The control words, which belong to no function, come first in their heap.
+#define control_LOAD(word) HEAP_LOAD(scratch_heap, word)
+#define control_STORE(word, value) HEAP_STORE(scratch_heap, word, value)
+
+// Whole records are written only to the plans.
+#define record_STORE(word, value) plans_BATCH_STORE(word, value)
+
+// Adds an item of the current function to that function's queue. The host sizes each ring for all the
+// items that can wait at once.
+void push(uint kind, uint index) {
+    uint ticket = HEAP_ATOMIC(Add, scratch_heap, function_queue + QUEUE_TAIL, 1u);
+    uint word = function_ring + 2u * (ticket % function_ring_items);
+    HEAP_STORE(scratch_heap, word, function_number << 2 | kind);
+    HEAP_STORE(scratch_heap, word + 1u, index);
+}
+
+// A driver that has ended the loops early lets each later one make a single trip.
+void report_overrun() {
+    uint trips = 0u;
+    while (trips < two) trips++;
+    if (trips != two) control_STORE(CONTROL_OVERRUN, 1u);
+}

@@ -1,0 +1,9 @@
+#version 450
+// Per edge: links it into the lists of its source and its target.
+// variants: wide texels wide.texels
+
+#include "heaps.glsl"
+#include "solver/links.rules.glsl"
+#include "sweep.glsl"
+
+void visit(uint position) { work_start_link(position); }

@@ -1,0 +1,21 @@
+// Packs the plans. A sweep first notes how many words each item adds. Once those sizes are summed, the same
+// sweep writes each record at its offset.
+//
+// A plan is the sizes of its six lists, then the lists. These are a function's entries in `plan_offsets`:
+
+const uint HEADER = 0u;
+uint entry_of_node(uint n) { return 1u + n; }
+uint entry_of_uses(uint n) { return entry_of_node(load_shape_instructions()) + n; }
+uint entry_of_block(uint b) { return entry_of_uses(load_shape_instructions()) + b; }
+uint entry_of_edge(uint e) { return entry_of_block(load_shape_blocks()) + e; }
+uint entry_of_rows() { return entry_of_edge(load_shape_edges()); }
+uint entry_of_selects() { return entry_of_rows() + 1u; }
+
+#define is_writing (sweep_option != 0u)
+
+// Notes that `entry` has so many words. On the second sweep, gives their offset instead.
+uint reserve(uint entry, uint words) {
+    if (is_writing) return plan_offsets_LOAD(entry);
+    plan_offsets_STORE(entry, words);
+    return NONE;
+}

@@ -1,0 +1,43 @@
+#version 450
+// Per instruction: packs its fate and its edited uses. The first also packs the plan's header.
+// variants: wide texels wide.texels
+
+#include "heaps.glsl"
+#include "solver/plan_nodes.rules.glsl"
+#include "sweep.glsl"
+#include "plan.glsl"
+
+void pack_header() {
+    uint at = reserve(HEADER, PLAN_LISTS);
+    if (!is_writing) return;
+    // The entry after the last is the next function's first.
+    uint starts[PLAN_LISTS + 1u] = {
+        entry_of_node(0u), entry_of_uses(0u), entry_of_block(0u), entry_of_edge(0u),
+        entry_of_rows(), entry_of_selects(), entry_of_selects() + 1u,
+    };
+    for (uint list = 0u; list < PLAN_LISTS; list++) {
+        record_STORE(at + list, plan_offsets_LOAD(starts[list + 1u]) - plan_offsets_LOAD(starts[list]));
+    }
+}
+
+void pack_uses(uint n) {
+    uint count = load_tally_facts(0u) == 0u ? 0u : work_editable_uses(n), words = 0u;
+    for (uint k = 0u; k < count; k++) {
+        UseEdit edit = work_use_edit(load_nodes_first(n) + k);
+        if (edit.with_ == NONE) continue;
+        if (is_writing) store_UseEdit(plan_offsets_LOAD(entry_of_uses(n)) + words, edit);
+        words += UseEdit_WORDS;
+    }
+    if (words != 0u) reserve(entry_of_uses(n), words);
+}
+
+void visit(uint n) {
+    if (n == 0u) pack_header();
+    NodeEdit edit = work_node_edit(n);
+    if (edit.fate_ == fate_KEEP) {
+        pack_uses(n);
+        return;
+    }
+    uint at = reserve(entry_of_node(n), NodeEdit_WORDS);
+    if (is_writing) store_NodeEdit(at, edit);
+}
