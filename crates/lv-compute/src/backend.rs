@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use lv_vulkan::{Config, DeviceChoice, Job};
 
+use crate::calibration::{Calibration, Crossover};
 use crate::settings::{BackendChoice, DEFAULT_MIN_ITEMS, DeviceKind};
 use crate::{Error, Result, Settings, Statistics};
 
@@ -90,7 +91,7 @@ pub(crate) fn answer<T>(
     on_device: impl FnOnce(&mut Device) -> lv_vulkan::Result<T>,
     difference: impl FnOnce(&T, &T) -> Option<String>,
 ) -> Result<T> {
-    if chooses_vulkan(settings, items as u64)? {
+    if chooses_vulkan(settings, || items as u64)? {
         let mut device = Device { config: settings.vulkan_config(), statistics: Default::default() };
         let outcome = on_device(&mut device);
         statistics.vulkan.add(&device.statistics);
@@ -117,12 +118,20 @@ fn is_defect(error: &lv_vulkan::Error) -> bool {
     matches!(error, lv_vulkan::Error::Validation(_) | lv_vulkan::Error::NoValidationLayer)
 }
 
-fn chooses_vulkan(settings: &Settings, items: u64) -> Result<bool> {
-    Ok(match settings.backend {
-        BackendChoice::Vulkan => true,
-        BackendChoice::Auto if settings.auto_enable => {
-            items >= settings.min_items.unwrap_or(DEFAULT_MIN_ITEMS)
-        }
-        BackendChoice::Auto | BackendChoice::Cpu => false,
+/// Whether a batch of so many instructions or elements goes to Vulkan.
+///
+/// No device is opened to decide, and `items` is called only if it matters. It fails
+/// only if `auto` needs the stored calibration, and that is damaged.
+pub fn chooses_vulkan(settings: &Settings, items: impl FnOnce() -> u64) -> Result<bool> {
+    if settings.backend != BackendChoice::Auto || !settings.auto_enable {
+        return Ok(settings.backend == BackendChoice::Vulkan);
+    }
+    let crossover = match settings.min_items {
+        Some(least) => Some(Crossover::From(least)),
+        None => Calibration::load()?.and_then(|calibration| calibration.crossover(&settings.vulkan_config())),
+    };
+    Ok(match crossover.unwrap_or(Crossover::From(DEFAULT_MIN_ITEMS)) {
+        Crossover::From(least) => items() >= least,
+        Crossover::Never => false,
     })
 }

@@ -14,14 +14,18 @@
 //! ```
 
 mod backend;
+pub mod calibration;
 mod error;
 mod library;
 pub mod settings;
+// The optimizer's entry, whose types are not part of the library's stable surface.
+#[doc(hidden)]
+pub mod solve;
 mod statistics;
 
 pub use backend::warm_up;
 pub use error::{Error, Result};
-pub use library::{BitMatrix, Compute, DominatorTree, Graph, Liveness, MAX_ITEMS};
+pub use library::{BitMatrix, Compute, DominatorTree, Graph, Liveness, MAX_ITEMS, Operation, Operator};
 pub use lv_vulkan::{DeviceInfo, DeviceType, Error as VulkanError, list_devices};
 pub use settings::{Settings, SettingsError};
 pub use statistics::Statistics;

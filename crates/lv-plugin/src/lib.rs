@@ -3,6 +3,8 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 
+// Linking it exports `lv_abi_version` and the compute library.
+use llvm_vulkan_compute as _;
 use lv_llvm::llvm_error;
 use lv_llvm::llvm_sys::error::LLVMErrorRef;
 use lv_llvm::llvm_sys::prelude::LLVMModuleRef;
@@ -11,12 +13,6 @@ use lv_llvm::llvm_sys::prelude::LLVMModuleRef;
 #[unsafe(export_name = "llvmGetPassPluginInfo")]
 pub extern "C" fn plugin_info() -> lv_llvm::PluginInfo {
     lv_llvm::plugin_info()
-}
-
-/// The header's `LV_ABI_VERSION` when this library was built.
-#[unsafe(no_mangle)]
-pub extern "C" fn lv_abi_version() -> u32 {
-    1
 }
 
 /// Registers the passes with an `llvm::PassBuilder`. Null is ignored.

@@ -36,7 +36,9 @@ pub fn generate(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
             included.filter_map(|name| fs::read_to_string(sources.join(name)).ok()).collect();
         fs::write(generated.join(format!("{name}.rules.glsl")), program.link(&(headers + &shader))?)?;
     }
-    Ok(())
+    // The library's batch evaluation shares the integer rules.
+    let evaluate = fs::read_to_string(sources.join("../library/evaluate.comp"))?;
+    Ok(fs::write(generated.join("../evaluate.rules.glsl"), program.link(&evaluate)?)?)
 }
 
 fn read_rules(crates: &Path) -> Result<Program> {

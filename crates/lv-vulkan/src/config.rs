@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::DeviceType;
+
 /// Which kinds of device may be used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DeviceChoice {
@@ -56,6 +58,18 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Whether such a device may be used. Of the [listed](crate::list_devices) devices, the first allowed is.
+    pub fn allows(&self, name: &str, device_type: DeviceType) -> bool {
+        let software = device_type == DeviceType::Software;
+        let right_kind = match self.device {
+            DeviceChoice::Any => true,
+            DeviceChoice::Gpu => !software,
+            DeviceChoice::Cpu => software,
+        };
+        right_kind
+            && self.device_name.as_ref().is_none_or(|part| name.to_lowercase().contains(&part.to_lowercase()))
+    }
+
     /// Whether both can be served by one open device. The other fields apply per job.
     pub(crate) fn opens_same_device(&self, other: &Self) -> bool {
         self.device == other.device

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Barrier;
+use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
 
 use lv_vulkan::kernels::{self, Component, NONE};
 use lv_vulkan::{
@@ -19,6 +19,12 @@ fn config(simulation: &str) -> Config {
         simulation: simulation.parse().unwrap(),
         ..Config::default()
     }
+}
+
+/// The validation layer does not expect one device to come or go while another is in use.
+fn alone() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn empty_folder(name: &str) -> PathBuf {
@@ -49,6 +55,7 @@ fn every_shader_is_valid_spirv() {
 
 #[test]
 fn upload_dispatch_and_download_share_a_submission() {
+    let _alone = alone();
     for simulation in ["", "discrete"] {
         let (words, statistics) = lv_vulkan::run(&config(simulation), |job| {
             let (data, grid) = (job.upload(&[9; 200])?, job.upload(&[1, 1, 1])?);
@@ -67,6 +74,7 @@ fn upload_dispatch_and_download_share_a_submission() {
 
 #[test]
 fn more_workgroups_than_one_axis_holds() {
+    let _alone = alone();
     let count = 65_535 * 128 + 1;
     let (numbers, _) = lv_vulkan::run(&config(""), |job| iota(job, count)).unwrap();
     assert!(numbers.into_iter().eq(0..count as u32));
@@ -74,6 +82,7 @@ fn more_workgroups_than_one_axis_holds() {
 
 #[test]
 fn timestamps_are_per_stage_and_optional() {
+    let _alone = alone();
     let stages = |timestamps| {
         let staged = |job: &mut Job| {
             job.stage("first")?;
@@ -90,6 +99,7 @@ fn timestamps_are_per_stage_and_optional() {
 
 #[test]
 fn the_settings_choose_the_device() {
+    let _alone = alone();
     let devices = lv_vulkan::list_devices().unwrap();
     let open = |device, name: Option<String>| {
         Device::open(&Config { device, device_name: name, ..Config::default() })
@@ -109,6 +119,7 @@ fn the_settings_choose_the_device() {
 
 #[test]
 fn the_budget_is_exact_and_idle_buffers_make_way() {
+    let _alone = alone();
     let config = Config { memory_limit_bytes: 1 << 20, ..config("") };
     let device = Device::open(&config).unwrap();
     for words in (1..200).map(|step| step * 1300).chain([1 << 18]) {
@@ -130,6 +141,7 @@ fn the_budget_is_exact_and_idle_buffers_make_way() {
 
 #[test]
 fn memory_stays_flat_as_sizes_vary() {
+    let _alone = alone();
     let config = Config { validation: false, ..config("") };
     let device = Device::open(&config).unwrap();
     for step in 0..1000 {
@@ -140,6 +152,7 @@ fn memory_stays_flat_as_sizes_vary() {
 
 #[test]
 fn threads_that_overfill_the_budget_take_turns() {
+    let _alone = alone();
     let config = Config { memory_limit_bytes: 1 << 20, ..config("") };
     let (device, all_hold_memory) = (Device::open(&config).unwrap(), Barrier::new(8));
     let work = || {
@@ -163,6 +176,7 @@ fn threads_that_overfill_the_budget_take_turns() {
 
 #[test]
 fn a_failure_at_any_call_is_an_error() {
+    let _alone = alone();
     for kind in ["memory", "lost"] {
         let fails = |call: &u32| {
             let config = Config { timestamps: true, ..config(&format!("discrete,{kind}@{call}")) };
@@ -184,6 +198,7 @@ fn a_failure_at_any_call_is_an_error() {
 
 #[test]
 fn validation_errors_fail_the_job() {
+    let _alone = alone();
     // The shader reads a parameter that is never pushed.
     let device = Device::open(&config("")).unwrap();
     let outcome = device.run(&config(""), |job| {
@@ -196,6 +211,7 @@ fn validation_errors_fail_the_job() {
 
 #[test]
 fn damaged_shader_files_are_refused_by_name() {
+    let _alone = alone();
     let folder = empty_folder("damaged-shaders");
     fs::create_dir(folder.join("library")).unwrap();
     let config = Config { shader_dir: Some(folder.clone()), ..config("") };
@@ -219,6 +235,7 @@ fn damaged_shader_files_are_refused_by_name() {
 
 #[test]
 fn the_pipeline_cache_is_stored_and_survives_damage() {
+    let _alone = alone();
     let folder = empty_folder("pipeline-cache");
     let config = Config { cache_folder: Some(folder.join("new")), ..config("") };
     let compile =
@@ -236,6 +253,7 @@ fn the_pipeline_cache_is_stored_and_survives_damage() {
 
 #[test]
 fn a_background_start_serves_the_first_job() {
+    let _alone = alone();
     let config = config("no-int64");
     lv_vulkan::start_in_background(&config);
     let (int64, _) = lv_vulkan::run(&config, |job| Ok(job.device().int64)).unwrap();
@@ -246,6 +264,7 @@ fn a_background_start_serves_the_first_job() {
 /// The library's graphs have no such edges, so only the IR solver and this test use them.
 #[test]
 fn graph_kernels_ignore_edges_that_are_switched_off() {
+    let _alone = alone();
     for fast_paths in [true, false] {
         let (outcome, statistics) = lv_vulkan::run(&Config { fast_paths, ..config("") }, |job| {
             let graph = kernels::Graph {

@@ -4,11 +4,13 @@ mod arrays;
 mod bit_matrix;
 mod dominators;
 mod graph;
+mod integers;
 mod liveness;
 
 pub use bit_matrix::BitMatrix;
 pub use dominators::DominatorTree;
 pub use graph::Graph;
+pub use integers::{Operation, Operator};
 pub use liveness::Liveness;
 
 use crate::backend::{self, Device};

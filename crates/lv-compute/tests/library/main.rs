@@ -2,9 +2,13 @@
 
 mod arrays;
 mod graphs;
+mod integers;
 mod oracle;
 mod policy;
 mod shapes;
+mod solve;
+
+use std::sync::Once;
 
 use lv_compute::{Compute, Settings};
 use proptest::test_runner::{Config, RngSeed};
@@ -23,7 +27,15 @@ const PATHS: [Variables; 5] = [
 ];
 
 fn compute(variables: Variables) -> Compute {
-    Compute::new(Settings::from_pairs(variables.iter().copied()).unwrap())
+    let settings = |variables: Variables| Settings::from_pairs(variables.iter().copied()).unwrap();
+    // The validation layer does not expect one device to be opened while another is in use.
+    static OPEN: Once = Once::new();
+    OPEN.call_once(|| {
+        for variables in PATHS.into_iter().filter(|variables| variables.contains(&VALIDATED)) {
+            lv_vulkan::Device::shared(&settings(variables).vulkan_config()).unwrap();
+        }
+    });
+    Compute::new(settings(variables))
 }
 
 /// Checks that `call` gives `expected` on each path, and that it ran where it was told to.

@@ -56,8 +56,8 @@ pub(super) struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    pub fn roots(&self) -> impl Iterator<Item = usize> {
-        (0..self.nodes.len()).filter(|&node| self.graph.roots[self.nodes.start + node])
+    pub fn is_root(&self, node: usize) -> bool {
+        self.graph.roots[self.nodes.start + node]
     }
 
     pub fn successors(&self, node: usize) -> impl Iterator<Item = usize> {

@@ -4,6 +4,7 @@
 //! are taken to be well formed: `lv-compute` checks them.
 
 mod dominators;
+mod evaluate;
 mod graph;
 mod hash;
 mod liveness;
@@ -13,6 +14,7 @@ mod scan;
 mod sort;
 
 pub use dominators::{dominator_matrix, dominators};
+pub use evaluate::evaluate;
 pub use graph::{Graph, NO_DOMINATOR, UNREACHABLE};
 pub use hash::hash_records;
 pub use liveness::liveness;

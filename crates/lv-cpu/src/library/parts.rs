@@ -16,15 +16,9 @@ pub fn for_each<P: Send>(
     if threads <= 1 {
         return parts.for_each(work);
     }
-    let threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
     let parts = Mutex::new(parts);
     let next = || parts.lock().ok()?.next();
-    std::thread::scope(|scope| {
-        for _ in 1..threads {
-            scope.spawn(|| std::iter::from_fn(next).for_each(&work));
-        }
-        std::iter::from_fn(next).for_each(&work);
-    });
+    crate::threads::share(threads, threads, |_| std::iter::from_fn(next).for_each(&work));
 }
 
 /// `item(0)`, `item(1)` and so on, `count` in all.

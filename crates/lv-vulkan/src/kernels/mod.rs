@@ -5,6 +5,7 @@
 
 mod dominator_matrix;
 mod dominators;
+mod evaluate;
 mod graph;
 mod hash;
 mod liveness;
@@ -15,6 +16,7 @@ mod sort;
 
 pub use dominator_matrix::dominator_matrix;
 pub use dominators::dominators;
+pub use evaluate::evaluate;
 pub use graph::{Component, Graph, graph_footprint};
 pub use hash::hash_records;
 pub use liveness::liveness;

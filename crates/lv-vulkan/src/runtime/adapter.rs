@@ -5,7 +5,7 @@ use std::fmt;
 use ash::vk;
 
 use super::calls::Calls;
-use super::instance::Instance;
+use super::instance::{Instance, one_at_a_time};
 use crate::{Config, DeviceChoice, Error, Result};
 
 /// What kind of device it is, most preferred first.
@@ -94,7 +94,9 @@ pub fn list_devices() -> Result<Vec<DeviceInfo>> {
 
 pub fn choose(instance: &Instance, calls: &Calls, config: &Config) -> Result<Adapter> {
     let mut adapters = adapters(instance, calls)?;
-    if let Some(chosen) = adapters.iter().position(|adapter| adapter.info.matches(config)) {
+    if let Some(chosen) =
+        adapters.iter().position(|adapter| config.allows(&adapter.info.name, adapter.info.device_type))
+    {
         return Ok(adapters.swap_remove(chosen));
     }
     let kind = match config.device {
@@ -111,20 +113,6 @@ pub fn choose(instance: &Instance, calls: &Calls, config: &Config) -> Result<Ada
     })
 }
 
-impl DeviceInfo {
-    /// Whether `config` allows this device. The first listed device that it allows is the one used.
-    pub fn matches(&self, config: &Config) -> bool {
-        let software = self.device_type == DeviceType::Software;
-        let right_kind = match config.device {
-            DeviceChoice::Any => true,
-            DeviceChoice::Gpu => !software,
-            DeviceChoice::Cpu => software,
-        };
-        let name = self.name.to_lowercase();
-        right_kind && config.device_name.as_ref().is_none_or(|part| name.contains(&part.to_lowercase()))
-    }
-}
-
 fn adapters(instance: &Instance, calls: &Calls) -> Result<Vec<Adapter>> {
     // SAFETY: the instance is alive.
     let list = || match unsafe { instance.raw.enumerate_physical_devices() } {
@@ -133,7 +121,7 @@ fn adapters(instance: &Instance, calls: &Calls) -> Result<Vec<Adapter>> {
         other => other,
     };
     let mut adapters = Vec::new();
-    for handle in calls.make("vkEnumeratePhysicalDevices", list)? {
+    for handle in calls.make("vkEnumeratePhysicalDevices", || one_at_a_time(list))? {
         adapters.extend(describe(&instance.raw, calls, handle)?);
     }
     adapters.sort_by_key(|adapter| adapter.info.device_type);

@@ -7,7 +7,7 @@ use ash::vk;
 use super::adapter::{self, Adapter};
 use super::calls::Calls;
 use super::commands::Commands;
-use super::instance::Instance;
+use super::instance::{Instance, one_at_a_time};
 use super::memory::Pool;
 use super::pipelines::Pipelines;
 use super::{DeviceInfo, Job, lock};
@@ -41,7 +41,7 @@ impl Context {
             .enabled_extension_names(extensions.as_slice());
         // SAFETY: the adapter came from this instance, and reported all that `info` asks for.
         let create = || unsafe { instance.raw.create_device(adapter.handle, &info, None) };
-        let raw = calls.make("vkCreateDevice", create)?;
+        let raw = calls.make("vkCreateDevice", || one_at_a_time(create))?;
         // SAFETY: the device was made with this queue.
         let queue = Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) });
         Ok(Self { raw, queue, adapter, calls, instance })
@@ -51,7 +51,7 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: every child object holds an `Arc` of this context, so none is left.
-        unsafe { self.raw.destroy_device(None) };
+        one_at_a_time(|| unsafe { self.raw.destroy_device(None) });
     }
 }
 

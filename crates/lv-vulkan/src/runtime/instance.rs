@@ -1,7 +1,7 @@
 //! The loader, the instance and the validation layer.
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::{ext, vk};
 
@@ -15,6 +15,14 @@ pub struct Instance {
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// The layer's first error. Shared with its callback.
     complaint: Arc<OnceLock<String>>,
+}
+
+/// Runs a call that makes, lists or destroys instances or devices. Loaders, layers and drivers keep
+/// global tables of those, and not all guard them.
+pub fn one_at_a_time<T>(call: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = super::lock(&TURN);
+    call()
 }
 
 /// The loader is never unloaded: drivers leave threads and exit handlers behind.
@@ -44,7 +52,8 @@ impl Instance {
                 .push_next(&mut features);
         }
         // SAFETY: `info` and all that it points to outlive the call.
-        let raw = calls.make("vkCreateInstance", || unsafe { loader.create_instance(&info, None) })?;
+        let create = || unsafe { loader.create_instance(&info, None) };
+        let raw = calls.make("vkCreateInstance", || one_at_a_time(create))?;
         let mut instance = Self { raw, messenger: None, complaint: Arc::default() };
         if validation {
             instance.listen(loader, calls)?;
@@ -79,7 +88,7 @@ impl Drop for Instance {
             if let Some((functions, messenger)) = &self.messenger {
                 functions.destroy_debug_utils_messenger(*messenger, None);
             }
-            self.raw.destroy_instance(None);
+            one_at_a_time(|| self.raw.destroy_instance(None));
         }
     }
 }

@@ -1,0 +1,73 @@
+use std::time::Duration;
+
+use lv_vulkan::DeviceChoice;
+
+use super::measure::{crossover, sizes};
+use super::*;
+
+fn example() -> Calibration {
+    let device =
+        |name: &str, device_type, crossover| Calibrated { name: name.into(), device_type, crossover };
+    Calibration {
+        devices: vec![
+            device("Big GPU™ 9", DeviceType::Discrete, Crossover::From(250_000)),
+            device("Small GPU", DeviceType::Integrated, Crossover::From(900_000)),
+            device("soft (8 lanes)", DeviceType::Software, Crossover::Never),
+        ],
+    }
+}
+
+#[test]
+fn the_crossover_is_above_the_last_loss() {
+    let of = |times: &[(u64, u64)]| {
+        let measured = |(instructions, &(cpu, vulkan))| Measurement {
+            device: String::new(),
+            instructions,
+            cpu: Duration::from_millis(cpu),
+            vulkan: Duration::from_millis(vulkan),
+        };
+        crossover(&[1000, 2000, 3000].into_iter().zip(times).map(measured).collect::<Vec<_>>())
+    };
+    assert_eq!(of(&[(10, 25), (20, 25), (30, 15)]), Crossover::From(2250));
+    assert_eq!(of(&[(10, 5), (20, 20), (30, 25)]), Crossover::From(2000));
+    assert_eq!(of(&[(10, 5), (20, 10), (30, 15)]), Crossover::From(1000));
+    assert_eq!(of(&[(10, 5), (20, 10), (30, 31)]), Crossover::Never);
+}
+
+#[test]
+fn sizes_end_at_the_largest() {
+    assert_eq!((sizes(20_000), sizes(0)), (vec![1250, 5000, 20_000], vec![1024]));
+}
+
+#[test]
+fn the_settings_pick_the_device() {
+    let pick = |device, name: &str| {
+        example().crossover(&Config { device, device_name: Some(name.into()), ..Config::default() })
+    };
+    assert_eq!(pick(DeviceChoice::Any, ""), Some(Crossover::From(250_000)));
+    assert_eq!(pick(DeviceChoice::Gpu, "small"), Some(Crossover::From(900_000)));
+    assert_eq!(pick(DeviceChoice::Cpu, ""), Some(Crossover::Never));
+    assert_eq!(pick(DeviceChoice::Cpu, "gpu"), None);
+}
+
+#[test]
+fn every_truncation_and_changed_bit_is_refused() {
+    let text = example().encode();
+    assert_eq!(Calibration::decode(&text), Ok(example()));
+    let refused = |bytes: &[u8]| Calibration::decode(&String::from_utf8_lossy(bytes)).is_err();
+    for index in 0..text.len() {
+        assert!(refused(&text.as_bytes()[..index]));
+        for bit in 0..8 {
+            let mut bytes = text.clone().into_bytes();
+            bytes[index] ^= 1 << bit;
+            assert!(refused(&bytes), "bit {bit} of byte {index}");
+        }
+    }
+}
+
+#[test]
+fn a_newer_format_is_named() {
+    assert!(
+        Calibration::decode("llvm-vulkan calibration 2\nanything").unwrap_err().contains("format 2, newer")
+    );
+}
