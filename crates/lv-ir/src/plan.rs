@@ -1,6 +1,6 @@
 //! A backend's answer for one function.
 
-use crate::records::{BlockEdit, EdgeEdit, NodeEdit, Select, UseEdit};
+use crate::records::{BlockEdit, EdgeEdit, NONE, NodeEdit, Select, UseEdit};
 
 /// What changes in one function. Each list is in ascending order, so equal answers are equal plans.
 ///
@@ -15,7 +15,7 @@ pub struct Plan {
     pub blocks: Vec<BlockEdit>,
     /// Edges that change.
     pub edges: Vec<EdgeEdit>,
-    /// New rows, numbered on from the function's operands. Erased PHIs have [`crate::NONE`] here.
+    /// New rows, numbered on from the function's operands. Erased PHIs have [`NONE`] here.
     pub rows: Vec<u32>,
     /// Selects to create.
     pub selects: Vec<Select>,
@@ -32,13 +32,15 @@ impl Plan {
         self.selects.clear();
     }
 
-    /// How many rewrites it makes: each instruction, operand and block that changes is one.
+    /// How many rewrites it makes: each instruction, operand and block that changes is one, and so is
+    /// each edge that moves.
     pub fn rewrites(&self) -> usize {
-        self.nodes.len() + self.uses.len() + self.blocks.len()
+        let moved = self.edges.iter().filter(|edit| edit.becomes.to != NONE).count();
+        self.nodes.len() + self.uses.len() + self.blocks.len() + moved
     }
 
     /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
-        self.rewrites() == 0 && self.edges.is_empty()
+        self.nodes.is_empty() && self.uses.is_empty() && self.blocks.is_empty() && self.edges.is_empty()
     }
 }

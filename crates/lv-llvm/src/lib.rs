@@ -12,7 +12,9 @@ pub extern crate llvm_sys_221 as llvm_sys;
 #[cfg(any(llvm = "23", llvm = "24"))]
 pub extern crate llvm_sys_231 as llvm_sys;
 
+mod apply;
 mod bridge;
+mod capture;
 mod entry;
 mod hooks;
 mod host;

@@ -1,14 +1,41 @@
 //! One snapshot, one solve, one check, one apply.
-#![allow(dead_code)]
+//!
+//! Every plan is checked before the first is applied, so a failure leaves the module as it was.
 
-use std::time::Duration;
+mod batch;
+mod narrowing;
+mod worker;
+
+use std::ptr;
+use std::time::{Duration, Instant};
 
 use llvm_sys::prelude::LLVMValueRef;
-use lv_compute::Settings;
+use lv_compute::settings::{BackendChoice, TraceFormat};
+use lv_compute::{Settings, Statistics, solve};
+use lv_cpu::threads;
+use lv_ir::{MAX_NODES, Rejection, Request, Stages};
+
+use crate::capture::Definition;
+use worker::{Harvest, Worker};
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {}
+pub enum Error {
+    #[error(transparent)]
+    Backend(#[from] lv_compute::Error),
+    #[error("LV_DUMP_DIR: {0}")]
+    Dump(#[from] lv_ir::file::FileError),
+    #[error(
+        "function '{0}' has over {MAX_NODES} instructions, operands and edges; split it or mark it optnone"
+    )]
+    TooLarge(String),
+    #[error(
+        "the plan for function '{function}' failed its check ({rejection}), so nothing was changed. This is \
+         a bug in LLVMVulkan: please report it with the input. LV_CONSERVATIVE=1 may avoid it"
+    )]
+    Rejected { function: String, rejection: Rejection },
+}
 
+/// What happened to one function.
 pub struct Change {
     pub function: LLVMValueRef,
     pub folded: u32,
@@ -17,7 +44,6 @@ pub struct Change {
     pub branches: u32,
     pub blocks: u32,
     pub cfg_changed: bool,
-    pub calls_changed: bool,
 }
 
 #[derive(Default)]
@@ -39,20 +65,105 @@ pub struct Outcome {
     pub warning: Option<String>,
 }
 
-/// # Safety
-/// `functions` are definitions in one module that nothing else is using.
-pub unsafe fn run(_: &[LLVMValueRef], _: &str, _: Stages, _: &Settings) -> Result<Outcome, Error> {
-    Ok(Outcome { device: "none-no-work".to_owned(), ..Outcome::default() })
+/// One pass run.
+struct Job<'a> {
+    definitions: &'a [Definition],
+    request: Request,
+    settings: &'a Settings,
 }
 
-#[derive(Clone, Copy)]
-pub struct Stages(u32);
+impl Job<'_> {
+    /// Calls `task` with the index of each function, on as many threads as pay, and gathers their work.
+    fn share(&self, task: impl Fn(&mut Worker, usize) -> Result<(), Error> + Sync) -> Result<Harvest, Error> {
+        let sizes: Vec<_> = self.definitions.iter().map(|definition| definition.estimated_size()).collect();
+        let most_threads =
+            threads::worthwhile(sizes.iter().sum()).min(self.settings.threads.unwrap_or(usize::MAX));
+        let order = if most_threads > 1 { threads::largest_first(&sizes) } else { Vec::new() };
+        let is_timed = self.settings.trace != TraceFormat::Off || self.settings.trace_file.is_some();
+        let start = Instant::now();
+        let harvests = threads::share(sizes.len(), most_threads, |tasks| {
+            Worker::with(is_timed, |worker| {
+                tasks
+                    .map(|next| order.get(next).copied().unwrap_or(next))
+                    .try_for_each(|index| task(worker, index))
+            })
+        });
+        Ok(Harvest::gather(harvests.into_iter().collect::<Result<_, _>>()?, start.elapsed()))
+    }
 
-impl Stages {
-    pub const FOLD: Self = Self(1);
-    pub const CSE: Self = Self(2);
-    pub const GVN: Self = Self(4);
-    pub const CFG: Self = Self(8);
-    pub const DCE: Self = Self(16);
-    pub const ALL: Self = Self(31);
+    fn goes_to_vulkan(&self) -> Result<bool, Error> {
+        // Counting takes a walk over the module, and only `auto` needs the count.
+        let counted = if self.settings.backend == BackendChoice::Auto { self.definitions } else { &[] };
+        Ok(solve::chooses_vulkan(
+            self.settings,
+            counted.iter().map(|definition| definition.instructions()).sum(),
+        )?)
+    }
+
+    /// Takes each function from snapshot to script in one go, while it is in the cache.
+    fn stream(&self) -> Result<Harvest, Error> {
+        self.share(|worker, index| worker.process(index, self.definitions[index], &self.request))
+    }
+}
+
+fn request(stages: Stages, settings: &Settings) -> Request {
+    Request::new(stages)
+        .conservative(settings.conservative)
+        .with_fold_rounds(settings.fold_max_rounds)
+        .with_bucket_limit(settings.cse_bucket_limit)
+        .with_hash_bits(settings.hash_bits)
+}
+
+/// # Safety
+/// `functions` are definitions in one module whose context nothing else is using.
+pub unsafe fn run(
+    functions: &[LLVMValueRef],
+    module: &str,
+    stages: Stages,
+    settings: &Settings,
+) -> Result<Outcome, Error> {
+    // SAFETY: the caller's promise; nothing changes until the scripts run, and nothing is read after.
+    let mut definitions: Vec<_> =
+        functions.iter().map(|&function| unsafe { Definition::new(function) }).collect();
+    narrowing::select(&mut definitions, settings);
+    if definitions.is_empty() {
+        return Ok(Outcome { device: "none-no-work".to_owned(), ..Outcome::default() });
+    }
+    let job = Job { definitions: &definitions, request: request(stages, settings), settings };
+    let on_vulkan = job.goes_to_vulkan()?;
+    let mut statistics = Statistics::default();
+    let harvest = if on_vulkan || settings.dump_dir.is_some() || settings.rewrite_limit.is_some() {
+        batch::run(&job, module, &mut statistics)?
+    } else {
+        statistics.cpu_calls = 1;
+        job.stream()?
+    };
+
+    let start = Instant::now();
+    let (mut changes, mut changed, mut made) = (Vec::with_capacity(harvest.ready.len()), 0, Vec::new());
+    for ready in harvest.ready {
+        let function = definitions[ready.index].handle();
+        // SAFETY: the script was written for this function, and other scripts change only other functions.
+        unsafe { ready.script.run(function, &mut made) };
+        changed += ready.rewrites;
+        changes.push(ready.summary.of(ptr::with_exposed_provenance_mut(function)));
+    }
+    let Statistics { cpu_calls, vulkan_calls, vulkan, warning, .. } = statistics;
+    Ok(Outcome {
+        work: harvest.instructions,
+        changed,
+        changes,
+        device: if vulkan_calls == 0 { "cpu".to_owned() } else { vulkan.device.clone() },
+        cpu_calls,
+        vulkan_calls,
+        dispatches: vulkan.dispatches,
+        bytes_up: vulkan.bytes_up,
+        bytes_down: vulkan.bytes_down,
+        device_ms: vulkan.device_ms(),
+        snapshot: harvest.times.snapshot,
+        solve: harvest.times.solve,
+        check: harvest.times.check,
+        apply: start.elapsed(),
+        warning,
+    })
 }

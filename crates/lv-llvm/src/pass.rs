@@ -6,9 +6,10 @@ use std::time::Instant;
 
 use llvm_sys::prelude::LLVMValueRef;
 use lv_compute::{Settings, SettingsError};
+use lv_ir::Stages;
 
 use crate::host;
-use crate::optimize::{self, Outcome, Stages};
+use crate::optimize::{self, Outcome};
 use crate::trace::{Run, Trace};
 
 /// In the order of `lv::PassKind`.

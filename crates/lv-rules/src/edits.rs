@@ -22,7 +22,10 @@ impl Work<'_> {
         if v == n {
             return NodeEdit { node: n, fate: fate::DEAD, with: 0 };
         }
-        let merged = value.marks & mark::MERGED != 0 && value.same == v;
+        let node = self.nodes[n];
+        let follows = value.marks & mark::MERGED != 0 && value.same == v;
+        // A PHI can be in the class of its arguments without being a copy of them.
+        let merged = follows && (node.op != op::PHI || self.nodes[v].block == node.block);
         NodeEdit { node: n, fate: if merged { fate::MERGED } else { fate::SAME }, with: Word::from(v) }
     }
 

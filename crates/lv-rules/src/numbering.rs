@@ -172,7 +172,7 @@ impl Work<'_> {
         } else if self.request.full != 0 && node.op != op::OTHER && node.op != op::FREEZE {
             finding = self.simplify(n);
         }
-        if !self.record(n, finding) && merges {
+        if !self.record(n, finding) && merges && self.values[n].class == n {
             self.classify(n);
         }
     }

@@ -8,7 +8,7 @@ use lv_ir::records::{NONE, Range, Word};
 use crate::classes::mix;
 use crate::ranges::join;
 use crate::simplify::{Finding, equals, nothing, within};
-use crate::state::{Work, entered};
+use crate::state::{Work, entered, mark};
 
 /// Stands for the argument of an edge that is not taken.
 const UNUSED: u32 = u32::MAX;
@@ -62,14 +62,16 @@ impl Work<'_> {
         node.block == NONE || (node.block != b && node.op < op::JUMP && self.dominates(node.block, b))
     }
 
-    /// The one value that PHI `n` can have, or else its range.
-    pub(crate) fn simplify_phi(&self, n: u32) -> Finding {
+    /// The one value that PHI `n` can have, or else its range. If its arguments are different members of
+    /// one class, it joins that class: their flags differ, so what is known of one does not hold for it.
+    pub(crate) fn simplify_phi(&mut self, n: u32) -> Finding {
         let b = self.nodes[n].block;
         let mut only = NONE;
         let mut named = NONE;
         let mut alike = true;
         let mut identical = true;
         let mut has_undef = false;
+        let mut skips = false;
         let mut range = Range { low: Word::MAX, high: 0 };
         for k in 0..self.blocks[b].incoming {
             let v = self.argument(n, k);
@@ -81,7 +83,7 @@ impl Work<'_> {
                 named = v ^ BY_NAME;
             } else if self.nodes[v].op == op::POISON || self.nodes[v].op == op::UNDEF {
                 has_undef = has_undef || self.nodes[v].op == op::UNDEF;
-                identical = false;
+                skips = true;
             } else {
                 range = join(range, self.range(v));
                 alike = alike && (only == NONE || self.equal(only, v));
@@ -97,8 +99,13 @@ impl Work<'_> {
             return nothing();
         }
         let grounded = self.flow[b].entered == entered::GROUNDED;
-        if alike && grounded && (identical || self.is_constant(only) || self.is_above(only, b)) {
-            return equals(only);
+        if alike && grounded && ((identical && !skips) || self.is_constant(only) || self.is_above(only, b)) {
+            if identical || self.is_constant(only) {
+                return equals(only);
+            }
+            self.values[n].class = self.values[only].class;
+            self.values[n].hash = self.values[only].hash;
+            self.values[n].marks = mark::SHARED;
         }
         if named == NONE { within(range) } else { nothing() }
     }

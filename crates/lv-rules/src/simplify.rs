@@ -179,7 +179,8 @@ impl Work<'_> {
         if test.low == test.high {
             return equals(if test.low != 0 { on_true } else { on_false });
         }
-        if self.equal(on_true, on_false) || self.nodes[on_false].op == op::POISON {
+        // Members of one class will not do: a flag may make one poison where the other is not.
+        if on_true == on_false || self.nodes[on_false].op == op::POISON {
             return equals(on_true);
         }
         if self.nodes[on_true].op == op::POISON {

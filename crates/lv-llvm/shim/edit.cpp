@@ -1,0 +1,146 @@
+// The single changes that a plan is made of. Each does only what its name says: none simplifies or erases
+// anything else, since Rust holds handles to all of it.
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace {
+
+void erase(Instruction *I) {
+  // Only what is about to be erased too, or what never runs, still uses it.
+  if (!I->use_empty())
+    I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+  I->eraseFromParent();
+}
+
+template <typename T> T *inherit(T *New, const Instruction *Old) {
+  New->setDebugLoc(Old->getDebugLoc());
+  if (Old->hasMetadataOtherThanDebugLoc())
+    New->copyMetadata(*Old, {LLVMContext::MD_annotation, LLVMContext::MD_nosanitize});
+  return New;
+}
+
+} // namespace
+
+extern "C" {
+
+Value *lv_make_constant(Function *F, Value *Like, uint64_t Bits) {
+  Type *T = Like ? Like->getType() : Type::getInt1Ty(F->getContext());
+  return T->isPointerTy() ? Constant::getNullValue(T) : ConstantInt::get(T, Bits);
+}
+
+Value *lv_make_poison(Value *Like) { return PoisonValue::get(Like->getType()); }
+
+/// Strips what held only on the path through Block.
+void lv_prepare_hoist(BasicBlock *Block) {
+  for (Instruction &I : *Block) {
+    I.dropDbgRecords();
+    if (!I.isTerminator()) {
+      I.dropUBImplyingAttrsAndMetadata();
+      I.dropLocation();
+    }
+  }
+}
+
+Value *lv_make_select(Value *Like, Instruction *Before, Instruction *Branch) {
+  Value *Condition = ConstantInt::getFalse(Like->getContext());
+  SelectInst *Select = inherit(SelectInst::Create(Condition, Like, Like, "", Before->getIterator()), Branch);
+  if (Branch->hasMetadataOtherThanDebugLoc())
+    Select->copyMetadata(*Branch, {LLVMContext::MD_prof, LLVMContext::MD_unpredictable});
+  return Select;
+}
+
+/// Leaves on Leader only the flags, metadata and attributes that Follower has too.
+void lv_intersect(Instruction *Leader, Instruction *Follower) {
+  if (Leader->getRawSubclassOptionalData())
+    Leader->andIRFlags(Follower);
+  if (Leader->hasMetadataOtherThanDebugLoc())
+    combineMetadataForCSE(Leader, Follower, /*DoesKMove=*/false);
+  // Calls with attributes that cannot be dropped are equal only if all their attributes are.
+  if (auto *Call = dyn_cast<CallBase>(Leader))
+    Call->tryIntersectAttributes(cast<CallBase>(Follower));
+}
+
+void lv_replace(Instruction *I, Value *With) {
+  I->replaceAllUsesWith(With);
+  I->eraseFromParent();
+}
+
+void lv_erase_dead(Instruction *I) {
+  if (I->isUsedByMetadata())
+    salvageDebugInfo(*I);
+  erase(I);
+}
+
+void lv_set_operand(Instruction *I, uint32_t Index, Value *V) { I->setOperand(Index, V); }
+
+/// Index is at most the number of entries.
+void lv_set_incoming(PHINode *Phi, uint32_t Index, Value *V, BasicBlock *From) {
+  if (Index == Phi->getNumIncomingValues())
+    return Phi->addIncoming(V, From);
+  if (Phi->getIncomingValue(Index) != V)
+    Phi->setIncomingValue(Index, V);
+  Phi->setIncomingBlock(Index, From);
+}
+
+void lv_truncate_phi(PHINode *Phi, uint32_t Count) {
+  for (unsigned Size = Phi->getNumIncomingValues(); Size > Count; --Size)
+    Phi->removeIncomingValue(Size - 1, /*DeletePHIIfEmpty=*/false);
+}
+
+void lv_set_successor(Instruction *Terminator, uint32_t Index, BasicBlock *To) { Terminator->setSuccessor(Index, To); }
+
+/// The new terminators go after the old one of Block, which is erased later.
+Instruction *lv_append_jump(BasicBlock *Block, BasicBlock *To, Instruction *Old) {
+#if LV_HAS_SPLIT_BRANCH
+  return inherit(UncondBrInst::Create(To, Block), Old);
+#else
+  return inherit(BranchInst::Create(To, Block), Old);
+#endif
+}
+
+Instruction *lv_append_switch(BasicBlock *Block, Value *Condition, BasicBlock *Default, Instruction *Old) {
+  return inherit(SwitchInst::Create(Condition, Default, 4, Block), Old);
+}
+
+void lv_add_case(SwitchInst *Switch, ConstantInt *Case, BasicBlock *To) { Switch->addCase(Case, To); }
+
+void lv_copy_loop_id(Instruction *To, Instruction *From) {
+  To->setMetadata(LLVMContext::MD_loop, From ? From->getMetadata(LLVMContext::MD_loop) : nullptr);
+}
+
+void lv_move_instructions(BasicBlock *To, BasicBlock *From) { To->splice(To->end(), From); }
+
+void lv_erase_terminator(Instruction *Terminator) { Terminator->eraseFromParent(); }
+
+void lv_invoke_to_call(InvokeInst *Invoke) {
+  CallInst *Call = createCallMatchingInvoke(Invoke);
+  Call->setMetadata(LLVMContext::MD_loop, nullptr);
+  Call->insertInto(Invoke->getParent(), Invoke->getIterator());
+  Call->takeName(Invoke);
+  lv_replace(Invoke, Call);
+}
+
+/// Cuts the uses by a block that is about to go, so that blocks can go in any order.
+void lv_release_block(BasicBlock *Block) {
+  for (Instruction &I : *Block) {
+    I.dropDbgRecords();
+    I.dropAllReferences();
+  }
+}
+
+void lv_erase_block(BasicBlock *Block) {
+  while (!Block->empty()) {
+    Instruction &Last = Block->back();
+    if (Last.isUsedByMetadata())
+      Last.replaceAllUsesWith(PoisonValue::get(Last.getType()));
+    erase(&Last);
+  }
+  Block->eraseFromParent();
+}
+
+} // extern "C"

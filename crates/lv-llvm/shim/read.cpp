@@ -1,0 +1,316 @@
+// Reads IR for the snapshot. Worker threads call this, so nothing here may write to the module or its
+// context, not even to a cache: no struct layout, no lazily built argument, no new constant.
+
+#include "read.h"
+
+#include "llvm-c/Core.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/EHPersonalities.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/IR/ProfDataUtils.h"
+
+using namespace llvm;
+using namespace lv;
+
+namespace lv {
+
+/// The arrays behind a RawFunction, reused from one function to the next.
+struct Reader {
+  SmallVector<RawBlock, 0> Blocks;
+  SmallVector<RawInstruction, 0> Instructions;
+  SmallVector<uintptr_t, 0> Operands;
+  SmallVector<uint32_t, 0> Successors;
+};
+
+} // namespace lv
+
+namespace {
+
+uint32_t flagIf(bool Holds, uint32_t Flag) { return Holds ? Flag : 0; }
+
+template <typename T> Span<T> spanOf(const SmallVector<T, 0> &Items) { return {Items.data(), Items.size()}; }
+
+/// The C API's numbers are stable, and the C++ ones are not.
+uint32_t stableOpcode(unsigned Opcode) {
+#if LV_HAS_SPLIT_BRANCH
+  constexpr uint32_t FormerBr = 2;
+  if (Opcode == Instruction::UncondBr || Opcode == Instruction::CondBr)
+    return FormerBr;
+#endif
+  switch (Opcode) {
+#define HANDLE_INST(Number, Name, Class)                                                                      \
+  case Number:                                                                                                \
+    return LLVM##Name;
+#include "llvm/IR/Instruction.def"
+  }
+  return 0;
+}
+
+uint32_t kindOf(const Type *T) {
+  if (auto *Integer = dyn_cast<IntegerType>(T))
+    return Integer->getBitWidth() <= 64 ? Integer->getBitWidth() : OtherKind;
+  if (auto *Pointer = dyn_cast<PointerType>(T))
+    return Pointer->getAddressSpace() == 0 ? PointerKind : OtherKind;
+  return T->isVoidTy() ? 0 : OtherKind;
+}
+
+/// The bytes that a scalar takes in memory, or 0 for any other type.
+uint32_t scalarSize(const Type *T, uint32_t PointerBits) {
+  uint32_t Kind = kindOf(T);
+  if (Kind == OtherKind)
+    return T->isDoubleTy() ? 8 : T->isFloatTy() ? 4 : 0;
+  return ((Kind == PointerKind ? PointerBits : Kind) + 7) / 8;
+}
+
+void readAddress(const GetElementPtrInst &GEP, RawInstruction &Raw) {
+  Raw.Key = GEP.getSourceElementType();
+  Raw.Flags |= flagIf(GEP.getRawSubclassOptionalData() & GEPNoWrapFlags::noUnsignedWrap().getRaw(), NoUnsignedWrap);
+  Raw.Flags |= flagIf(cast<GEPOperator>(GEP).isInBounds(), InBounds);
+  if (GEP.getNumOperands() != 2 || kindOf(GEP.getSourceElementType()) != 8)
+    return;
+  // Small enough for the narrowest index type.
+  auto *Offset = dyn_cast<ConstantInt>(GEP.getOperand(1));
+  if (Offset && !Offset->isNegative() && Offset->getValue().ult(1 << 14)) {
+    Raw.Flags |= HasOffset;
+    Raw.Detail = Offset->getZExtValue();
+  }
+}
+
+void readIndices(ArrayRef<unsigned> Indices, RawInstruction &Raw) {
+  Raw.Detail = Indices.front();
+  Raw.Flags |= flagIf(Indices.size() > 1, HasIndexPath);
+}
+
+void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw) {
+  switch (I.getOpcode()) {
+  case Instruction::Add:
+  case Instruction::Sub:
+  case Instruction::Trunc:
+    Raw.Flags |= flagIf((Raw.Flags & HasFlags) && I.hasNoUnsignedWrap(), NoUnsignedWrap);
+    break;
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    Raw.Detail = cast<CmpInst>(I).getPredicate();
+    break;
+  case Instruction::GetElementPtr:
+    readAddress(cast<GetElementPtrInst>(I), Raw);
+    break;
+  case Instruction::Load:
+    Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple);
+    Raw.Detail = scalarSize(I.getType(), PointerBits);
+    break;
+  case Instruction::Store:
+    Raw.Flags |= flagIf(cast<StoreInst>(I).isSimple(), IsSimple);
+    Raw.Detail = scalarSize(I.getOperand(0)->getType(), PointerBits);
+    break;
+  case Instruction::PtrToInt:
+  case Instruction::IntToPtr: {
+    auto [Integer, Pointer] = std::minmax({Raw.TypeKind, kindOf(I.getOperand(0)->getType())});
+    Raw.Flags |= flagIf(Integer == PointerBits && Pointer == PointerKind, KeepsEveryBit);
+    break;
+  }
+  case Instruction::ExtractValue:
+    readIndices(cast<ExtractValueInst>(I).getIndices(), Raw);
+    break;
+  case Instruction::InsertValue:
+    readIndices(cast<InsertValueInst>(I).getIndices(), Raw);
+    break;
+  case Instruction::ShuffleVector:
+    Raw.Key = cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode();
+    break;
+  case Instruction::Call:
+  case Instruction::Invoke: {
+    auto &Call = cast<CallBase>(I);
+    Raw.Key = Call.getAttributes().getRawPointer();
+    Raw.Detail = Call.getCallingConv();
+    Raw.Flags |= flagIf(Call.hasOperandBundles(), HasBundles) | flagIf(!Call.getCalledFunction(), IsIndirect);
+    Raw.Flags |= flagIf(isa<CallInst>(I) && cast<CallInst>(I).isMustTailCall(), IsMustTail);
+    break;
+  }
+  default:
+    break;
+  }
+}
+
+void readOperands(const Instruction &I, Reader &R) {
+  auto Add = [&](const Value *V) { R.Operands.push_back(reinterpret_cast<uintptr_t>(V)); };
+  if (auto *Phi = dyn_cast<PHINode>(&I)) {
+    for (unsigned K = 0, End = Phi->getNumIncomingValues(); K != End; ++K) {
+      Add(Phi->getIncomingValue(K));
+      R.Operands.push_back(Phi->getIncomingBlock(K)->getNumber());
+    }
+  } else if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
+    Add(Switch->getCondition());
+    for (const auto &Case : Switch->cases())
+      Add(Case.getCaseValue());
+  } else {
+    for (const Value *V : I.operand_values())
+      if (!I.isTerminator() || !isa<BasicBlock>(V))
+        Add(V);
+  }
+}
+
+void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {
+  SmallVector<std::pair<unsigned, MDNode *>, 4> All;
+  Terminator.getAllMetadataOtherThanDebugLoc(All);
+  for (auto [Kind, Node] : All) {
+    Raw.Flags |= Kind == LLVMContext::MD_loop ? HasLoopId : HasOtherMetadata;
+    SmallVector<uint32_t, 2> Weights;
+    if (Kind == LLVMContext::MD_prof && extractBranchWeights(Node, Weights) && Weights.size() == 2)
+      llvm::copy(Weights, Raw.Weights);
+  }
+}
+
+void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
+  RawBlock Raw = {&Block, Block.getNumber(), flagIf(Block.hasAddressTaken(), AddressTaken),
+                  uint32_t(R.Instructions.size()), 0, uint32_t(R.Successors.size()), 0, {0, 0}};
+  for (const Instruction &I : Block) {
+    Type *T = I.getType();
+    RawInstruction Read = {&I, T, nullptr, stableOpcode(I.getOpcode()), kindOf(T), 0, 0, uint32_t(R.Operands.size()), 0};
+    Read.Flags = flagIf(I.getRawSubclassOptionalData(), HasFlags) | flagIf(I.hasMetadataOtherThanDebugLoc(), HasMetadata);
+    if (Read.TypeKind == OtherKind)
+      Read.Flags |= flagIf(T->isX86_AMXTy() || T->isTargetExtTy(), IsUnselectable) | flagIf(T->isTokenTy(), IsToken);
+    readDetails(I, PointerBits, Read);
+    readOperands(I, R);
+    Read.Operands = R.Operands.size() - Read.FirstOperand;
+    R.Instructions.push_back(Read);
+    Raw.Flags |= flagIf(I.isEHPad(), IsPad);
+  }
+  const Instruction &Terminator = Block.back();
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Terminator)) {
+    R.Successors.append({Invoke->getNormalDest()->getNumber(), Invoke->getUnwindDest()->getNumber()});
+  } else {
+    for (unsigned K = 0, End = Terminator.getNumSuccessors(); K != End; ++K)
+      R.Successors.push_back(Terminator.getSuccessor(K)->getNumber());
+  }
+  if (Terminator.hasMetadataOtherThanDebugLoc())
+    readTerminatorMetadata(Terminator, Raw);
+  Raw.Instructions = R.Instructions.size() - Raw.FirstInstruction;
+  Raw.Successors = R.Successors.size() - Raw.FirstSuccessor;
+  R.Blocks.push_back(Raw);
+}
+
+uint32_t functionFlags(const Function &F) {
+  AttributeSet Attributes = F.getAttributes().getFnAttrs();
+  auto Has = [&](Attribute::AttrKind Kind) { return Attributes.hasAttribute(Kind); };
+  return flagIf(Has(Attribute::NullPointerIsValid), NullIsValid) |
+         flagIf(Has(Attribute::PresplitCoroutine), IsPresplitCoroutine) |
+         flagIf(Has(Attribute::SanitizeMemory) || Has(Attribute::OptForFuzzing), IsInstrumented) |
+         flagIf(F.hasPersonalityFn() && !canSimplifyInvokeNoUnwind(&F), CatchesFaults);
+}
+
+void promiseRange(const ConstantRange &Range, Promise &Promised) {
+  if (Range.getBitWidth() <= 64 && !Range.isEmptySet())
+    Promised = {Range.getUnsignedMin().getZExtValue(), Range.getUnsignedMax().getZExtValue(), HasRange};
+}
+
+void promiseAttributes(AttributeSet Attributes, Promise &Promised) {
+  if (!Attributes.hasAttributes())
+    return;
+  if (Attributes.hasAttribute(Attribute::Range))
+    promiseRange(Attributes.getAttribute(Attribute::Range).getRange(), Promised);
+  Promised.Flags |= flagIf(Attributes.hasAttribute(Attribute::NonNull), NonNull) |
+                    flagIf(Attributes.hasAttribute(Attribute::Dereferenceable), Dereferenceable);
+}
+
+bool hasRigidAttribute(AttributeList List) {
+  for (AttributeSet Set : List)
+    for (Attribute A : Set)
+      if (A.isStringAttribute() || Attribute::intersectMustPreserve(A.getKindAsEnum()))
+        return true;
+  return false;
+}
+
+} // namespace
+
+extern "C" {
+
+Reader *lv_reader_new() { return new Reader; }
+
+void lv_reader_free(Reader *R) { delete R; }
+
+uint32_t lv_count_block_numbers(const Function *F) { return F->getMaxBlockNumber(); }
+
+uint32_t lv_count_instructions(const Function *F) { return F->getInstructionCount(); }
+
+Span<char> lv_function_name(const Function *F) { return {F->getName().data(), F->getName().size()}; }
+
+uint32_t lv_intrinsic_id(const char *Name, size_t Size) { return LLVMLookupIntrinsicID(Name, Size); }
+
+void lv_read_function(Reader *R, const Function *F, RawFunction *Raw) {
+  R->Blocks.clear();
+  R->Instructions.clear();
+  R->Operands.clear();
+  R->Successors.clear();
+  uint32_t PointerBits = F->getDataLayout().getPointerSizeInBits(0);
+  for (const BasicBlock &Block : *F)
+    readBlock(Block, PointerBits, *R);
+  *Raw = {spanOf(R->Blocks), spanOf(R->Instructions), spanOf(R->Operands), spanOf(R->Successors),
+          {0, 0}, F->getMaxBlockNumber(), functionFlags(*F)};
+  // Arguments that were never built have no uses.
+  if (!F->hasLazyArguments()) {
+    Raw->Arguments[0] = reinterpret_cast<uintptr_t>(F->arg_begin());
+    Raw->Arguments[1] = reinterpret_cast<uintptr_t>(F->arg_end());
+  }
+}
+
+void lv_read_value(const Value *V, RawValue *Raw) {
+  *Raw = {{0, 0, 0}, V->getType(), kindOf(V->getType()), ValueKind::Other};
+  if (auto *Integer = dyn_cast<ConstantInt>(V)) {
+    if (!V->getType()->isIntegerTy())
+      return;
+    Raw->Kind = ValueKind::Integer;
+    if (Raw->TypeKind != OtherKind)
+      Raw->Promised = {Integer->getZExtValue(), Integer->getZExtValue(), HasRange};
+  } else if (auto *Parameter = dyn_cast<Argument>(V)) {
+    Raw->Kind = ValueKind::Argument;
+    promiseAttributes(Parameter->getParent()->getAttributes().getParamAttrs(Parameter->getArgNo()), Raw->Promised);
+  } else if (auto *Global = dyn_cast<GlobalObject>(V)) {
+    Raw->Kind = isa<GlobalVariable>(V) && !Global->isAbsoluteSymbolRef() ? ValueKind::Variable : ValueKind::Other;
+    Raw->Promised.Flags = flagIf(!Global->hasExternalWeakLinkage() && !Global->isAbsoluteSymbolRef(), Dereferenceable);
+  } else if (isa<UndefValue>(V)) {
+    Raw->Kind = isa<PoisonValue>(V) ? ValueKind::Poison : ValueKind::Undef;
+  } else if (isa<ConstantPointerNull>(V)) {
+    Raw->Kind = ValueKind::Null;
+  }
+}
+
+void lv_read_load(const LoadInst *Load, Promise *Promised) {
+  *Promised = {0, 0, 0};
+  if (Load->getType()->isPointerTy())
+    Promised->Flags = flagIf(Load->getMetadata(LLVMContext::MD_nonnull), NonNull);
+  else if (MDNode *Range = Load->getMetadata(LLVMContext::MD_range))
+    promiseRange(getConstantRangeFromMetadata(*Range), *Promised);
+}
+
+void lv_read_call(const CallBase *Call, RawCall *Raw) {
+  *Raw = {{0, 0, 0}, Call->getIntrinsicID(), 0};
+  if (const Function *Callee = Call->getCalledFunction())
+    promiseAttributes(Callee->getAttributes().getRetAttrs(), Raw->Promised);
+  promiseAttributes(Call->getAttributes().getRetAttrs(), Raw->Promised);
+
+  MemoryEffects Effects = Call->getMemoryEffects();
+  auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
+  bool Hidden = Call->hasFnAttr(Attribute::ReturnsTwice) || (Assembly && Assembly->hasSideEffects()) ||
+                isa<DbgInfoIntrinsic>(Call);
+  Raw->Flags = flagIf(!Effects.doesNotAccessMemory(), TouchesMemory) | flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
+               flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
+               flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect);
+  if (Effects.onlyReadsMemory())
+    Raw->Flags |= flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |
+                  flagIf(Call->isConvergent() || Call->isStrictFP() || Call->cannotMerge(), IsTiedToItsPlace) |
+                  flagIf(hasRigidAttribute(Call->getAttributes()), HasRigidAttribute);
+}
+
+const void *lv_called_type(const CallBase *Call) { return Call->getFunctionType(); }
+
+Span<unsigned> lv_read_indices(const Instruction *I) {
+  auto *Extract = dyn_cast<ExtractValueInst>(I);
+  ArrayRef<unsigned> Indices = Extract ? Extract->getIndices() : cast<InsertValueInst>(I)->getIndices();
+  return {Indices.data(), Indices.size()};
+}
+
+} // extern "C"

@@ -1,0 +1,135 @@
+// What the snapshot reads from the IR. src/capture/raw.rs is the other half.
+
+#ifndef LV_READ_H
+#define LV_READ_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lv {
+
+/// Types are 0 for void, 1 to 64 for those integers, and else one of these.
+enum : uint32_t { PointerKind = 65, OtherKind = 66 };
+
+/// RawInstruction::Flags.
+enum : uint32_t {
+  HasFlags = 1 << 0,
+  HasMetadata = 1 << 1,
+  NoUnsignedWrap = 1 << 2,
+  InBounds = 1 << 3,
+  IsSimple = 1 << 4,
+  HasBundles = 1 << 5,
+  IsMustTail = 1 << 6,
+  KeepsEveryBit = 1 << 7,
+  HasOffset = 1 << 8,
+  HasIndexPath = 1 << 9,
+  IsUnselectable = 1 << 10,
+  IsToken = 1 << 11,
+  /// Calls anything but a function of the call's own type.
+  IsIndirect = 1 << 12,
+};
+
+struct RawInstruction {
+  const void *Handle;
+  const void *Type;
+  /// Uniqued by the context: a GEP's source type, a shuffle's mask, a call's attributes.
+  const void *Key;
+  /// An LLVMOpcode.
+  uint32_t Opcode;
+  uint32_t TypeKind;
+  uint32_t Flags;
+  /// A predicate, an aggregate index, an access size, a GEP's offset or a calling convention.
+  uint32_t Detail;
+  /// Its operands other than blocks. A switch has its case values; a PHI has value and block number in turn.
+  uint32_t FirstOperand;
+  uint32_t Operands;
+};
+
+/// RawBlock::Flags.
+enum : uint32_t {
+  AddressTaken = 1 << 0,
+  IsPad = 1 << 1,
+  HasLoopId = 1 << 2,
+  HasOtherMetadata = 1 << 3,
+};
+
+struct RawBlock {
+  const void *Handle;
+  uint32_t Number;
+  uint32_t Flags;
+  uint32_t FirstInstruction;
+  uint32_t Instructions;
+  uint32_t FirstSuccessor;
+  uint32_t Successors;
+  /// The weights of a two-way branch, or zeros.
+  uint32_t Weights[2];
+};
+
+/// RawFunction::Flags.
+enum : uint32_t {
+  NullIsValid = 1 << 0,
+  IsPresplitCoroutine = 1 << 1,
+  IsInstrumented = 1 << 2,
+  CatchesFaults = 1 << 3,
+};
+
+template <typename T> struct Span {
+  const T *Data;
+  size_t Size;
+};
+
+struct RawFunction {
+  Span<RawBlock> Blocks;
+  Span<RawInstruction> Instructions;
+  Span<uintptr_t> Operands;
+  /// Block numbers.
+  Span<uint32_t> Successors;
+  /// The addresses between which the arguments lie.
+  uintptr_t Arguments[2];
+  uint32_t BlockNumbers;
+  uint32_t Flags;
+};
+
+/// Promise::Flags.
+enum : uint32_t { NonNull = 1 << 0, Dereferenceable = 1 << 1, HasRange = 1 << 2 };
+
+/// What attributes or metadata say about a value.
+struct Promise {
+  uint64_t Low;
+  uint64_t High;
+  uint32_t Flags;
+};
+
+enum class ValueKind : uint32_t { Argument, Variable, Integer, Null, Undef, Poison, Other };
+
+struct RawValue {
+  Promise Promised;
+  const void *Type;
+  uint32_t TypeKind;
+  ValueKind Kind;
+};
+
+/// RawCall::Flags.
+enum : uint32_t {
+  TouchesMemory = 1 << 0,
+  WritesMemory = 1 << 1,
+  WritesVisibleMemory = 1 << 2,
+  WillReturn = 1 << 3,
+  NoUnwind = 1 << 4,
+  /// Convergent, strictfp or nomerge.
+  IsTiedToItsPlace = 1 << 5,
+  /// Returns twice, is assembly with side effects, or describes debug info.
+  HasHiddenEffect = 1 << 6,
+  /// Has an attribute that an intersection cannot drop.
+  HasRigidAttribute = 1 << 7,
+};
+
+struct RawCall {
+  Promise Promised;
+  uint32_t Intrinsic;
+  uint32_t Flags;
+};
+
+} // namespace lv
+
+#endif

@@ -1,0 +1,195 @@
+//! The snapshot: one LLVM function as an [`lv_ir::Function`], with the handles that lead back.
+//!
+//! Capturing only reads, so many threads may each capture a function of one module.
+
+mod calls;
+mod instructions;
+mod map;
+mod nodes;
+mod order;
+mod raw;
+
+use std::collections::HashMap;
+
+use lv_ir::records::{Block, Edge, block_traits, function_traits};
+use lv_ir::{Function, MAX_NODES, NONE, op};
+
+use instructions::opcode;
+use nodes::Builder;
+pub use raw::{Definition, Handle};
+use raw::{Listing, RawBlock};
+
+/// The LLVM objects behind a snapshot's indices.
+#[derive(Clone, Default)]
+pub struct Handles {
+    /// By node. The literals false and true have none.
+    pub values: Vec<Handle>,
+    /// By block.
+    pub blocks: Vec<Handle>,
+    /// By edge: which successor of its terminator it is.
+    pub successors: Vec<u32>,
+}
+
+/// A function is past our size limit.
+#[derive(Debug)]
+pub struct TooLarge;
+
+/// Captures one function after another, and keeps its memory between them.
+#[derive(Default)]
+pub struct Capturer {
+    reader: raw::Reader,
+    order: order::BlockOrder,
+    names: Names,
+    /// By block: the row of its edges into the block whose PHIs are being read.
+    rows: Vec<u32>,
+    cases: Vec<(u64, Edge, u32)>,
+}
+
+/// What turns addresses into numbers.
+#[derive(Default)]
+struct Names {
+    values: map::HandleMap,
+    /// Types, masks and attribute lists, numbered in the order in which the function mentions them.
+    keys: map::HandleMap,
+    index_paths: HashMap<Vec<u32>, u32>,
+    calls: calls::CallCache,
+}
+
+impl Capturer {
+    /// Must come before the first capture, and again after any change to the module.
+    pub fn start_run(&mut self) {
+        self.names.calls.forget();
+    }
+
+    pub fn capture(
+        &mut self,
+        definition: Definition,
+        function: &mut Function,
+        handles: &mut Handles,
+    ) -> Result<(), TooLarge> {
+        let listing = self.reader.read(definition);
+        if listing.instructions.len() + listing.operands.len() + listing.successors.len() > MAX_NODES {
+            return Err(TooLarge);
+        }
+        self.order.compute(&listing);
+        let blocks = || self.order.order.iter().map(|&position| &listing.blocks[position as usize]);
+        let mut builder = Builder::new(&listing, blocks(), &mut self.names, function, handles);
+        for (raw, b) in blocks().zip(0..) {
+            add_block(&mut builder, raw, b, &self.order.index_of, &mut self.cases);
+        }
+        builder.function.index_edges();
+        if builder.function.phis != 0 {
+            self.rows.clear();
+            self.rows.resize(listing.blocks.len(), NONE);
+            for (raw, b) in blocks().zip(0..) {
+                add_rows(&mut builder, raw, b, &self.order.index_of, &mut self.rows);
+            }
+        }
+        let flags = builder.flags_seen;
+        restrict(function, &listing, flags);
+        Ok(())
+    }
+}
+
+fn block_traits_of(raw: &RawBlock) -> u32 {
+    let bit = |flag, bit| if raw.flags & flag == 0 { 0 } else { bit };
+    let [light, heavy] = [raw.weights[0].min(raw.weights[1]), raw.weights[0].max(raw.weights[1])];
+    let predictable = u64::from(heavy) > 99 * u64::from(light);
+    bit(raw::block::ADDRESS_TAKEN, block_traits::ADDRESS_TAKEN)
+        | bit(raw::block::IS_PAD, block_traits::PAD)
+        | bit(raw::block::HAS_LOOP_ID, block_traits::LOOP_ID)
+        | bit(raw::block::HAS_OTHER_METADATA, block_traits::WEIGHTED)
+        | if predictable { block_traits::PREDICTABLE } else { 0 }
+}
+
+fn add_block(
+    builder: &mut Builder,
+    raw: &RawBlock,
+    b: u32,
+    index_of: &[u32],
+    cases: &mut Vec<(u64, Edge, u32)>,
+) {
+    let listing = builder.listing;
+    let Some((last, body)) = listing.instructions_of(raw).split_last() else { return };
+    let first = builder.function.instructions();
+    let phis_before = builder.function.phis;
+    for (instruction, n) in body.iter().zip(first..) {
+        builder.add_instruction(instruction, n, b);
+    }
+    let (terminator, successors) = (first + body.len() as u32, listing.successors_of(raw));
+    builder.add_terminator(last, terminator, b, successors.len());
+    builder.handles.blocks.push(raw.handle);
+    builder.function.blocks.push(Block {
+        first,
+        phis: builder.function.phis - phis_before,
+        terminator,
+        first_edge: builder.function.edges.len() as u32,
+        edges: successors.len() as u32,
+        traits: block_traits_of(raw),
+        ..Block::default()
+    });
+
+    let edge_to = |number: u32| Edge { from: b, to: index_of[number as usize], row: 0, case: NONE };
+    let plain = if last.opcode == opcode::SWITCH { &successors[..1] } else { successors };
+    builder.function.edges.extend(plain.iter().map(|&number| edge_to(number)));
+    builder.handles.successors.extend(0..plain.len() as u32);
+    if last.opcode == opcode::SWITCH {
+        for ((&value, &number), successor) in
+            listing.operands_of(last).iter().zip(successors).zip(0..).skip(1)
+        {
+            let case = builder.value(value);
+            let node = &builder.function.nodes[case as usize];
+            let key = if node.op == op::LITERAL {
+                builder.function.ranges[node.range as usize].low
+            } else {
+                case.into()
+            };
+            cases.push((key, Edge { case, ..edge_to(number) }, successor));
+        }
+        cases.sort_unstable_by_key(|case| case.0);
+        for (_, edge, successor) in cases.drain(..) {
+            builder.function.edges.push(edge);
+            builder.handles.successors.push(successor);
+        }
+    }
+}
+
+/// Turns the PHIs of block `b` into one row for each predecessor, in the order of the first PHI's entries.
+fn add_rows(builder: &mut Builder, raw: &RawBlock, b: usize, index_of: &[u32], rows: &mut [u32]) {
+    let (listing, block) = (builder.listing, builder.function.blocks[b]);
+    if block.phis == 0 {
+        return;
+    }
+    let start = builder.function.operands.len() as u32;
+    for (phi, column) in listing.instructions_of(raw).iter().zip(0..block.phis) {
+        for entry in listing.operands_of(phi).chunks_exact(2) {
+            let (value, row) = (builder.value(entry[0]), &mut rows[index_of[entry[1]] as usize]);
+            let operands = &mut builder.function.operands;
+            if *row == NONE || *row < start {
+                *row = operands.len() as u32;
+                operands.resize(operands.len() + block.phis as usize, value);
+            }
+            operands[(*row + column) as usize] = value;
+        }
+    }
+    let Function { edges, incoming, .. } = builder.function;
+    for &e in &incoming[block.first_incoming as usize..][..block.incoming as usize] {
+        edges[e as usize].row = rows[edges[e as usize].from as usize];
+    }
+}
+
+/// Withholds the edits that something in the function makes unsafe. `flags` are its instructions'.
+fn restrict(function: &mut Function, listing: &Listing, flags: u32) {
+    // Tokens tie blocks together, as funclets, convergence regions and coroutines do.
+    let has_tokens = flags & raw::instruction::IS_TOKEN != 0;
+    if has_tokens || listing.flags & raw::function::IS_PRESPLIT_COROUTINE != 0 {
+        function.traits |= function_traits::FIXED_FLOW;
+    }
+    if listing.flags & raw::function::IS_INSTRUMENTED != 0 || flags & raw::instruction::IS_UNSELECTABLE != 0 {
+        function.traits |= function_traits::KEEP_BRANCHES;
+    }
+    // A block that stays only for its address could lose a token that it uses, and poison is no token.
+    if has_tokens && function.blocks.iter().any(|block| block.traits & block_traits::ADDRESS_TAKEN != 0) {
+        function.blocks.iter_mut().for_each(|block| block.traits |= block_traits::ADDRESS_TAKEN);
+    }
+}

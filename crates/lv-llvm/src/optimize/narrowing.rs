@@ -1,0 +1,56 @@
+//! `LV_ONLY` and `LV_REWRITE_LIMIT`, which narrow a fault down to one rewrite.
+
+use std::sync::{Mutex, PoisonError};
+
+use lv_compute::Settings;
+use lv_ir::{Function, Plan};
+use wildmatch::WildMatch;
+
+use super::Error;
+use crate::capture::Definition;
+
+/// Keeps the functions that `LV_ONLY` names: patterns with `*` and `?`, between commas.
+pub fn select(definitions: &mut Vec<Definition>, settings: &Settings) {
+    let Some(only) = &settings.only else { return };
+    let patterns: Vec<_> =
+        only.split(',').map(|pattern| WildMatch::new_case_insensitive(pattern.trim())).collect();
+    definitions.retain(|definition| {
+        let name = definition.name();
+        patterns.iter().any(|pattern| pattern.matches(&name))
+    });
+}
+
+/// Cuts `plans` down to what is left of `limit`, which all pass runs of the process share.
+///
+/// Part of a plan need not be valid. So the function in which the limit falls is solved again, with its
+/// instructions pinned from some point on: the last point that keeps within the limit.
+pub fn limit_rewrites(
+    limit: u64,
+    functions: &[Function],
+    plans: &mut [Plan],
+    mut solve: impl FnMut(&Function) -> Result<Plan, Error>,
+) -> Result<(), Error> {
+    static SPENT: Mutex<u64> = Mutex::new(0);
+    let mut spent = SPENT.lock().unwrap_or_else(PoisonError::into_inner);
+    for (function, plan) in functions.iter().zip(plans) {
+        let left = limit.saturating_sub(*spent);
+        if plan.rewrites() as u64 <= left {
+            *spent += plan.rewrites() as u64;
+            continue;
+        }
+        *spent += left;
+        plan.clear();
+        let (mut fits, mut exceeds) = (0, if left == 0 { 0 } else { function.instructions() });
+        while fits + 1 < exceeds {
+            let (mut pinned, middle) = (function.clone(), fits.midpoint(exceeds));
+            pinned.pin_from(middle);
+            let partial = solve(&pinned)?;
+            if partial.rewrites() as u64 <= left {
+                (*plan, fits) = (partial, middle);
+            } else {
+                exceeds = middle;
+            }
+        }
+    }
+    Ok(())
+}
