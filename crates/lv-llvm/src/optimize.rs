@@ -10,7 +10,7 @@ use std::ptr;
 use std::time::{Duration, Instant};
 
 use llvm_sys::prelude::LLVMValueRef;
-use lv_compute::settings::{BackendChoice, TraceFormat};
+use lv_compute::settings::TraceFormat;
 use lv_compute::{Settings, Statistics, solve};
 use lv_cpu::threads;
 use lv_ir::{MAX_NODES, Rejection, Request, Stages};
@@ -91,15 +91,6 @@ impl Job<'_> {
         Ok(Harvest::gather(harvests.into_iter().collect::<Result<_, _>>()?, start.elapsed()))
     }
 
-    fn goes_to_vulkan(&self) -> Result<bool, Error> {
-        // Counting takes a walk over the module, and only `auto` needs the count.
-        let counted = if self.settings.backend == BackendChoice::Auto { self.definitions } else { &[] };
-        Ok(solve::chooses_vulkan(
-            self.settings,
-            counted.iter().map(|definition| definition.instructions()).sum(),
-        )?)
-    }
-
     /// Takes each function from snapshot to script in one go, while it is in the cache.
     fn stream(&self) -> Result<Harvest, Error> {
         self.share(|worker, index| worker.process(index, self.definitions[index], &self.request))
@@ -130,7 +121,9 @@ pub unsafe fn run(
         return Ok(Outcome { device: "none-no-work".to_owned(), ..Outcome::default() });
     }
     let job = Job { definitions: &definitions, request: request(stages, settings), settings };
-    let on_vulkan = job.goes_to_vulkan()?;
+    let on_vulkan = solve::chooses_vulkan(settings, || {
+        definitions.iter().map(|definition| definition.instructions()).sum()
+    })?;
     let mut statistics = Statistics::default();
     let harvest = if on_vulkan || settings.dump_dir.is_some() || settings.rewrite_limit.is_some() {
         batch::run(&job, module, &mut statistics)?

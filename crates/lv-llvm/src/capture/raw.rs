@@ -177,9 +177,9 @@ impl Definition {
         5 * unsafe { lv_count_block_numbers(self.0) } as usize
     }
 
-    pub fn instructions(self) -> usize {
+    pub fn instructions(self) -> u64 {
         // SAFETY: the promise made to `new`.
-        (unsafe { lv_count_instructions(self.0) }) as usize
+        unsafe { lv_count_instructions(self.0) }.into()
     }
 }
 
