@@ -30,12 +30,16 @@ HEAP(3, coherent restrict, scratch_heap);
 #include "solver/tables.glsl"
 
 layout(push_constant) uniform Parameters {
-    uint two;  // a constant that no compiler can see through
-    uint arguments[7];
-    uint request[REQUEST_WORDS];
+    uint pushed_arguments[7];
+    uint pushed_request[REQUEST_WORDS];
 };
 
-#define request_LOAD(word) request[word]
+// Always 1, which no compiler can know. Lavapipe compiles a shader anew for each value of a push constant
+// that it sees decide a branch, so they are multiplied by this.
+#define OPAQUE_ONE gl_NumWorkGroups.z
+
+#define argument(word) (pushed_arguments[word] * OPAQUE_ONE)
+#define request_LOAD(word) (pushed_request[word] * OPAQUE_ONE)
 
 // The control words, which belong to no function, come first in their heap.
 #define control_LOAD(word) HEAP_LOAD(scratch_heap, word)
@@ -55,7 +59,7 @@ void push(uint kind, uint index) {
 
 // A driver that has ended the loops early lets each later one make a single trip.
 void report_overrun() {
-    uint trips = 0u;
+    uint trips = 0u, two = 2u * OPAQUE_ONE;
     while (trips < two) trips++;
     if (trips != two) control_STORE(CONTROL_OVERRUN, 1u);
 }

@@ -13,8 +13,8 @@
 layout(local_size_x = SWEEP_LANES) in;
 layout(constant_id = 0) const uint PASS = 0u;
 
-#define member_count arguments[0]
-#define reach arguments[1]
+#define member_count argument(0)
+#define reach argument(1)
 
 uint field(uint position, uint word) {
     return members_BATCH_LOAD(MEMBER_WORDS * sort_values_BATCH_LOAD(position) + word);

@@ -4,9 +4,9 @@
 
 layout(local_size_x = SWEEP_LANES) in;
 
-#define tile_list arguments[0]
-#define tile_count arguments[1]
-#define sweep_option arguments[2]
+#define tile_list argument(0)
+#define tile_count argument(1)
+#define sweep_option argument(2)
 
 void visit(uint item);
 

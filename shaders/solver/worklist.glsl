@@ -10,13 +10,13 @@
 layout(local_size_x_id = 0) in;
 const uint LANES = gl_WorkGroupSize.x;
 
-#define is_round (arguments[0] != 0u)
-#define beat arguments[1]
-#define most_steps arguments[2]
-#define most_trips arguments[3]
-#define general_backlog arguments[4]
-#define most_dealt arguments[5]
-#define stage_option arguments[6]
+#define is_round (argument(0) != 0u)
+#define beat argument(1)
+#define most_steps argument(2)
+#define most_trips argument(3)
+#define general_backlog argument(4)
+#define most_dealt argument(5)
+#define stage_option argument(6)
 
 // Does a bounded piece of an item of the current function. Returns true, with the item changed, to go on.
 bool advance(inout uint kind, inout uint index);

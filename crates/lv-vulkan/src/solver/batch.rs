@@ -104,8 +104,8 @@ impl<'a, 'j> Batch<'a, 'j> {
 
     /// The push constants of `heaps.glsl`.
     fn parameters(&self, arguments: &[u32]) -> Vec<u32> {
-        let mut words = [&[2], arguments].concat();
-        words.resize(8, 0);
+        let mut words = arguments.to_vec();
+        words.resize(7, 0);
         words.extend(bytemuck::cast_slice::<_, u32>(&[self.request]));
         words
     }
