@@ -59,6 +59,7 @@ def test_stats_sums_both_formats(lv, program, write):
     trace = Path("trace").read_text()
     write({"log": ("make: Entering directory\n" + trace).replace("\n", "\r\n").encode("utf-8-sig")})
     assert lv("stats", "log").stdout == lv("stats", "-", stdin=trace).stdout
+    assert lv("stats", "log").stdout == lv("stats", "-", stdin=trace.replace("\n", "\r")).stdout
     assert "lv-pipeline" in lv("stats", "log").stdout
     write({"cut": trace[:-40]})
     assert f"cut:{2 * len(records)}: left out a damaged line" in lv("stats", "cut").stderr

@@ -49,7 +49,8 @@ fn read(path: &Path) -> Result<Vec<Record>> {
         content = files::read(path)?;
     }
     let mut records = Vec::new();
-    for (index, line) in String::from_utf8_lossy(&response_file::plain_text(&content)).lines().enumerate() {
+    let text = String::from_utf8_lossy(&response_file::plain_text(&content)).replace("\r\n", "\n");
+    for (index, line) in text.split(['\n', '\r']).enumerate() {
         let record = match line.split_once("lv-trace module=") {
             Some((before, _)) => parse_text(&line[before.len() + "lv-trace".len()..]),
             None if line.trim_start().starts_with("{\"module\"") => serde_json::from_str(line).ok(),
