@@ -1,6 +1,7 @@
-"""`doctor`, `stats`, `plugin-path`, help and completions."""
+"""`doctor`, `stats`, `replay`, `calibrate`, `plugin-path`, help and completions."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -72,6 +73,27 @@ def test_stats_sums_both_formats(lv, program, write):
 def test_stats_errors(lv, program, arguments, cause):
     result = lv("stats", *arguments, check=False)
     assert result.returncode == 1 and cause in result.stderr
+
+
+def test_replay_solves_what_a_compilation_dumped(lv, program):
+    lv("cc", "-O1", "-c", program, env={"LV_DUMP_DIR": "dumps"})
+    snapshots = sorted(Path("dumps").iterdir())
+    assert lv("replay", "--repeat=1", "dumps").stdout.count("equal") == len(snapshots) > 0
+    snapshots[0].write_bytes(snapshots[0].read_bytes()[:-9])
+    result = lv("replay", "dumps", check=False)
+    assert result.returncode == 1 and snapshots[0].name in result.stderr
+
+
+def test_calibrate_stores_what_doctor_shows(lv, here, monkeypatch):
+    # The driver's own cache of compiled shaders stays where it is.
+    driver_cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(driver_cache))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(here / "cache"))
+    assert lv("calibrate", env=NO_DRIVER, check=False).returncode == 1
+    assert not Path("cache/llvm-vulkan/calibration").exists()
+    output = lv("calibrate", "--up-to=1024").stdout
+    stored = json.loads(lv("doctor", "--json").stdout)["calibration"]
+    assert "faster than the CPU" in stored and stored in output and "ms on the CPU" in output
 
 
 def test_help_and_completions_name_every_subcommand(lv):

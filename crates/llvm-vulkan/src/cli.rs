@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use clap_complete::Shell;
+use lv_compute::calibration::DEFAULT_MOST_INSTRUCTIONS;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,12 +54,20 @@ pub enum Action {
     },
     /// Print the plugin's path, for -fpass-plugin= and the like
     PluginPath,
+    /// Time both backends, and store from which size LV_BACKEND=auto picks Vulkan
+    Calibrate {
+        /// The size of the largest module to time, in instructions
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_MOST_INSTRUCTIONS)]
+        up_to: usize,
+    },
+    /// Solve snapshots saved by LV_DUMP_DIR on both backends, and compare the plans
+    Replay(lv_replay::Arguments),
     /// Sum up a build's trace file
     Stats(Stats),
     /// Print a shell's completion script
     Completions {
         /// The shell
-        shell: clap_complete::Shell,
+        shell: Shell,
     },
 }
 
@@ -148,4 +158,13 @@ pub enum Form {
     Asm,
     /// An object file
     Obj,
+}
+
+/// The shell's completion script.
+pub fn completions(shell: Shell) -> String {
+    // clap's script for bash loses all subcommands of a program with a hyphen in its name.
+    let name = if shell == Shell::Bash { "llvm_vulkan" } else { "llvm-vulkan" };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
+    String::from_utf8_lossy(&script).replace(" llvm_vulkan\n", " llvm-vulkan\n")
 }

@@ -1,5 +1,6 @@
 //! What the `llvm-vulkan` executables share. This is no library for others: `lv-stages` is.
 
+mod calibrate;
 pub mod cli;
 mod doctor;
 pub mod files;
@@ -19,7 +20,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use lv_compute::Settings;
 
 use cli::{Action, Cli};
@@ -72,6 +73,8 @@ fn dispatch(arguments: &[OsString], embedded: &'static [u8]) -> Result<()> {
     match Cli::parse_from(arguments).action {
         Action::Doctor { json } => doctor::run(embedded, json),
         Action::PluginPath => print([Plugin::find(embedded)?.path().as_os_str().as_bytes(), b"\n"].concat()),
+        Action::Calibrate { up_to } => calibrate::run(up_to),
+        Action::Replay(options) => Ok(lv_replay::run(&options, &mut std::io::stdout())?),
         Action::Stats(options) => stats::run(&options),
         Action::Build(_) => {
             let mut builder = Command::new(install::builder()?);
@@ -81,11 +84,7 @@ fn dispatch(arguments: &[OsString], embedded: &'static [u8]) -> Result<()> {
             }
             exec(builder.args(rest))
         }
-        Action::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "llvm-vulkan", &mut script);
-            print(script)
-        }
+        Action::Completions { shell } => print(cli::completions(shell)),
         Action::Cc(_) | Action::Cxx(_) | Action::Flang(_) | Action::Opt(_) | Action::Cargo(_) => {
             anyhow::bail!("only --fast may stand before the name of a tool")
         }

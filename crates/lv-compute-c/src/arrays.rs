@@ -33,8 +33,10 @@ unsafe extern "C" fn lv_compute_evaluate(
 ) -> *mut c_char {
     // SAFETY: the caller's promise; the input is no longer in use when the outputs are written.
     report(|| unsafe {
-        let (values, defined) = (Output::new(values, count, "values")?, Output::new(defined, count, "defined")?);
-        let operations: Result<Vec<_>> = input(operations, count, "operations")?.iter().map(RawOperation::checked).collect();
+        let (values, defined) =
+            (Output::new(values, count, "values")?, Output::new(defined, count, "defined")?);
+        let operations: Result<Vec<_>> =
+            input(operations, count, "operations")?.iter().map(RawOperation::checked).collect();
         let results = present(compute, "compute")?.evaluate(&operations?)?;
         values.write(results.iter().map(|result| result.unwrap_or(0)));
         defined.write(results.iter().map(|result| result.is_some().into()));

@@ -38,7 +38,11 @@ unsafe fn checked(graph: Option<&RawGraph>) -> Result<Graph> {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn lv_compute_reachability(compute: Option<&mut Compute>, graph: Option<&RawGraph>, reached: *mut u8) -> *mut c_char {
+unsafe extern "C" fn lv_compute_reachability(
+    compute: Option<&mut Compute>,
+    graph: Option<&RawGraph>,
+    reached: *mut u8,
+) -> *mut c_char {
     // SAFETY: the caller's promise.
     report(|| unsafe {
         let graph = checked(graph)?;
@@ -49,20 +53,30 @@ unsafe extern "C" fn lv_compute_reachability(compute: Option<&mut Compute>, grap
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn lv_compute_dominators(compute: Option<&mut Compute>, graph: Option<&RawGraph>, immediate: *mut u32) -> *mut c_char {
+unsafe extern "C" fn lv_compute_dominators(
+    compute: Option<&mut Compute>,
+    graph: Option<&RawGraph>,
+    immediate: *mut u32,
+) -> *mut c_char {
     // SAFETY: the caller's promise.
     report(|| unsafe {
         let graph = checked(graph)?;
         let immediate = Output::new(immediate, graph.nodes(), "immediate")?;
         let tree = present(compute, "compute")?.dominators(&graph)?;
         let without = |node| if tree.is_reachable(node) { NO_DOMINATOR } else { UNREACHABLE };
-        immediate.write((0..graph.nodes() as u32).map(|node| tree.immediate_dominator(node).unwrap_or(without(node))));
+        immediate.write(
+            (0..graph.nodes() as u32).map(|node| tree.immediate_dominator(node).unwrap_or(without(node))),
+        );
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn lv_compute_dominator_matrix(compute: Option<&mut Compute>, graph: Option<&RawGraph>, matrix: *mut u32) -> *mut c_char {
+unsafe extern "C" fn lv_compute_dominator_matrix(
+    compute: Option<&mut Compute>,
+    graph: Option<&RawGraph>,
+    matrix: *mut u32,
+) -> *mut c_char {
     // SAFETY: the caller's promise.
     report(|| unsafe {
         let graph = checked(graph)?;
@@ -86,9 +100,13 @@ unsafe extern "C" fn lv_compute_liveness(
     report(|| unsafe {
         let graph = checked(graph)?;
         let words = graph.nodes().saturating_mul(variables.div_ceil(32));
-        let (live_in, live_out) = (Output::new(live_in, words, "live_in")?, Output::new(live_out, words, "live_out")?);
-        let matrix = |start, name| BitMatrix::from_words(graph.nodes(), variables, input(start, words, name)?.to_vec());
-        let live = present(compute, "compute")?.liveness(&graph, &matrix(uses, "uses")?, &matrix(defs, "defs")?)?;
+        let (live_in, live_out) =
+            (Output::new(live_in, words, "live_in")?, Output::new(live_out, words, "live_out")?);
+        let matrix = |start, name| {
+            BitMatrix::from_words(graph.nodes(), variables, input(start, words, name)?.to_vec())
+        };
+        let live =
+            present(compute, "compute")?.liveness(&graph, &matrix(uses, "uses")?, &matrix(defs, "defs")?)?;
         live_in.write(live.live_in.words().iter().copied());
         live_out.write(live.live_out.words().iter().copied());
         Ok(())

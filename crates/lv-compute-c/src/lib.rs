@@ -45,9 +45,14 @@ unsafe extern "C" fn lv_compute_free_error(error: *mut c_char) {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn lv_compute_statistic(compute: Option<&Compute>, name: *const c_char, value: *mut u64) -> *mut c_char {
+unsafe extern "C" fn lv_compute_statistic(
+    compute: Option<&Compute>,
+    name: *const c_char,
+    value: *mut u64,
+) -> *mut c_char {
     report(|| {
-        let (statistics, value) = (present(compute, "compute")?.statistics(), Output::new(value, 1, "value")?);
+        let (statistics, value) =
+            (present(compute, "compute")?.statistics(), Output::new(value, 1, "value")?);
         // SAFETY: the caller's promise.
         let counter = match present(unsafe { border::text(name) }, "name")?.as_str() {
             "cpu_calls" => statistics.cpu_calls,
@@ -67,5 +72,7 @@ unsafe extern "C" fn lv_compute_statistic(compute: Option<&Compute>, name: *cons
 
 #[unsafe(no_mangle)]
 extern "C" fn lv_compute_warning(compute: Option<&Compute>) -> *mut c_char {
-    compute.and_then(|compute| compute.statistics().warning.as_deref()).map_or(ptr::null_mut(), border::message)
+    compute
+        .and_then(|compute| compute.statistics().warning.as_deref())
+        .map_or(ptr::null_mut(), border::message)
 }

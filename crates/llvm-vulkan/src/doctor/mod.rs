@@ -7,8 +7,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use lv_compute::calibration::Calibration;
 use lv_compute::settings::{BackendChoice, Settings};
-use lv_vulkan::{DeviceInfo, list_devices};
+use lv_compute::{DeviceInfo, list_devices};
 use serde_json::{Value, json};
 
 use crate::plugin::Plugin;
@@ -19,6 +20,8 @@ struct Report {
     plugin: Option<PathBuf>,
     hosts: Vec<Host>,
     devices: Result<Vec<DeviceInfo>, String>,
+    /// The stored calibration in words, or why it cannot be read.
+    calibration: Option<String>,
     settings: Option<Settings>,
     /// For each backend, the device that passed, or why the test failed.
     self_tests: Vec<(BackendChoice, Result<String, String>)>,
@@ -42,6 +45,15 @@ impl Report {
         let settings = Settings::from_env().map_err(|error| problems.push(error.to_string())).ok();
         let hosts = hosts::survey();
         let devices = list_devices().map_err(|error| error.to_string());
+        let calibration = match Calibration::load() {
+            Ok(stored) => stored.map(|stored| stored.to_string()),
+            Err(error) => {
+                if settings.as_ref().is_some_and(|settings| settings.backend == BackendChoice::Auto) {
+                    problems.push(error.to_string());
+                }
+                Some(error.to_string())
+            }
+        };
         let mut self_tests = Vec::new();
         if let (Some(plugin), Some(settings)) = (&plugin, &settings) {
             let has_device = devices.as_ref().is_ok_and(|devices| !devices.is_empty());
@@ -55,7 +67,7 @@ impl Report {
                 self_tests.push((backend, outcome));
             }
         }
-        Self { plugin, hosts, devices, settings, self_tests, problems }
+        Self { plugin, hosts, devices, calibration, settings, self_tests, problems }
     }
 
     fn to_json(&self) -> Value {
@@ -78,6 +90,7 @@ impl Report {
             "hosts": hosts.collect::<Value>(),
             "devices": self.devices.iter().flatten().map(device_json).collect::<Value>(),
             "vulkan_error": self.devices.as_ref().err(),
+            "calibration": self.calibration,
             "settings": Value::Object(settings.collect()),
             "self_test": Value::Object(self_tests.collect()),
             "problems": self.problems,
@@ -113,6 +126,8 @@ impl Report {
                 writeln!(text, "  none ({error}); the CPU backend, which is the default, needs none")?
             }
         }
+        let calibration = self.calibration.as_deref().unwrap_or("none; `llvm-vulkan calibrate` makes one");
+        writeln!(text, "\nCalibration, for LV_BACKEND=auto\n  {}", calibration.replace('\n', "\n  "))?;
         text += "\nSettings (* differs from the default)\n";
         for entry in self.settings.iter().flat_map(Settings::listing) {
             writeln!(

@@ -1,0 +1,19 @@
+//! `calibrate`.
+
+use anyhow::Result;
+use lv_compute::Settings;
+use lv_compute::calibration::{Calibration, calibrate};
+
+/// Prints each measurement as it arrives, then what was stored.
+pub fn run(most_instructions: usize) -> Result<()> {
+    let settings = Settings::from_env()?;
+    eprintln!(
+        "Timing both backends on modules of up to {most_instructions} instructions; keep the machine idle."
+    );
+    // A reader that leaves is no reason to lose the calibration; the last line reports it.
+    let calibration = calibrate(&settings, most_instructions, |row| drop(crate::print(format!("{row}\n"))))?;
+    crate::print(format!(
+        "{calibration}\nStored in {}. It applies with LV_BACKEND=auto LV_AUTO_ENABLE=1.\n",
+        Calibration::path().unwrap_or_default().display()
+    ))
+}
