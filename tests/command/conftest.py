@@ -28,7 +28,7 @@ def here(tmp_path, monkeypatch, command):
     monkeypatch.chdir(folder)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "données utilisateur"))
     monkeypatch.setenv("PATH", f"{command.parent}{os.pathsep}{os.environ['PATH']}")
-    for name in ("CC", "CXX", "CARGO_TARGET_DIR", "RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_BOOTSTRAP"):
+    for name in ("CARGO_TARGET_DIR", "RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_BOOTSTRAP"):
         monkeypatch.delenv(name, raising=False)
     return folder
 

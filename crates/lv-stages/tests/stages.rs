@@ -117,7 +117,8 @@ fn remarks_arrive_by_prefix() {
         heard.into_iter().map(|remark| (remark.pass, remark.function, remark.kind)).collect::<Vec<_>>()
     };
     assert_eq!(remarks("inline"), [("inline".to_owned(), "entry".to_owned(), RemarkKind::Passed)]);
-    assert_eq!(remarks("lv-"), [("lv-cse".to_owned(), "square".to_owned(), RemarkKind::Passed)]);
+    let ours = ["square", "entry"].map(|name| ("lv-cse".to_owned(), name.to_owned(), RemarkKind::Passed));
+    assert_eq!(remarks("lv-"), ours);
 
     let mut pipeline = Pipeline::new(&machine);
     pipeline.add_passes("inline", "inline").unwrap().on_remark("", |_| panic!("deaf"));
