@@ -125,7 +125,8 @@ impl Proof<'_> {
             Operand::Constant { bits, .. } => Some(bits),
             Operand::Node(n) => {
                 let node = &function.nodes[n as usize];
-                (node.op == op::LITERAL).then(|| function.ranges[node.range as usize].low)
+                let range = function.ranges.get(node.range as usize).filter(|_| node.block == NONE)?;
+                (range.low == range.high).then_some(range.low)
             }
             Operand::Select(_) => None,
         }

@@ -14,7 +14,7 @@ pub const WIDE_LITERAL: u32 = 3;
 pub const UNDEF: u32 = 4;
 /// `poison`.
 pub const POISON: u32 = 5;
-/// Any other constant.
+/// Any other constant. If its range has one value, it is an expression that equals that integer.
 pub const FOREIGN: u32 = 6;
 
 // The 23 integer operations.

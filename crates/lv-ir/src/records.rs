@@ -48,6 +48,10 @@ pub mod traits {
     pub const PINNED: u32 = 1 << 11;
     /// A GEP whose range holds its constant offset in bytes.
     pub const FIXED_OFFSET: u32 = 1 << 12;
+    /// A `noalias` argument: memory that is written is reached through it, or else never through it.
+    pub const IDENTIFIED: u32 = 1 << 13;
+    /// An argument or a global whose memory nothing writes while the function runs.
+    pub const UNCHANGING: u32 = 1 << 14;
 }
 
 /// What is special about a block.
@@ -114,7 +118,8 @@ pub struct Node {
     pub traits: u32,
     /// A number from [`ty`].
     pub ty: u32,
-    /// Whatever else must agree for two nodes to be equal.
+    /// Whatever else must agree for two nodes to be equal. For an alloca, an argument or a global: how
+    /// many low bits of its address are zero.
     pub detail: u32,
     /// Where its operands start.
     pub first: u32,

@@ -98,6 +98,9 @@ void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw
   case Instruction::GetElementPtr:
     readAddress(cast<GetElementPtrInst>(I), Raw);
     break;
+  case Instruction::Alloca:
+    Raw.Detail = Log2(cast<AllocaInst>(I).getAlign());
+    break;
   case Instruction::Load:
     Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple);
     Raw.Detail = scalarSize(I.getType(), PointerBits);
@@ -204,7 +207,7 @@ uint32_t functionFlags(const Function &F) {
 
 void promiseRange(const ConstantRange &Range, Promise &Promised) {
   if (Range.getBitWidth() <= 64 && !Range.isEmptySet())
-    Promised = {Range.getUnsignedMin().getZExtValue(), Range.getUnsignedMax().getZExtValue(), HasRange};
+    Promised = {Range.getUnsignedMin().getZExtValue(), Range.getUnsignedMax().getZExtValue(), HasRange, 0};
 }
 
 void promiseAttributes(AttributeSet Attributes, Promise &Promised) {
@@ -214,6 +217,24 @@ void promiseAttributes(AttributeSet Attributes, Promise &Promised) {
     promiseRange(Attributes.getAttribute(Attribute::Range).getRange(), Promised);
   Promised.Flags |= flagIf(Attributes.hasAttribute(Attribute::NonNull), NonNull) |
                     flagIf(Attributes.hasAttribute(Attribute::Dereferenceable), Dereferenceable);
+}
+
+void promiseParameter(AttributeSet Attributes, Promise &Promised) {
+  promiseAttributes(Attributes, Promised);
+  Promised.Flags |= flagIf(Attributes.hasAttribute(Attribute::NoAlias), NoAlias) |
+                    flagIf(Attributes.hasAttribute(Attribute::ReadOnly), ReadOnly);
+  Promised.Alignment = Log2(Attributes.getAlignment().valueOrOne());
+}
+
+/// Sees through a pointer made of an integer, and through that pointer made an integer again.
+void promiseExpression(const ConstantExpr &Expression, uint32_t PointerBits, Promise &Promised) {
+  bool IsInteger = Expression.getOpcode() == Instruction::PtrToInt && kindOf(Expression.getType()) == PointerBits;
+  auto *Pointer = IsInteger ? dyn_cast<ConstantExpr>(Expression.getOperand(0)) : &Expression;
+  if (!Pointer || Pointer->getOpcode() != Instruction::IntToPtr || kindOf(Pointer->getType()) != PointerKind)
+    return;
+  auto *Address = dyn_cast<ConstantInt>(Pointer->getOperand(0));
+  if (Address && kindOf(Address->getType()) == PointerBits)
+    Promised = {Address->getZExtValue(), Address->getZExtValue(), IsInteger ? HasRange : flagIf(!Address->isZero(), NonNull), 0};
 }
 
 bool hasRigidAttribute(AttributeList List) {
@@ -249,7 +270,7 @@ void lv_read_function(Reader *R, const Function *F, RawFunction *Raw) {
   for (const BasicBlock &Block : *F)
     readBlock(Block, PointerBits, *R);
   *Raw = {spanOf(R->Blocks), spanOf(R->Instructions), spanOf(R->Operands), spanOf(R->Successors),
-          {0, 0}, F->getMaxBlockNumber(), functionFlags(*F)};
+          {0, 0}, F->getMaxBlockNumber(), PointerBits, functionFlags(*F)};
   // Arguments that were never built have no uses.
   if (!F->hasLazyArguments()) {
     Raw->Arguments[0] = reinterpret_cast<uintptr_t>(F->arg_begin());
@@ -257,20 +278,26 @@ void lv_read_function(Reader *R, const Function *F, RawFunction *Raw) {
   }
 }
 
-void lv_read_value(const Value *V, RawValue *Raw) {
-  *Raw = {{0, 0, 0}, V->getType(), kindOf(V->getType()), ValueKind::Other};
+void lv_read_value(const Value *V, uint32_t PointerBits, RawValue *Raw) {
+  *Raw = {{}, V->getType(), kindOf(V->getType()), ValueKind::Other};
   if (auto *Integer = dyn_cast<ConstantInt>(V)) {
     if (!V->getType()->isIntegerTy())
       return;
     Raw->Kind = ValueKind::Integer;
     if (Raw->TypeKind != OtherKind)
-      Raw->Promised = {Integer->getZExtValue(), Integer->getZExtValue(), HasRange};
+      Raw->Promised = {Integer->getZExtValue(), Integer->getZExtValue(), HasRange, 0};
   } else if (auto *Parameter = dyn_cast<Argument>(V)) {
     Raw->Kind = ValueKind::Argument;
-    promiseAttributes(Parameter->getParent()->getAttributes().getParamAttrs(Parameter->getArgNo()), Raw->Promised);
+    promiseParameter(Parameter->getParent()->getAttributes().getParamAttrs(Parameter->getArgNo()), Raw->Promised);
   } else if (auto *Global = dyn_cast<GlobalObject>(V)) {
     Raw->Kind = isa<GlobalVariable>(V) && !Global->isAbsoluteSymbolRef() ? ValueKind::Variable : ValueKind::Other;
     Raw->Promised.Flags = flagIf(!Global->hasExternalWeakLinkage() && !Global->isAbsoluteSymbolRef(), Dereferenceable);
+    if (auto *Variable = dyn_cast<GlobalVariable>(V)) {
+      Raw->Promised.Flags |= flagIf(Variable->isConstant(), ReadOnly);
+      Raw->Promised.Alignment = Log2(Variable->getAlign().valueOrOne());
+    }
+  } else if (auto *Expression = dyn_cast<ConstantExpr>(V)) {
+    promiseExpression(*Expression, PointerBits, Raw->Promised);
   } else if (isa<UndefValue>(V)) {
     Raw->Kind = isa<PoisonValue>(V) ? ValueKind::Poison : ValueKind::Undef;
   } else if (isa<ConstantPointerNull>(V)) {
@@ -279,7 +306,7 @@ void lv_read_value(const Value *V, RawValue *Raw) {
 }
 
 void lv_read_load(const LoadInst *Load, Promise *Promised) {
-  *Promised = {0, 0, 0};
+  *Promised = {};
   if (Load->getType()->isPointerTy())
     Promised->Flags = flagIf(Load->getMetadata(LLVMContext::MD_nonnull), NonNull);
   else if (MDNode *Range = Load->getMetadata(LLVMContext::MD_range))
@@ -287,7 +314,7 @@ void lv_read_load(const LoadInst *Load, Promise *Promised) {
 }
 
 void lv_read_call(const CallBase *Call, RawCall *Raw) {
-  *Raw = {{0, 0, 0}, Call->getIntrinsicID(), 0};
+  *Raw = {{}, Call->getIntrinsicID(), 0};
   if (const Function *Callee = Call->getCalledFunction())
     promiseAttributes(Callee->getAttributes().getRetAttrs(), Raw->Promised);
   promiseAttributes(Call->getAttributes().getRetAttrs(), Raw->Promised);

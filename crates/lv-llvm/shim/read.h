@@ -38,7 +38,7 @@ struct RawInstruction {
   uint32_t Opcode;
   uint32_t TypeKind;
   uint32_t Flags;
-  /// A predicate, an aggregate index, an access size, a GEP's offset or a calling convention.
+  /// A predicate, an aggregate index, an access size, a GEP's offset, an alloca's alignment or a calling convention.
   uint32_t Detail;
   /// Its operands other than blocks. A switch has its case values; a PHI has value and block number in turn.
   uint32_t FirstOperand;
@@ -87,17 +87,20 @@ struct RawFunction {
   /// The addresses between which the arguments lie.
   uintptr_t Arguments[2];
   uint32_t BlockNumbers;
+  uint32_t PointerBits;
   uint32_t Flags;
 };
 
 /// Promise::Flags.
-enum : uint32_t { NonNull = 1 << 0, Dereferenceable = 1 << 1, HasRange = 1 << 2 };
+enum : uint32_t { NonNull = 1 << 0, Dereferenceable = 1 << 1, HasRange = 1 << 2, NoAlias = 1 << 3, ReadOnly = 1 << 4 };
 
 /// What attributes or metadata say about a value.
 struct Promise {
   uint64_t Low;
   uint64_t High;
   uint32_t Flags;
+  /// The logarithm of a pointer's alignment.
+  uint32_t Alignment;
 };
 
 enum class ValueKind : uint32_t { Argument, Variable, Integer, Null, Undef, Poison, Other };

@@ -4,10 +4,10 @@
 //! `crates/lv-cpu/tests/refinement.rs` checks that for all of them, exhaustively at small widths.
 
 use lv_ir::op;
-use lv_ir::records::Range;
+use lv_ir::records::{Range, Word};
 
 use crate::integer::{ones, sign_bit};
-use crate::ranges::{is_exactly, smear};
+use crate::ranges::is_exactly;
 
 /// What an operation equals.
 pub mod gives {
@@ -16,8 +16,9 @@ pub mod gives {
     pub const RIGHT: u32 = 2;
     pub const ZERO: u32 = 3;
     pub const ONE: u32 = 4;
+    pub const ALL_ONES: u32 = 5;
     /// The operand of the inner operation that is not the shared one.
-    pub const OTHER: u32 = 5;
+    pub const OTHER: u32 = 6;
 }
 
 /// `x op x`.
@@ -31,15 +32,15 @@ pub fn with_itself(operation: u32) -> u32 {
     }
 }
 
-/// Whether `x op y` is `x`, for all `x` and `y` in these ranges.
+/// Whether `x op y` is `x`, for all `x` and `y` in these ranges, where only `x_bits` can be set in `x`.
 #[inline]
-pub fn keeps_left(operation: u32, width: u32, x: Range, y: Range) -> bool {
+pub fn keeps_left(operation: u32, width: u32, x: Range, x_bits: Word, y: Range) -> bool {
     match operation {
         op::ADD | op::SUB | op::XOR | op::SHL | op::LSHR | op::ASHR => y.high == 0,
         op::UADD_SAT | op::USUB_SAT | op::SADD_SAT | op::SSUB_SAT => y.high == 0,
         op::OR => y.high == 0 || x.low == ones(width),
         op::MUL | op::UDIV | op::SDIV => is_exactly(y, 1),
-        op::AND => y.low == y.high && smear(x.high) & !y.low == 0,
+        op::AND => y.low == y.high && x_bits & !y.low == 0,
         op::UREM => x.high < y.low,
         op::UMIN => x.high <= y.low,
         op::UMAX => x.low >= y.high,
@@ -49,16 +50,26 @@ pub fn keeps_left(operation: u32, width: u32, x: Range, y: Range) -> bool {
     }
 }
 
-/// Whether `x op y` is zero, for all `x` and `y` in these ranges, where the result's range doesn't tell.
+/// Likewise, whether `x op y` is zero, where the result's range doesn't tell.
 #[inline]
-pub fn vanishes(operation: u32, x: Range, y: Range) -> bool {
+pub fn vanishes(operation: u32, x: Range, x_bits: Word, y: Range) -> bool {
     match operation {
         op::MUL => x.high == 0 || y.high == 0,
-        op::AND => y.low == y.high && smear(x.high) & y.low == 0,
+        op::AND => y.low == y.high && x_bits & y.low == 0,
         op::UDIV => x.high < y.low,
         op::SDIV => x.high == 0,
         op::SREM => x.high == 0 || is_exactly(y, 1),
         _ => false,
+    }
+}
+
+/// `x op undef` and `undef op x`: undef may be whatever suits.
+#[inline]
+pub fn with_undef(operation: u32) -> u32 {
+    match operation {
+        op::AND | op::MUL | op::ZEXT | op::SEXT => gives::ZERO,
+        op::OR => gives::ALL_ONES,
+        _ => gives::NOTHING,
     }
 }
 

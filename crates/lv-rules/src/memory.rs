@@ -4,7 +4,7 @@
 //! that provably touch other bytes.
 
 use lv_ir::op;
-use lv_ir::records::{NONE, Word, traits};
+use lv_ir::records::{NONE, Node, Word, stage, traits};
 
 use crate::state::{Work, limit};
 
@@ -13,6 +13,18 @@ use crate::state::{Work, limit};
 struct Place {
     base: u32,
     offset: Word,
+}
+
+/// Whether the pointer is derived from no other value of the function.
+#[inline]
+fn is_origin(node: Node) -> bool {
+    matches!(node.op, op::ALLOCA | op::GLOBAL | op::ARGUMENT)
+}
+
+/// Whether no other origin reaches the same memory: the caller has no pointer into this call's frame.
+#[inline]
+fn is_local(node: Node) -> bool {
+    node.op == op::ALLOCA || node.traits & traits::IDENTIFIED != 0
 }
 
 impl Work<'_> {
@@ -36,12 +48,11 @@ impl Work<'_> {
     fn are_apart(&self, x: u32, size: u32, y: u32, other_size: u32) -> bool {
         let x_object = self.object_of(x);
         let y_object = self.object_of(y);
-        let x_kind = self.nodes[x_object].op;
-        let y_kind = self.nodes[y_object].op;
-        // The caller cannot have passed a pointer into this call's frame.
-        let distinct = (x_kind == op::ALLOCA && matches!(y_kind, op::ALLOCA | op::GLOBAL | op::ARGUMENT))
-            || (y_kind == op::ALLOCA && matches!(x_kind, op::GLOBAL | op::ARGUMENT))
-            || (x_kind == op::GLOBAL && y_kind == op::GLOBAL);
+        let x_node = self.nodes[x_object];
+        let y_node = self.nodes[y_object];
+        let distinct = (is_local(x_node) && is_origin(y_node))
+            || (is_local(y_node) && is_origin(x_node))
+            || (x_node.op == op::GLOBAL && y_node.op == op::GLOBAL);
         if distinct && x_object != y_object {
             return true;
         }
@@ -59,6 +70,9 @@ impl Work<'_> {
         let load = self.nodes[n];
         let address = self.operand(n, 0);
         let mut state = self.flow[load.block].memory;
+        if self.nodes[self.object_of(address)].traits & traits::UNCHANGING != 0 {
+            state = self.shape.instructions + if self.wants(stage::GVN) { 0 } else { load.block };
+        }
         let mut steps = 0;
         while state < self.shape.instructions && steps < limit::LOOK_BACK {
             let write = self.nodes[state];

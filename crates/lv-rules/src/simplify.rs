@@ -3,9 +3,9 @@
 use lv_ir::op;
 use lv_ir::records::{NONE, Range, Word, stage, traits, ty};
 
-use crate::identities::{gives, keeps_left, nested, vanishes, with_itself};
+use crate::identities::{gives, keeps_left, nested, vanishes, with_itself, with_undef};
 use crate::integer::{evaluate, fold, is_comparison, is_integer, ones, overflows, without_overflow};
-use crate::ranges::{accepted_by, exactly, is_exactly, join, orderings_of, range_of, up_to, width_of};
+use crate::ranges::{accepted_by, exactly, is_exactly, join, orderings_of, range_of, smear, up_to, width_of};
 use crate::state::{Work, limit};
 
 /// What an instruction equals.
@@ -127,21 +127,42 @@ impl Work<'_> {
         nothing()
     }
 
+    /// How many low bits of the integer `v` are zero, by how it was computed. Less than its width.
+    fn low_zeros(&self, v: u32) -> u32 {
+        let node = self.nodes[v];
+        if node.op != op::SHL && node.op != op::PTR_TO_INT {
+            return 0;
+        }
+        let source = self.operand(v, node.count - 1);
+        let mut zeros = self.values[source].low;
+        if node.op == op::PTR_TO_INT {
+            let is_aligned = matches!(self.nodes[source].op, op::ALLOCA | op::ARGUMENT | op::GLOBAL);
+            zeros = Word::from(if is_aligned { self.nodes[source].detail } else { 0 });
+        }
+        zeros.min(Word::from(node.ty - 1)) as u32
+    }
+
     fn simplify_binary(&self, n: u32, x: u32, y: u32, a: Range, b: Range) -> Finding {
         let node = self.nodes[n];
         let commutes = node.traits & traits::COMMUTES != 0;
         let outcome = if self.equal(x, y) { with_itself(node.op) } else { gives::NOTHING };
-        if outcome == gives::ZERO || vanishes(node.op, a, b) || (commutes && vanishes(node.op, b, a)) {
+        // The identities have their constant on the right.
+        let swapped = commutes && a.low == a.high;
+        let left = if swapped { y } else { x };
+        let left_range = if swapped { b } else { a };
+        let right_range = if swapped { a } else { b };
+        let mut bits = smear(left_range.high);
+        if node.op == op::AND {
+            bits &= Word::MAX << self.low_zeros(left);
+        }
+        if outcome == gives::ZERO || vanishes(node.op, left_range, bits, right_range) {
             return within(exactly(0));
         }
         if outcome == gives::ONE {
             return within(exactly(1));
         }
-        if outcome == gives::LEFT || keeps_left(node.op, node.ty, a, b) {
-            return equals(x);
-        }
-        if commutes && keeps_left(node.op, node.ty, b, a) {
-            return equals(y);
+        if outcome == gives::LEFT || keeps_left(node.op, node.ty, left_range, bits, right_range) {
+            return equals(left);
         }
         let same = self.simplify_nested(node.op, x, y);
         equals(if same == NONE && commutes { self.simplify_nested(node.op, y, x) } else { same })
@@ -152,12 +173,21 @@ impl Work<'_> {
         let node = self.nodes[n];
         let width = self.nodes[x].ty;
         // Code that asks whether a value is constant may go on to need it as an immediate.
-        if a.low == a.high && b.low == b.high && (node.op != op::IS_CONSTANT || self.is_constant(x)) {
+        if a.low == a.high
+            && b.low == b.high
+            && (node.op != op::IS_CONSTANT
+                || self.is_constant(self.inputs[node.first])
+                || self.is_constant(x))
+        {
             let c = if node.count > 2 { self.range(self.operand(n, 2)) } else { b };
             let folded = fold(node.op, width, node.ty, a.low, b.low, c.low);
             if c.low == c.high {
                 return if folded.defined { within(exactly(folded.bits)) } else { nothing() };
             }
+        }
+        let outcome = with_undef(node.op);
+        if outcome != gives::NOTHING && (self.nodes[x].op == op::UNDEF || self.nodes[y].op == op::UNDEF) {
+            return within(exactly(if outcome == gives::ZERO { 0 } else { ones(node.ty) }));
         }
         let mut finding = nothing();
         if node.count == 2 && self.nodes[y].ty == width {

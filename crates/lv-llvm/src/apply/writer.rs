@@ -216,7 +216,15 @@ impl Draft<'_> {
         self.push(Step::AppendSwitch { block, condition, default: self.block(default.to) });
         for index in 0..self.writer.edges.len() {
             let edge = self.writer.edges[index];
-            let value = self.source(edge.case);
+            let case = &outcome.function.nodes[edge.case as usize];
+            let value = match case.op {
+                // A case must be a plain integer, and this is an expression that equals one.
+                op::FOREIGN => {
+                    let bits = outcome.function.ranges[case.range as usize].low;
+                    Source::Made(self.make(Step::MakeConstant { like: self.value(edge.case), bits }))
+                }
+                _ => self.source(edge.case),
+            };
             self.push(Step::AddCase { value, to: self.block(edge.to) });
         }
     }

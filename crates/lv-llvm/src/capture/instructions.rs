@@ -137,7 +137,7 @@ pub fn meaning(raw: &RawInstruction, null_is_valid: bool) -> Meaning {
         opcode::LOAD if raw.has(instruction::IS_SIMPLE) => (op::LOAD, MERGEABLE | REMOVABLE, raw.detail),
         opcode::STORE if raw.has(instruction::IS_SIMPLE) => (op::STORE, CLOBBERS, raw.detail),
         opcode::PHI => (op::PHI, MERGEABLE | REMOVABLE, 0),
-        opcode::ALLOCA => (op::ALLOCA, REMOVABLE, 0),
+        opcode::ALLOCA => (op::ALLOCA, REMOVABLE, raw.detail),
         opcode::FREEZE => (op::FREEZE, REMOVABLE | CHEAP, 0),
         opcode::LANDING_PAD => (op::OTHER, 0, 0),
         _ => (op::OTHER, CLOBBERS, 0),

@@ -110,9 +110,18 @@ impl<'a> Builder<'a> {
         found.unwrap_or_else(|slot| if is_argument { self.add_leaf(slot, handle) } else { any_constant })
     }
 
+    fn memory_traits(&self, op: u32, promised: Promise) -> u32 {
+        // A coroutine's caller runs, and may write, while it is suspended.
+        let is_exclusive = promised.flags & promise::NO_ALIAS != 0
+            && self.listing.flags & raw::function::IS_PRESPLIT_COROUTINE == 0;
+        let is_unchanging = promised.flags & promise::READ_ONLY != 0 && (is_exclusive || op == op::GLOBAL);
+        (if is_exclusive { traits::IDENTIFIED } else { 0 })
+            | if is_unchanging { traits::UNCHANGING } else { 0 }
+    }
+
     fn add_leaf(&mut self, slot: usize, handle: Handle) -> u32 {
         // SAFETY: every handle that gets here is an operand in the listing.
-        let raw = unsafe { raw::read_value(handle) };
+        let raw = unsafe { raw::read_value(handle, self.listing.pointer_bits) };
         let (op, range) = match raw.kind {
             ValueKind::Integer if raw.type_kind == 1 => {
                 return self.listing.instructions.len() as u32 + raw.promised.low as u32;
@@ -124,12 +133,16 @@ impl<'a> Builder<'a> {
             ValueKind::Poison => (op::POISON, NONE),
             ValueKind::Argument => (op::ARGUMENT, self.promised_range(raw.promised, raw.type_kind)),
             ValueKind::Variable => (op::GLOBAL, self.promised_range(raw.promised, raw.type_kind)),
+            ValueKind::Other if raw.promised.flags & promise::HAS_RANGE != 0 => {
+                (op::FOREIGN, self.add_range(raw.promised.low, raw.promised.low))
+            }
             ValueKind::Null | ValueKind::Other => {
                 (op::FOREIGN, self.promised_range(raw.promised, raw.type_kind))
             }
         };
         let (number, ty) = (self.function.nodes.len() as u32, self.type_number(raw.type_kind, raw.ty));
-        self.function.nodes.push(leaf(op, ty, range));
+        let traits = self.memory_traits(op, raw.promised);
+        self.function.nodes.push(Node { traits, detail: raw.promised.alignment, ..leaf(op, ty, range) });
         self.handles.values.push(handle);
         self.names.values.insert(slot, handle, number);
         number

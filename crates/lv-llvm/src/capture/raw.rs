@@ -44,6 +44,8 @@ pub mod promise {
     pub const NON_NULL: u32 = 1;
     pub const DEREFERENCEABLE: u32 = 1 << 1;
     pub const HAS_RANGE: u32 = 1 << 2;
+    pub const NO_ALIAS: u32 = 1 << 3;
+    pub const READ_ONLY: u32 = 1 << 4;
 }
 
 pub mod call {
@@ -96,6 +98,7 @@ struct RawFunction {
     successors: Span<u32>,
     arguments: [Handle; 2],
     block_numbers: u32,
+    pointer_bits: u32,
     flags: u32,
 }
 
@@ -105,6 +108,7 @@ pub struct Promise {
     pub low: u64,
     pub high: u64,
     pub flags: u32,
+    pub alignment: u32,
 }
 
 #[repr(u32)]
@@ -142,7 +146,7 @@ unsafe extern "C" {
     fn lv_count_block_numbers(function: Handle) -> u32;
     fn lv_count_instructions(function: Handle) -> u32;
     fn lv_read_function(reader: NonNull<c_void>, function: Handle, raw: *mut RawFunction);
-    fn lv_read_value(value: Handle, raw: *mut RawValue);
+    fn lv_read_value(value: Handle, pointer_bits: u32, raw: *mut RawValue);
     fn lv_read_load(load: Handle, promised: *mut Promise);
     fn lv_read_call(call: Handle, raw: *mut RawCall);
     fn lv_function_name(function: Handle) -> Span<u8>;
@@ -238,6 +242,7 @@ impl Reader {
                 successors: raw.successors.borrow(),
                 arguments: raw.arguments[0]..raw.arguments[1],
                 block_numbers: raw.block_numbers as usize,
+                pointer_bits: raw.pointer_bits,
                 flags: raw.flags,
             }
         }
@@ -252,6 +257,7 @@ pub struct Listing<'a> {
     pub successors: &'a [u32],
     pub arguments: std::ops::Range<Handle>,
     pub block_numbers: usize,
+    pub pointer_bits: u32,
     pub flags: u32,
 }
 
@@ -275,9 +281,9 @@ impl<'a> Listing<'a> {
 /// # Safety
 /// `value` must be an operand in a [`Listing`] that is still borrowed.
 #[inline]
-pub unsafe fn read_value(value: Handle) -> RawValue {
+pub unsafe fn read_value(value: Handle, pointer_bits: u32) -> RawValue {
     // SAFETY: the caller's promise.
-    unsafe { filled(|raw| lv_read_value(value, raw)) }
+    unsafe { filled(|raw| lv_read_value(value, pointer_bits, raw)) }
 }
 
 // A `RawInstruction` is only ever borrowed from a listing, so its instruction is alive.
