@@ -62,7 +62,7 @@ impl Function {
             edges: self.edges.len() as u32,
             traits: self.traits,
             slots: (instructions + instructions / 2).next_power_of_two(),
-            facts: 3 * (blocks + self.assumes),
+            facts: 4 * (blocks + self.assumes),
             selects: 1 + blocks.min(4 * self.phis),
             rows: 16 * self.phis + 2 * blocks,
         }

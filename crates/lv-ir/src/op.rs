@@ -1,4 +1,4 @@
-//! Operation numbers. They are stored in snapshot files: add new ones at the end.
+//! Operation numbers. Snapshot files store them, so a change takes a new format version.
 
 // Values that are not instructions.
 
@@ -154,22 +154,24 @@ pub const LOAD: u32 = 67;
 pub const STORE: u32 = 68;
 /// A lifetime marker; its last operand is the object.
 pub const LIFETIME: u32 = 69;
+/// `llvm.memcpy`, `llvm.memmove` or `llvm.memset`: writes only through operand 0.
+pub const FILL: u32 = 70;
 /// `llvm.assume` without operand bundles.
-pub const ASSUME: u32 = 70;
+pub const ASSUME: u32 = 71;
 /// An instruction known only by its traits; the detail tells kinds apart.
-pub const OTHER: u32 = 71;
+pub const OTHER: u32 = 72;
 
 // Terminators.
 
 /// An unconditional branch.
-pub const JUMP: u32 = 72;
+pub const JUMP: u32 = 73;
 /// A branch on operand 0. Its first edge is taken on true.
-pub const BRANCH: u32 = 73;
+pub const BRANCH: u32 = 74;
 /// A switch on operand 0. The default edge comes first, then the cases in ascending order.
-pub const SWITCH: u32 = 74;
+pub const SWITCH: u32 = 75;
 /// An invoke. Its first edge is the normal one.
-pub const INVOKE: u32 = 75;
+pub const INVOKE: u32 = 76;
 /// `unreachable`.
-pub const UNREACHABLE: u32 = 76;
+pub const UNREACHABLE: u32 = 77;
 /// Any other terminator.
-pub const EXIT: u32 = 77;
+pub const EXIT: u32 = 78;

@@ -24,7 +24,7 @@ fn least_operands(op: u32) -> u32 {
         op::ADD..=op::SGE | op::UMIN..=op::SMAX | op::UADD_SAT..=op::SSUB_SAT => 2,
         op::UADD_OVERFLOW..=op::SMUL_OVERFLOW | op::INSERT | op::STORE => 2,
         op::TRUNC..=op::IS_CONSTANT | op::FREEZE..=op::EXTRACT => 1,
-        op::LOAD | op::LIFETIME | op::ASSUME | op::BRANCH | op::SWITCH => 1,
+        op::LOAD | op::LIFETIME | op::FILL | op::ASSUME | op::BRANCH | op::SWITCH => 1,
         _ => 0,
     }
 }

@@ -102,7 +102,8 @@ void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw
     Raw.Detail = Log2(cast<AllocaInst>(I).getAlign());
     break;
   case Instruction::Load:
-    Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple);
+    Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple) |
+ flagIf(isa<Constant>(I.getOperand(0)) && readInitializer(cast<LoadInst>(I)), ReadsConstant);
     Raw.Detail = scalarSize(I.getType(), PointerBits);
     break;
   case Instruction::Store:
@@ -307,7 +308,9 @@ void lv_read_value(const Value *V, uint32_t PointerBits, RawValue *Raw) {
 
 void lv_read_load(const LoadInst *Load, Promise *Promised) {
   *Promised = {};
-  if (Load->getType()->isPointerTy())
+  if (auto Bits = isa<Constant>(Load->getPointerOperand()) ? readInitializer(*Load) : std::nullopt)
+    *Promised = {*Bits, *Bits, HasRange, 0};
+  else if (Load->getType()->isPointerTy())
     Promised->Flags = flagIf(Load->getMetadata(LLVMContext::MD_nonnull), NonNull);
   else if (MDNode *Range = Load->getMetadata(LLVMContext::MD_range))
     promiseRange(getConstantRangeFromMetadata(*Range), *Promised);

@@ -5,6 +5,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+
+namespace llvm {
+class LoadInst;
+}
 
 namespace lv {
 
@@ -27,6 +32,8 @@ enum : uint32_t {
   IsToken = 1 << 11,
   /// Calls anything but a function of the call's own type.
   IsIndirect = 1 << 12,
+  /// A load from a constant's initializer. Its promise has the value.
+  ReadsConstant = 1 << 13,
 };
 
 struct RawInstruction {
@@ -132,6 +139,9 @@ struct RawCall {
   uint32_t Intrinsic;
   uint32_t Flags;
 };
+
+/// The integer, or the null pointer, that Load reads from a constant global, if that is plain to see.
+std::optional<uint64_t> readInitializer(const llvm::LoadInst &Load);
 
 } // namespace lv
 

@@ -9,8 +9,15 @@ use lv_ir::records::{NONE, Range, Word};
 
 use crate::host::atomic;
 use crate::integer::{is_comparison, is_integer};
-use crate::ranges::{accepted_by, allowed_by, exactly, intersect, mirror, ordering};
+use crate::ranges::{accepted_by, allowed_by, exactly, intersect, is_exactly, mirror, ordering};
 use crate::state::{Fact, Work, limit, mark};
+
+/// A condition, and the value that it is known to have.
+#[derive(Clone, Copy)]
+struct Claim {
+    condition: u32,
+    truth: bool,
+}
 
 impl Work<'_> {
     #[inline]
@@ -139,43 +146,70 @@ impl Work<'_> {
             left = if swapped { y } else { x };
             right = if swapped { x } else { y };
             orderings = if swapped { mirror(holding) } else { holding };
+            // An address that is not zero says more as a pointer that is not null.
+            let is_nonzero = orderings == accepted_by(op::NE) && self.values[right].high == 0;
+            if is_nonzero && self.nodes[left].op == op::PTR_TO_INT {
+                left = self.operand(left, 0);
+            }
         }
         self.state(b, self.values[condition].class, truth, left, right, orderings);
     }
 
-    /// Adds to block `b` the facts, three at most, that follow from `condition` being `truth`.
+    /// The condition that `claim` only wraps, in a hint, a negation or a detour through an integer.
+    #[inline]
+    fn unwrap_claim(&self, claim: Claim) -> Claim {
+        let node = self.nodes[claim.condition];
+        if !matches!(node.op, op::EXPECT | op::XOR | op::TRUNC) {
+            return claim;
+        }
+        let x = self.operand(claim.condition, 0);
+        if node.op != op::TRUNC {
+            let negates = node.op == op::XOR;
+            let wraps = !negates || self.values[self.operand(claim.condition, 1)].low == 1;
+            return if wraps { Claim { condition: x, truth: claim.truth != negates } } else { claim };
+        }
+        if self.nodes[x].op != op::SELECT {
+            return claim;
+        }
+        let negates =
+            self.values[self.operand(x, 1)].high == 0 && is_exactly(self.range(self.operand(x, 2)), 1);
+        if negates { Claim { condition: self.operand(x, 0), truth: !claim.truth } } else { claim }
+    }
+
+    /// Adds to block `b` the facts, four at most, that follow from `condition` being `truth`.
     pub(crate) fn learn(&mut self, b: u32, condition: u32, truth: bool) {
-        let node = self.nodes[condition];
+        let mut core = Claim { condition, truth };
+        for _layer in 0..2 {
+            core = self.unwrap_claim(core);
+        }
+        // A true conjunction, or a false disjunction, decides both its parts.
+        let node = self.nodes[core.condition];
         let mut first = NONE;
         let mut second = NONE;
-        let mut parts_are = truth;
-        if matches!(node.op, op::AND | op::OR | op::XOR | op::SELECT | op::EXPECT) {
-            let x = self.operand(condition, 0);
-            let y = self.operand(condition, 1);
-            let z = self.operand(condition, node.count - 1);
+        if matches!(node.op, op::AND | op::OR | op::SELECT) {
+            let y = self.operand(core.condition, 1);
+            let z = self.operand(core.condition, node.count - 1);
             let is_and = node.op == op::AND || (node.op == op::SELECT && self.values[z].high == 0);
-            if node.op == op::EXPECT || (node.op == op::XOR && self.values[y].low == 1) {
-                first = x;
-                parts_are = truth == (node.op == op::EXPECT);
-            } else if (truth && is_and) || (!truth && node.op == op::OR) {
-                first = x;
-                second = y;
-            } else if node.op == op::SELECT && !truth && self.values[y].low == 1 {
-                first = x;
-                second = z;
+            let is_or = node.op == op::OR || (node.op == op::SELECT && self.values[y].low == 1);
+            if (core.truth && is_and) || (!core.truth && is_or) {
+                first = self.operand(core.condition, 0);
+                second = if core.truth { y } else { z };
             }
         }
         // One call site, since a device inlines each.
-        let mut next = condition;
-        let mut next_is = truth;
-        while next != NONE {
-            if !self.is_constant(next) {
-                self.state_condition(b, next, next_is);
+        let mut next = Claim { condition, truth };
+        while next.condition != NONE {
+            if !self.is_constant(next.condition) {
+                self.state_condition(b, next.condition, next.truth);
             }
-            next = first;
-            next_is = parts_are;
-            first = second;
-            second = NONE;
+            if core.condition != NONE && next.condition != core.condition {
+                next = core;
+            } else {
+                core.condition = NONE;
+                next = Claim { condition: first, truth: core.truth };
+                first = second;
+                second = NONE;
+            }
         }
     }
 }

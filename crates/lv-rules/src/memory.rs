@@ -1,6 +1,6 @@
 //! Which write a load last saw.
 //!
-//! All memory has one state, which each write replaces. A load looks past the stores and lifetime markers
+//! All memory has one state, which each write replaces. A load looks past the stores, copies and lifetime markers
 //! that provably touch other bytes.
 
 use lv_ir::op;
@@ -76,10 +76,10 @@ impl Work<'_> {
         let mut steps = 0;
         while state < self.shape.instructions && steps < limit::LOOK_BACK {
             let write = self.nodes[state];
-            if write.op != op::STORE && write.op != op::LIFETIME {
+            if !matches!(write.op, op::STORE | op::LIFETIME | op::FILL) {
                 break;
             }
-            let written = self.operand(state, write.count - 1);
+            let written = self.operand(state, if write.op == op::FILL { 0 } else { write.count - 1 });
             let stored = self.operand(state, 0);
             if write.op == op::STORE && self.equal(written, address) && self.nodes[stored].ty == load.ty {
                 return stored;

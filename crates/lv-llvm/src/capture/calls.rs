@@ -8,7 +8,7 @@ use lv_ir::records::traits;
 use super::raw::{Handle, Promise, RawInstruction, call, instruction, intrinsic_id};
 
 /// The intrinsics that the solver knows, and whether their first two operands commute.
-const INTRINSICS: [(&str, u32, bool); 27] = [
+const INTRINSICS: [(&str, u32, bool); 30] = [
     ("llvm.umin", op::UMIN, true),
     ("llvm.umax", op::UMAX, true),
     ("llvm.smin", op::SMIN, true),
@@ -33,6 +33,9 @@ const INTRINSICS: [(&str, u32, bool); 27] = [
     ("llvm.sadd.with.overflow", op::SADD_OVERFLOW, true),
     ("llvm.ssub.with.overflow", op::SSUB_OVERFLOW, false),
     ("llvm.smul.with.overflow", op::SMUL_OVERFLOW, true),
+    ("llvm.memcpy", op::FILL, false),
+    ("llvm.memmove", op::FILL, false),
+    ("llvm.memset", op::FILL, false),
     ("llvm.assume", op::ASSUME, false),
     ("llvm.lifetime.start", op::LIFETIME, false),
     ("llvm.lifetime.end", op::LIFETIME, false),
@@ -69,12 +72,15 @@ unsafe fn examine(raw: &RawInstruction) -> CallKind {
     let has = |flags| facts.flags & flags != 0;
     let is_plain = !raw.has(instruction::HAS_BUNDLES | instruction::IS_MUST_TAIL | instruction::IS_TOKEN)
         && !has(call::HAS_HIDDEN_EFFECT);
+    let known = (facts.intrinsic != 0 && is_plain).then(|| intrinsic(facts.intrinsic)).flatten();
+    // `llvm.is.constant` is convergent only to keep it from being copied.
+    let is_tied = has(call::IS_TIED_TO_ITS_PLACE) && known.is_none_or(|known| known.0 != op::IS_CONSTANT);
     let is_pure = is_plain
         && raw.type_kind != 0
-        && !has(call::TOUCHES_MEMORY | call::IS_TIED_TO_ITS_PLACE)
+        && !has(call::TOUCHES_MEMORY)
+        && !is_tied
         && !(raw.has(instruction::IS_INDIRECT) && has(call::HAS_RIGID_ATTRIBUTE));
     let is_harmless = is_plain && !has(call::WRITES_MEMORY) && has(call::WILL_RETURN) && has(call::NO_UNWIND);
-    let known = (facts.intrinsic != 0 && is_plain).then(|| intrinsic(facts.intrinsic)).flatten();
     let known = known.filter(|&(operation, _)| operation >= op::LIFETIME || (is_pure && is_harmless));
     let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
     CallKind {

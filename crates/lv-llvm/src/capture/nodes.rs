@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
         operands: &[Handle],
     ) {
         let first = self.function.operands.len();
-        let is_opaque = matches!(meaning.op, op::OTHER | op::INVOKE | op::EXIT | op::ALLOCA)
+        let is_opaque = matches!(meaning.op, op::OTHER | op::INVOKE | op::EXIT | op::ALLOCA | op::LIFETIME)
             && meaning.traits & traits::MERGEABLE == 0;
         for &handle in operands {
             let operand = if is_opaque { self.value_or_any_constant(handle) } else { self.value(handle) };
@@ -233,6 +233,11 @@ impl<'a> Builder<'a> {
                 if meaning.traits & traits::FIXED_OFFSET != 0 {
                     range = self.add_range(raw.detail.into(), raw.detail.into());
                 }
+            }
+            op::LOAD if raw.has(instruction::READS_CONSTANT) => {
+                // SAFETY: it is a load.
+                let bits = unsafe { raw.load_promise() }.low;
+                range = self.add_range(bits, bits);
             }
             op::LOAD if raw.has(instruction::HAS_METADATA) && raw.type_kind < ty::FIRST_OTHER => {
                 // SAFETY: it is a load.

@@ -24,6 +24,7 @@ pub mod instruction {
     pub const IS_UNSELECTABLE: u32 = 1 << 10;
     pub const IS_TOKEN: u32 = 1 << 11;
     pub const IS_INDIRECT: u32 = 1 << 12;
+    pub const READS_CONSTANT: u32 = 1 << 13;
 }
 
 pub mod block {
