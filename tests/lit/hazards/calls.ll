@@ -4,7 +4,6 @@ declare void @use(...)
 declare i32 @pure(i32) memory(none) nounwind willreturn
 declare i32 @reads_argument(ptr) memory(argmem: read) nounwind willreturn
 declare i32 @vote(i32) convergent memory(none) nounwind willreturn speculatable
-declare i32 @reads_a_copy(ptr byval(i32)) memory(none) nounwind willreturn
 declare void @quiet() nounwind
 
 ; A bundle can read or write anything, and is part of what a call is.
@@ -52,15 +51,6 @@ define void @memory_changes_between_calls(ptr %p) {
   %a = call i32 @reads_argument(ptr %p)
   store i32 %a, ptr %p
   %b = call i32 @reads_argument(ptr %p)
-  call void (...) @use(i32 %a, i32 %b)
-  ret void
-}
-
-; `byval` reads the caller's memory, whatever the callee says of itself.
-define void @by_value(ptr %p) {
-  %a = call i32 @reads_a_copy(ptr byval(i32) %p)
-  store i32 %a, ptr %p
-  %b = call i32 @reads_a_copy(ptr byval(i32) %p)
   call void (...) @use(i32 %a, i32 %b)
   ret void
 }

@@ -1,0 +1,82 @@
+"""The mistakes that scripts/plant-faults makes. Each gives wrong code, not just weaker code."""
+
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    """In `file`, under crates/, `wrong` takes the place of the expression between « and » in `line`."""
+
+    name: str
+    file: str
+    line: str
+    wrong: str
+
+
+FAULTS = (
+    Fault(
+        "remainder takes the divisor's sign",
+        "lv-rules/src/integer.rs",
+        "negate_if(«a_negative», dividend -",
+        "b_negative",
+    ),
+    Fault("shift by the width is folded", "lv-rules/src/integer.rs", "«b < Word::from(width)»;", "b < 64"),
+    Fault(
+        "x % y is x where x may equal y",
+        "lv-rules/src/identities.rs",
+        "op::UREM => «x.high < y.low»",
+        "x.high <= y.low",
+    ),
+    Fault("a sum never wraps", "lv-rules/src/ranges.rs", "if «no_wrap» && a.low <= top", "true"),
+    Fault(
+        "a PHI of two constants is the first",
+        "lv-rules/src/constants.rs",
+        "a.level == b.level && «a.bits == b.bits»",
+        "true",
+    ),
+    Fault("keys ignore the detail", "lv-rules/src/classes.rs", "|| «a.detail != b.detail»", "false"),
+    Fault(
+        "a false `and` has false operands",
+        "lv-rules/src/facts.rs",
+        "node.op == if «truth» { op::AND }",
+        "true",
+    ),
+    Fault(
+        "accesses may share one byte",
+        "lv-rules/src/memory.rs",
+        "a.offset + Word::from(size) <= «b.offset»",
+        "b.offset + 1",
+    ),
+    Fault("undef in a PHI may become poison", "lv-rules/src/phis.rs", "if «has_undef» && !(", "false"),
+    Fault(
+        "a switch forgets the order of its tests",
+        "lv-rules/src/branches.rs",
+        "return «!self.identical(test.case, case)»;",
+        "true",
+    ),
+    Fault("a division is cheap", "lv-llvm/src/capture/instructions.rs", "(op::UDIV, «0», 0)", "CHEAP"),
+    Fault(
+        "a call that may not return is dead",
+        "lv-llvm/src/capture/calls.rs",
+        "&& «has(call::WILL_RETURN)»",
+        "true",
+    ),
+    Fault(
+        "apply ignores mirrored operands",
+        "lv-llvm/src/apply/writer.rs",
+        "^ «u32::from(node.traits & traits::MIRRORED != 0)»",
+        "0",
+    ),
+    Fault(
+        "a merge keeps the leader's flags",
+        "lv-llvm/shim/edit.cpp",
+        "if («Leader->getRawSubclassOptionalData()»)",
+        "0",
+    ),
+    Fault(
+        "a merge keeps the leader's metadata",
+        "lv-llvm/shim/edit.cpp",
+        "if («Leader->hasMetadataOtherThanDebugLoc()»)",
+        "false",
+    ),
+    Fault("hoisted code keeps its promises", "lv-llvm/shim/edit.cpp", "if («!I.isTerminator()»)", "false"),
+)
