@@ -114,7 +114,8 @@ impl Work<'_> {
             right,
             orderings,
         };
-        if left != NONE {
+        // A literal may have to stay what it is, as a field number does, even where nothing can run.
+        if left != NONE && !self.is_constant(left) {
             let allowed = allowed_by(orderings, self.range(right), self.nodes[left].ty);
             let exact = orderings == ordering::EQUAL && self.is_constant(right);
             fact.left = self.values[left].class;

@@ -157,7 +157,7 @@ class _Function:
 
     def cases(self) -> tuple[Value, list[Value]]:
         type = self.b.integer_type()
-        value = self.b.variable(type, safe=True) or self.b.constant(type)
+        value = (self.b.chance(0.9) and self.b.variable(type, safe=True)) or self.b.constant(type)
         return value, [self.b.constant(type) for _ in range(self.b.random.randint(1, 5))]
 
     def switch_on(self, value: Value, constants: list[Value], join: Block) -> list[Block]:
