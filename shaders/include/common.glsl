@@ -18,6 +18,10 @@ uint group_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroup
 
 uint item_index() { return group_index() * GROUP_SIZE + gl_LocalInvocationID.x; }
 
+// The same value, in a way that no compiler can see. Lavapipe compiles a shader anew for each value of a
+// push constant that decides a branch.
+uint opaque(uint pushed) { return pushed * gl_NumWorkGroups.z; }
+
 // The arguments of an indirect dispatch of at least so many workgroups.
 uvec3 grid_of(uint groups) {
     uint rows = max(1u, (groups + GROUPS_PER_ROW - 1u) / GROUPS_PER_ROW);

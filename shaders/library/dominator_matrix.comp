@@ -9,7 +9,10 @@ layout(push_constant) uniform Parameters {
     uint count;
     uint nodes;
     uint first_row;
-};
+} pushed;
+uint count = opaque(pushed.count);
+uint nodes = opaque(pushed.nodes);
+uint first_row = opaque(pushed.first_row);
 
 void main() {
     uint item = item_index();

@@ -40,7 +40,9 @@ layout(binding = 9) buffer Next { uvec2 next[]; };
 layout(push_constant) uniform Parameters {
     uint tile_count;
     uint leaves;  // a power of two, at least the number of nodes
-};
+} pushed;
+uint tile_count = opaque(pushed.tile_count);
+uint leaves = opaque(pushed.leaves);
 
 uvec2 jump(uvec2 stop) {
     for (uint hop = 0u; hop < HOPS && stop.x != NONE; hop++) stop = tour[stop.x] + uvec2(0u, stop.y);

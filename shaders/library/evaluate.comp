@@ -19,7 +19,8 @@ struct Operation {
 };
 
 layout(binding = 0) buffer Operations { Operation operations[]; };
-layout(push_constant) uniform Parameters { uint count; };
+layout(push_constant) uniform Parameters { uint count; } pushed;
+uint count = opaque(pushed.count);
 
 void main() {
     uint item = item_index();

@@ -47,7 +47,8 @@ layout(binding = 4) buffer Numbers { uint numbers[]; };  // 0 until visited
 layout(binding = 5) buffer Slots { Slot slots[]; };
 layout(binding = 6) buffer Links { uvec2 links[]; };     // per edge: its source, and the next in the list
 layout(binding = 7) writeonly buffer Tree { Dominance tree[]; };
-layout(push_constant) uniform Parameters { uint count; };
+layout(push_constant) uniform Parameters { uint count; } pushed;
+uint count = opaque(pushed.count);
 
 Cursor c;
 

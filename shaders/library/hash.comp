@@ -9,7 +9,10 @@ layout(push_constant) uniform Parameters {
     uint count;
     uint done;  // words of each record that earlier passes took
     uint most;  // words for this pass
-};
+} pushed;
+uint count = opaque(pushed.count);
+uint done = opaque(pushed.done);
+uint most = opaque(pushed.most);
 
 uint rotate_left(uint value, uint bits) { return value << bits | value >> (32u - bits); }
 

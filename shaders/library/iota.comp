@@ -3,7 +3,8 @@
 #include "common.glsl"
 
 layout(binding = 0) writeonly buffer Out { uint numbers[]; };
-layout(push_constant) uniform Parameters { uint count; };
+layout(push_constant) uniform Parameters { uint count; } pushed;
+uint count = opaque(pushed.count);
 
 void main() {
     uint item = item_index();

@@ -36,7 +36,9 @@ layout(binding = 9) buffer Below { uint below[]; };  // per node and word: NONE 
 layout(push_constant) uniform Parameters {
     uint tile_count;
     uint row_words;
-};
+} pushed;
+uint tile_count = opaque(pushed.tile_count);
+uint row_words = opaque(pushed.row_words);
 
 void link() {
     if (group_index() >= tile_count) return;

@@ -35,7 +35,9 @@ layout(binding = 7) writeonly buffer Reached { uint reached[]; };
 layout(push_constant) uniform Parameters {
     uint tile_count;
     uint round_number;
-};
+} pushed;
+uint tile_count = opaque(pushed.tile_count);
+uint round_number = opaque(pushed.round_number);
 
 // Node order suits graphs in reverse postorder; a new shuffle per round suits all others.
 uint rank(uint top) {

@@ -14,7 +14,8 @@ const uint RUN = 16u;
 
 layout(binding = 0) buffer Values { uint values[]; };
 layout(binding = 1) buffer Sums { uint sums[]; };
-layout(push_constant) uniform Parameters { uint count; };
+layout(push_constant) uniform Parameters { uint count; } pushed;
+uint count = opaque(pushed.count);
 
 shared uint partial[GROUP_SIZE];
 

@@ -6,7 +6,9 @@
 layout(push_constant) uniform Parameters {
     uint count;
     uint run;  // a power of two
-};
+} pushed;
+uint count = opaque(pushed.count);
+uint run = opaque(pushed.run);
 
 void main() {
     uint item = item_index();

@@ -18,7 +18,12 @@ layout(push_constant) uniform Parameters {
     uint chunk_length;
     uint shift;
     uint digit_mask;
-};
+} pushed;
+uint count = opaque(pushed.count);
+uint chunks = opaque(pushed.chunks);
+uint chunk_length = opaque(pushed.chunk_length);
+uint shift = opaque(pushed.shift);
+uint digit_mask = opaque(pushed.digit_mask);
 
 void main() {
     uint chunk = item_index();

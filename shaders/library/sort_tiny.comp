@@ -3,7 +3,8 @@
 #include "common.glsl"
 #include "sort.glsl"
 
-layout(push_constant) uniform Parameters { uint count; };
+layout(push_constant) uniform Parameters { uint count; } pushed;
+uint count = opaque(pushed.count);
 
 void main() {
     uint item = item_index();
