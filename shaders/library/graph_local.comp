@@ -2,12 +2,12 @@
 //
 // Dominators are found by Semi-NCA, with path splitting and skew-binary jump pointers, so every
 // phase is near-linear. Each phase is one flat loop that stops when its fuel is spent; the cursor
-// is then saved and the next dispatch resumes. No two invocations touch the same word.
+// is then saved and the next dispatch resumes. No two invocations write the same word.
+// variants: texels
 #version 450
 #define GROUP_SIZE 32u
 #include "common.glsl"
-#include "dominance.glsl"
-#include "graph.glsl"
+#include "words.glsl"
 
 layout(constant_id = 0) const bool DOMINATORS = false;
 
@@ -16,163 +16,180 @@ const uint FUEL = 12000u;
 
 const uint START = 0u, SEARCH = 1u, SEMIDOMINATE = 2u, DOMINATE = 3u, MEASURE = 4u, NUMBER = 5u, DONE = 6u;
 
-// Nodes are known by depth-first number, from the component's first node plus one.
-// Number 0 is a virtual node with an edge to each root; its slot is never written.
-struct Cursor {
-    uint first_node;
-    uint end_node;
-    uint phase;
-    uint last;    // the highest number given out
-    uint at;      // the number being worked on
-    uint edge;
-    uint bound;   // SEARCH: where the edges end. Later: the running result for `at`
-    uint walker;  // SEMIDOMINATE: a position on the way up the forest
-};
-
-struct Slot {
-    uint node;
-    uint parent;  // in the depth-first tree, and from DOMINATE on in the dominator tree
-    uint semi;    // from MEASURE on: the subtree's size
-    uint edges;   // the list of edges from higher numbers; from MEASURE on: the preorder number
-    uint up;      // SEARCH: the parent's next edge. SEMIDOMINATE: a forest link. DOMINATE: a jump
-    uint over;    // the parent's last edge; the least semidominator under the link; the jump's length
-};
-
-layout(binding = 2) readonly buffer Roots { uint roots[]; };
-layout(binding = 3) buffer Cursors {
-    uint unfinished;
-    Cursor cursors[];
-};
-layout(binding = 4) buffer Numbers { uint numbers[]; };  // 0 until visited
-layout(binding = 5) buffer Slots { Slot slots[]; };
-layout(binding = 6) buffer Links { uvec2 links[]; };     // per edge: its source, and the next in the list
-layout(binding = 7) writeonly buffer Tree { Dominance tree[]; };
+WORDS(0, first_edge);
+WORDS(1, targets);
+WORDS(2, roots);
+WORDS(3, cursors);  // the flag "unfinished", and then a cursor per component
+WORDS(4, numbers);  // per node; 0 until visited
+WORDS(5, slots);    // per number; NONE at first
+WORDS(6, links);    // per edge outside the depth-first tree: its source, and the next such edge into its target
+WORDS(7, tree);     // per node, as in dominance.glsl
 layout(push_constant) uniform Parameters { uint count; } pushed;
 uint count = opaque(pushed.count);
 
-Cursor c;
+// Nodes are known by depth-first number, from the component's first node plus one.
+// Number 0 is a virtual node with an edge to each root; its slot is never written.
+// Later phases reuse the words of a slot that earlier ones are done with.
+const uint NODE = 0u;
+const uint PARENT = 1u, IDOM = PARENT;
+const uint SEMI = 2u, SIZE = SEMI;
+const uint IN_EDGES = 3u, OFFSET = IN_EDGES, PREORDER = IN_EDGES;
+const uint RESUME = 4u, LINK = RESUME, JUMP = RESUME;  // the parent's next edge; then ancestors
+const uint LEAST = 5u, JUMP_LENGTH = LEAST;            // the least semidominator below LINK
+const uint SLOT_WORDS = 6u;
+
+uint slot(uint number, uint word) { return load(slots, number * SLOT_WORDS + word); }
+void set_slot(uint number, uint word, uint value) { store(slots, number * SLOT_WORDS + word, value); }
+
+// The cursor.
+uint first_node, end_node, phase;
+uint last;    // the highest number given out
+uint at;      // the number being worked on
+uint edge;
+uint bound;   // SEARCH: where the edges end. Later: the running result for `at`
+uint walker;  // SEMIDOMINATE: a position on the way up the forest
+const uint CURSOR_WORDS = 8u;
 
 void search() {
-    for (uint fuel = FUEL; fuel > 0u && c.phase == SEARCH; fuel--) {
-        if (c.edge < c.bound) {
-            uint edge = c.edge++;
-            uint node = c.at != 0u ? targets[edge] : roots[edge] != 0u ? edge : NONE;
-            uint number = node == NONE ? c.at : numbers[node];
+    for (uint fuel = FUEL; fuel > 0u && phase == SEARCH; fuel--) {
+        if (edge >= bound && at != 0u) {
+            edge = slot(at, RESUME);
+            at = slot(at, PARENT);
+            bound = at != 0u ? load(first_edge, slot(at, NODE) + 1u) : last < end_node ? end_node : 0u;
+        }
+        if (edge < bound) {
+            uint node = at != 0u ? load(targets, edge) : load(roots, edge) != 0u ? edge : NONE;
+            uint number = node == NONE ? at : load(numbers, node);
             if (node != NONE && number == 0u) {
-                numbers[node] = DOMINATORS ? c.last + 1u : 1u;
-                slots[++c.last] = Slot(node, c.at, c.at, NONE, c.edge, c.bound);
-                c.at = c.last;
-                c.edge = first_edge[node];
-                c.bound = first_edge[node + 1u];
-            } else if (DOMINATORS && c.at < number) {
-                slots[number].semi = min(slots[number].semi, c.at);
-            } else if (DOMINATORS && c.at > number) {
-                links[edge] = uvec2(c.at, slots[number].edges);
-                slots[number].edges = edge;
+                last++;
+                store(numbers, node, DOMINATORS ? last : 1u);
+                set_slot(last, NODE, node);
+                set_slot(last, PARENT, at);
+                set_slot(last, RESUME, edge + 1u);
+                at = last;
+                edge = load(first_edge, node);
+                bound = load(first_edge, node + 1u);
+                continue;
             }
-        } else if (c.at != 0u) {
-            c.edge = slots[c.at].up;
-            c.bound = slots[c.at].over;
-            c.at = slots[c.at].parent;
-        } else {
-            c.phase = DOMINATORS && c.last > c.first_node ? SEMIDOMINATE : DONE;
-            c.at = c.last + 1u;
-            c.edge = NONE;
+            if (DOMINATORS && at != 0u && at != number) {
+                store(links, 2u * edge, at);
+                store(links, 2u * edge + 1u, slot(number, IN_EDGES));
+                set_slot(number, IN_EDGES, edge);
+            }
+            edge++;
+        } else if (at == 0u) {
+            phase = DOMINATORS && last > first_node ? SEMIDOMINATE : DONE;
+            at = last + 1u;
+            edge = NONE;
         }
     }
 }
 
 // From the highest number down. The numbers above `at` form the forest.
 void semidominate() {
-    for (uint fuel = FUEL; fuel > 0u && c.phase == SEMIDOMINATE; fuel--) {
-        if (c.walker <= c.at && c.edge == NONE) {
-            if (c.at <= c.last) {
-                slots[c.at].semi = c.bound;
-                slots[c.at].over = c.bound;
-                slots[c.at].up = slots[c.at].parent;
+    for (uint fuel = FUEL; fuel > 0u && phase == SEMIDOMINATE; fuel--) {
+        if (walker <= at && edge == NONE) {
+            if (at <= last) {
+                set_slot(at, SEMI, bound);
+                set_slot(at, LEAST, bound);
+                set_slot(at, LINK, slot(at, PARENT));
             }
-            c.walker = 0u;
-            if (--c.at == c.first_node) {
-                c.phase = DOMINATE;
-                c.bound = 0u;
-                c.at++;
+            walker = 0u;
+            if (--at == first_node) {
+                phase = DOMINATE;
+                bound = 0u;
+                at++;
             } else {
-                c.bound = slots[c.at].semi;
-                c.edge = slots[c.at].edges;
+                bound = load(roots, slot(at, NODE)) != 0u ? 0u : slot(at, PARENT);
+                edge = slot(at, IN_EDGES);
             }
         }
-        if (c.walker <= c.at && c.edge != NONE) {
-            uvec2 link = links[c.edge];
-            c.walker = link.x;
-            c.edge = link.y;
+        if (walker <= at && edge != NONE) {
+            walker = load(links, 2u * edge);
+            edge = load(links, 2u * edge + 1u);
+            bound = min(bound, walker);
         }
-        if (c.walker > c.at) {
-            uint up = slots[c.walker].up;
-            uint least = slots[c.walker].over;
-            c.bound = min(c.bound, least);
-            if (up > c.at) {
-                slots[c.walker].up = slots[up].up;
-                slots[c.walker].over = min(least, slots[up].over);
+        if (walker > at) {
+            uint link = slot(walker, LINK);
+            uint least = slot(walker, LEAST);
+            bound = min(bound, least);
+            if (link > at) {
+                set_slot(walker, LINK, slot(link, LINK));
+                set_slot(walker, LEAST, min(least, slot(link, LEAST)));
             }
-            c.walker = up;
+            walker = link;
         }
     }
 }
 
 // Upwards. The immediate dominator is the parent's nearest dominator not past the semidominator.
 void dominate() {
-    for (uint fuel = FUEL; fuel > 0u && c.phase == DOMINATE; fuel--) {
-        uint semi = slots[c.at].semi;
-        uint jump = c.bound == 0u ? 0u : slots[c.bound].up;
-        if (c.bound > semi) {
-            c.bound = jump > semi ? jump : slots[c.bound].parent;
+    for (uint fuel = FUEL; fuel > 0u && phase == DOMINATE; fuel--) {
+        uint semi = slot(at, SEMI);
+        uint jump = bound == 0u ? 0u : slot(bound, JUMP);
+        if (bound > semi) {
+            bound = jump > semi ? jump : slot(bound, IDOM);
+            continue;
+        }
+        uint span = slot(bound, JUMP_LENGTH);
+        bool doubles = jump != 0u && span == slot(jump, JUMP_LENGTH);
+        set_slot(at, IDOM, bound);
+        set_slot(at, JUMP, doubles ? slot(jump, JUMP) : bound);
+        set_slot(at, JUMP_LENGTH, doubles ? 2u * span + 1u : 1u);
+        set_slot(at, SIZE, 1u);
+        if (at == last) {
+            phase = MEASURE;
+            bound = first_node;
         } else {
-            uint span = jump == 0u ? NONE : slots[c.bound].over;
-            bool doubles = jump != 0u && span == slots[jump].over;
-            slots[c.at].parent = c.bound;
-            slots[c.at].up = doubles ? slots[jump].up : c.bound;
-            slots[c.at].over = doubles ? 2u * span + 1u : 1u;
-            slots[c.at].semi = 1u;
-            if (c.at == c.last) {
-                c.phase = MEASURE;
-                c.bound = c.first_node;
-            } else {
-                c.bound = slots[++c.at].parent;
-            }
+            bound = slot(++at, PARENT);
         }
     }
 }
 
 // Downwards. A subtree's offset in its parent is the size that the parent had until then.
 void measure() {
-    for (uint fuel = FUEL; fuel > 0u && c.phase == MEASURE; fuel--) {
-        uint parent = slots[c.at].parent;
-        uint offset = parent == 0u ? c.bound : slots[parent].semi;
-        uint grown = offset + slots[c.at].semi;
-        slots[c.at].edges = offset;
-        if (parent == 0u) c.bound = grown;
-        else slots[parent].semi = grown;
-        if (c.at == c.first_node + 1u) c.phase = NUMBER;
-        else c.at--;
+    for (uint fuel = FUEL; fuel > 0u && phase == MEASURE; fuel--) {
+        uint idom = slot(at, IDOM);
+        uint offset = idom == 0u ? bound : slot(idom, SIZE);
+        uint grown = offset + slot(at, SIZE);
+        set_slot(at, OFFSET, offset);
+        if (idom == 0u) bound = grown;
+        else set_slot(idom, SIZE, grown);
+        if (at == first_node + 1u) phase = NUMBER;
+        else at--;
     }
 }
 
 void number() {
-    for (uint fuel = FUEL; fuel > 0u && c.phase == NUMBER; fuel--) {
-        uint parent = slots[c.at].parent;
-        uint preorder = slots[c.at].edges + (parent == 0u ? 0u : slots[parent].edges);
-        slots[c.at].edges = preorder;
-        uint idom = parent == 0u ? NONE : slots[parent].node;
-        tree[slots[c.at].node] = Dominance(idom, preorder, preorder + slots[c.at].semi);
-        if (c.at++ == c.last) c.phase = DONE;
+    for (uint fuel = FUEL; fuel > 0u && phase == NUMBER; fuel--) {
+        uint idom = slot(at, IDOM);
+        uint preorder = slot(at, OFFSET) + (idom == 0u ? 0u : slot(idom, PREORDER));
+        set_slot(at, PREORDER, preorder);
+        uint place = 3u * slot(at, NODE);
+        store(tree, place, idom == 0u ? NONE : slot(idom, NODE));
+        store(tree, place + 1u, preorder);
+        store(tree, place + 2u, preorder + slot(at, SIZE));
+        if (at++ == last) phase = DONE;
     }
 }
 
 void main() {
-    uint component = item_index();
-    if (component >= count) return;
-    c = cursors[component];
-    if (c.phase == START) c = Cursor(c.first_node, c.end_node, SEARCH, c.first_node, 0u, c.first_node, c.end_node, 0u);
+    if (item_index() >= count) return;
+    uint cursor = 1u + item_index() * CURSOR_WORDS;
+    first_node = load(cursors, cursor);
+    end_node = load(cursors, cursor + 1u);
+    phase = load(cursors, cursor + 2u);
+    last = load(cursors, cursor + 3u);
+    at = load(cursors, cursor + 4u);
+    edge = load(cursors, cursor + 5u);
+    bound = load(cursors, cursor + 6u);
+    walker = load(cursors, cursor + 7u);
+    if (phase == START) {
+        phase = SEARCH;
+        last = edge = first_node;
+        bound = end_node;
+    }
+
     search();
     if (DOMINATORS) {
         semidominate();
@@ -180,6 +197,12 @@ void main() {
         measure();
         number();
     }
-    cursors[component] = c;
-    if (c.phase != DONE) atomicOr(unfinished, 1u);
+
+    store(cursors, cursor + 2u, phase);
+    store(cursors, cursor + 3u, last);
+    store(cursors, cursor + 4u, at);
+    store(cursors, cursor + 5u, edge);
+    store(cursors, cursor + 6u, bound);
+    store(cursors, cursor + 7u, walker);
+    if (phase != DONE) raise(cursors, 0u);
 }

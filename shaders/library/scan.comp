@@ -1,10 +1,11 @@
 // Exclusive prefix sums by reduce-then-scan, so that no workgroup ever waits for another.
-// variants: subgroup
+// variants: subgroup subgroup.texels
 #version 450
 #ifdef SUBGROUP
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #endif
 #include "common.glsl"
+#include "words.glsl"
 
 const uint REDUCE = 0u;  // sums[tile] = the tile's total
 const uint SCAN = 1u;    // scans each tile in place, starting from sums[tile]
@@ -12,8 +13,8 @@ layout(constant_id = 0) const uint STEP = REDUCE;
 
 const uint RUN = 16u;
 
-layout(binding = 0) buffer Values { uint values[]; };
-layout(binding = 1) buffer Sums { uint sums[]; };
+WORDS(0, values);
+WORDS(1, sums);
 layout(push_constant) uniform Parameters { uint count; } pushed;
 uint count = opaque(pushed.count);
 
@@ -52,16 +53,16 @@ void main() {
     uint end = min(first + RUN, count);
 
     uint total = 0u;
-    for (uint item = first; item < end; item++) total += values[item];
+    for (uint item = first; item < end; item++) total += load(values, item);
     uint sum = sum_of_earlier_lanes(total);
 
     if (STEP == REDUCE) {
-        if (lane() == GROUP_SIZE - 1u) sums[tile] = sum + total;
+        if (lane() == GROUP_SIZE - 1u) store(sums, tile, sum + total);
     } else {
-        if (count > GROUP_SIZE * RUN) sum += sums[tile];
+        if (count > GROUP_SIZE * RUN) sum += load(sums, tile);
         for (uint item = first; item < end; item++) {
-            uint value = values[item];
-            values[item] = sum;
+            uint value = load(values, item);
+            store(values, item, sum);
             sum += value;
         }
     }

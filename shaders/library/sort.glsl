@@ -1,10 +1,12 @@
 // Every sorting pass moves keys and their values from one pair of buffers to another.
-layout(binding = 0) readonly buffer Keys { uint keys[]; };
-layout(binding = 1) readonly buffer Values { uint values[]; };
-layout(binding = 2) writeonly buffer SortedKeys { uint sorted_keys[]; };
-layout(binding = 3) writeonly buffer SortedValues { uint sorted_values[]; };
+#include "words.glsl"
+
+WORDS(0, keys);
+WORDS(1, values);
+WORDS(2, sorted_keys);
+WORDS(3, sorted_values);
 
 void place(uint item, uint key, uint position) {
-    sorted_keys[position] = key;
-    sorted_values[position] = values[item];
+    store(sorted_keys, position, key);
+    store(sorted_values, position, load(values, item));
 }

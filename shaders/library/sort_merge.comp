@@ -13,14 +13,14 @@ uint run = opaque(pushed.run);
 void main() {
     uint item = item_index();
     if (item >= count) return;
-    uint key = keys[item];
+    uint key = load(keys, item);
     bool in_right_run = (item & run) != 0u;
     uint other_run = min((item ^ run) & ~(run - 1u), count);
     uint low = other_run;
     uint high = min(other_run + run, count);
     while (low < high) {
         uint middle = (low + high) / 2u;
-        uint other_key = keys[middle];
+        uint other_key = load(keys, middle);
         // Among equal keys the left run goes first, which keeps the sort stable.
         if (other_key < key || (other_key == key && in_right_run)) low = middle + 1u;
         else high = middle;

@@ -2,6 +2,7 @@
 //
 // An invocation takes one chunk in order, with a counter of its own per digit. Counters are laid
 // out by digit and then chunk, so their exclusive scan is where each chunk's next such item goes.
+// variants: texels
 #version 450
 #define GROUP_SIZE 32u
 #include "common.glsl"
@@ -11,7 +12,7 @@ const uint COUNT = 0u;
 const uint SCATTER = 1u;
 layout(constant_id = 0) const uint STEP = COUNT;
 
-layout(binding = 4) buffer Counters { uint counters[]; };
+WORDS(4, counters);
 layout(push_constant) uniform Parameters {
     uint count;
     uint chunks;
@@ -29,9 +30,10 @@ void main() {
     uint chunk = item_index();
     uint end = min((chunk + 1u) * chunk_length, count);
     for (uint item = chunk * chunk_length; item < end; item++) {
-        uint key = keys[item];
+        uint key = load(keys, item);
         uint counter = (key >> shift & digit_mask) * chunks + chunk;
-        uint position = counters[counter]++;
+        uint position = load(counters, counter);
+        store(counters, counter, position + 1u);
         if (STEP == SCATTER) place(item, key, position);
     }
 }

@@ -9,10 +9,10 @@ uint count = opaque(pushed.count);
 void main() {
     uint item = item_index();
     if (item >= count) return;
-    uint key = keys[item];
+    uint key = load(keys, item);
     uint position = 0u;
     for (uint other = 0u; other < count; other++) {
-        uint other_key = keys[other];
+        uint other_key = load(keys, other);
         position += uint(other_key < key || (other_key == key && other < item));
     }
     place(item, key, position);

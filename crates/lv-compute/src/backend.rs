@@ -23,6 +23,7 @@ impl Settings {
             timestamps: self.timestamps,
             shader_dir: self.shader_dir.clone(),
             validation: self.validation,
+            threads: self.threads.unwrap_or(usize::MAX),
             cache_folder: lv_vulkan::cache_folder(),
             simulation: self.test_device,
         }

@@ -1,10 +1,20 @@
 //! The optimizer's solve step: functions in, plans out, on the backend that the settings choose.
 
-use lv_ir::{Function, Plan, Request};
+use lv_ir::{Function, Plan, Request, Stages};
 
 pub use crate::backend::chooses_vulkan;
 use crate::backend::{Device, answer};
+use crate::settings::BackendChoice;
 use crate::{Result, Settings, Statistics};
+
+/// As [`warm_up`](crate::warm_up), for a host that will run the whole pipeline: it also compiles the
+/// solver's largest kernels.
+pub fn warm_up_pipeline(settings: &Settings) {
+    if settings.backend == BackendChoice::Vulkan {
+        let request = Request::new(Stages::ALL).conservative(settings.conservative);
+        lv_vulkan::prepare_in_background(&settings.vulkan_config(), request);
+    }
+}
 
 /// The plans that answer `request` for the valid `functions`, in their order.
 ///

@@ -29,7 +29,7 @@ pub fn plugin_info() -> PluginInfo {
     }
     // Some hosts load plugins before they parse, which hides the device's start entirely.
     if let Some(settings) = Settings::from_env().ok().filter(hooks::are_used) {
-        lv_compute::warm_up(&settings);
+        lv_compute::solve::warm_up_pipeline(&settings);
     }
     let mut info = PluginInfo([std::ptr::null(); INFO_WORDS]);
     let version = concat!(env!("CARGO_PKG_VERSION"), "\0");

@@ -35,6 +35,8 @@ pub struct Config {
     pub shader_dir: Option<PathBuf>,
     /// `LV_VALIDATION`: requires the Khronos validation layer, with its synchronization checks.
     pub validation: bool,
+    /// `LV_THREADS`: the most threads that may compile pipelines, the caller's among them.
+    pub threads: usize,
     /// Where compiled pipelines are kept between processes.
     pub cache_folder: Option<PathBuf>,
     /// Conditions to simulate, for tests.
@@ -51,6 +53,7 @@ impl Default for Config {
             timestamps: false,
             shader_dir: None,
             validation: false,
+            threads: usize::MAX,
             cache_folder: cache_folder(),
             simulation: Simulation::default(),
         }
@@ -93,7 +96,7 @@ pub fn cache_folder() -> Option<PathBuf> {
 /// It parses from a list such as `discrete,no-int64,lost@12`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Simulation {
-    /// `discrete`: goes through staging buffers, as if the host could not map device memory.
+    /// `discrete`: goes through staging buffers, and tunes the library's kernels as for a GPU.
     pub discrete: bool,
     /// `no-int64`: leaves `shaderInt64` off.
     pub no_int64: bool,

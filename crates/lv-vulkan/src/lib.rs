@@ -30,5 +30,5 @@ pub use runtime::{
     Device, DeviceInfo, DeviceType, GROUP_SIZE, Job, Kernel, Span, embedded_shaders, footprint, list_devices,
     run, start_in_background,
 };
-pub use solver::solve;
+pub use solver::{prepare_in_background, solve};
 pub use statistics::Statistics;

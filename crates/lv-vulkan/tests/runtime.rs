@@ -261,6 +261,18 @@ fn a_background_start_serves_the_first_job() {
     assert!(std::ptr::eq(Device::shared(&config).unwrap(), Device::shared(&config).unwrap()));
 }
 
+#[test]
+fn pipelines_made_ahead_serve_the_job_or_fail_in_it() {
+    let _alone = alone();
+    let (config, missing) = (config(""), Kernel::named("library/missing"));
+    let device = Device::open(&config).unwrap();
+    let outcome = device.run(&config, |job| job.preparing(&[missing, IOTA], 1, |job| iota(job, 2)));
+    assert_eq!(outcome.unwrap().0, [0, 1]);
+    let outcome =
+        device.run(&config, |job| job.buffer(1).and_then(|span| job.for_each(missing, &[span], &[], 1)));
+    assert!(outcome.unwrap_err().to_string().contains("library/missing"));
+}
+
 /// The library's graphs have no such edges, so only the IR solver and this test use them.
 #[test]
 fn graph_kernels_ignore_edges_that_are_switched_off() {

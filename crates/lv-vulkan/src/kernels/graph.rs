@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{DeviceType, GROUP_SIZE, Job, Kernel, Result, Span, footprint};
+use crate::{GROUP_SIZE, Job, Kernel, Result, Span, footprint};
 
 /// A run of nodes that no edge enters or leaves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,11 +39,12 @@ impl Graph<'_> {
 
     /// The components for the local solver, and those for the general one.
     pub(super) fn share_out(&self, job: &Job) -> (Vec<Component>, Vec<Component>) {
-        // The local solver does the least work, and the general one has the shortest critical path.
-        let most_local_size = match job.device().device_type {
-            _ if !job.fast_paths() => 0,
-            DeviceType::Software => 1 << 15,
-            _ => 1 << 9,
+        // The local solver does the least work, which is all that counts on a software device. The
+        // general one has the shortest critical path.
+        let most_local_size = match (job.fast_paths(), job.is_software()) {
+            (false, _) => 0,
+            (true, false) => 512,
+            (true, true) => usize::MAX,
         };
         let components = self.components.iter().filter(|component| !component.nodes.is_empty());
         components.cloned().partition(|component| component.size() <= most_local_size)

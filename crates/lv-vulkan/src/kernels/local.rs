@@ -5,9 +5,9 @@
 use std::cmp::Reverse;
 
 use super::graph::{Component, Graph, converge};
-use crate::{Error, Job, Kernel, Result, Span};
+use super::{NONE, tuned};
+use crate::{Error, Job, Result, Span};
 
-const KERNEL: Kernel = Kernel::named("library/graph_local");
 const GROUP_SIZE: usize = 32;
 const CURSOR_WORDS: usize = 8;
 const SLOT_WORDS: usize = 6;
@@ -29,11 +29,12 @@ pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal:
             cursor[..2].copy_from_slice(&[component.nodes.start, component.nodes.end]);
         }
     })?;
-    let slots = job.buffer((graph.nodes() + 1) * SLOT_WORDS)?;
+    let slots = job.filled((graph.nodes() + 1) * SLOT_WORDS, NONE)?;
+    let kernel = tuned(job, "library/graph_local", "library/graph_local.texels");
     let (kernel, [numbers, links, tree]) = match goal {
-        Goal::Reached(reached) => (KERNEL.with(0, 0), [reached; 3]),
+        Goal::Reached(reached) => (kernel.with(0, 0), [reached; 3]),
         Goal::Tree(tree) => {
-            (KERNEL.with(0, 1), [job.filled(graph.nodes(), 0)?, job.buffer(graph.targets.len() * 2)?, tree])
+            (kernel.with(0, 1), [job.filled(graph.nodes(), 0)?, job.buffer(graph.targets.len() * 2)?, tree])
         }
     };
     let buffers = [graph.first_edge, graph.targets, graph.roots, cursors, numbers, slots, links, tree];

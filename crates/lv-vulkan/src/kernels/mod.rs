@@ -24,5 +24,18 @@ pub use reachability::reachability;
 pub use scan::exclusive_scan;
 pub use sort::sort;
 
+use crate::{Job, Kernel};
+
 /// No node, no edge. Equals `NONE` in `common.glsl`.
 pub const NONE: u32 = u32::MAX;
+
+/// A shader of `words.glsl`, in the variant that suits the device.
+fn tuned(job: &Job, plain: &'static str, texels: &'static str) -> Kernel {
+    let device = job.device();
+    let views_fit = u64::from(device.max_texels) * 4 >= device.max_buffer_bytes;
+    if job.fast_paths() && job.is_software() && views_fit {
+        Kernel::named(texels).through_texels()
+    } else {
+        Kernel::named(plain)
+    }
+}

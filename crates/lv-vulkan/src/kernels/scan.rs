@@ -1,5 +1,6 @@
 //! Exclusive prefix sums.
 
+use super::tuned;
 use crate::{GROUP_SIZE, Job, Kernel, Result, Span};
 
 const TILE: usize = GROUP_SIZE * 16;
@@ -9,7 +10,11 @@ const SCAN: u32 = 1;
 /// Replaces each word by the wrapping sum of those before it.
 pub fn exclusive_scan(job: &mut Job, values: Span) -> Result<()> {
     let subgroups = job.fast_paths() && job.device().subgroup_arithmetic;
-    let kernel = Kernel::named(if subgroups { "library/scan.subgroup" } else { "library/scan" });
+    let kernel = if subgroups {
+        tuned(job, "library/scan.subgroup", "library/scan.subgroup.texels")
+    } else {
+        Kernel::named("library/scan")
+    };
     let (count, tiles) = ([values.len() as u32], values.len().div_ceil(TILE));
     let sums = job.buffer(tiles)?;
     if tiles > 1 {

@@ -1,12 +1,12 @@
 //! A stable sort of keys with their values.
 
-use super::exclusive_scan;
-use crate::{DeviceType, Job, Kernel, Result, Span};
+use super::{exclusive_scan, tuned};
+use crate::{Job, Kernel, Result, Span};
 
 const TINY: Kernel = Kernel::named("library/sort_tiny");
 const MERGE: Kernel = Kernel::named("library/sort_merge");
-const RADIX_COUNT: Kernel = Kernel::named("library/sort_radix").with(0, 0);
-const RADIX_SCATTER: Kernel = Kernel::named("library/sort_radix").with(0, 1);
+const RADIX_COUNT: u32 = 0;
+const RADIX_SCATTER: u32 = 1;
 const RADIX_GROUP_SIZE: usize = 32;
 
 const MOST_TINY_ITEMS: usize = 256;
@@ -44,21 +44,22 @@ pub fn sort(job: &mut Job, keys: Span, values: Span, key_bits: u32) -> Result<()
 fn radix_sort(job: &mut Job, buffers: &mut [Span; 4], key_bits: u32) -> Result<()> {
     let count = buffers[0].len();
     // A GPU wants many short chunks. A software device has few lanes, and wants few passes.
-    let software = job.device().device_type == DeviceType::Software;
+    let software = job.is_software();
     let most_digit_bits = if software { (count.ilog2().saturating_sub(6)).clamp(4, 11) } else { 4 };
     let digit_bits = key_bits.div_ceil(key_bits.div_ceil(most_digit_bits));
     let chunk_length = if software { 4 << most_digit_bits } else { 2 << most_digit_bits };
     let chunks = count.div_ceil(chunk_length);
     let groups = chunks.div_ceil(RADIX_GROUP_SIZE);
 
+    let kernel = tuned(job, "library/sort_radix", "library/sort_radix.texels");
     let counters = job.buffer(chunks << digit_bits)?;
     for shift in (0..key_bits).step_by(digit_bits as usize) {
         let bound = [buffers[0], buffers[1], buffers[2], buffers[3], counters];
         let parameters = [count as u32, chunks as u32, chunk_length as u32, shift, (1 << digit_bits) - 1];
         job.fill(counters, 0)?;
-        job.dispatch(RADIX_COUNT, &bound, &parameters, groups)?;
+        job.dispatch(kernel.with(0, RADIX_COUNT), &bound, &parameters, groups)?;
         exclusive_scan(job, counters)?;
-        job.dispatch(RADIX_SCATTER, &bound, &parameters, groups)?;
+        job.dispatch(kernel.with(0, RADIX_SCATTER), &bound, &parameters, groups)?;
         buffers.rotate_left(2);
     }
     job.release(counters);

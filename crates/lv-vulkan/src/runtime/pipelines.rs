@@ -80,6 +80,11 @@ impl Pipelines {
         Ok(slot.insert(pipeline).clone())
     }
 
+    /// Whether the pipeline is made, or being made.
+    pub fn is_started(&self, kernel: Kernel, buffers: usize) -> bool {
+        lock(&self.slots).contains_key(&(kernel, buffers))
+    }
+
     /// Writes the driver's cache to disk, if it has grown.
     pub fn save(&self) {
         let Some(disk) = self.disk.as_ref().filter(|_| self.unsaved.swap(false, Ordering::Relaxed)) else {

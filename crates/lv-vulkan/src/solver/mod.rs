@@ -3,6 +3,7 @@
 //! A batch of functions is uploaded once and stays on the device through all stages. The host only records
 //! kernels and reads a few control words between them, until the packed plans come back.
 
+mod ahead;
 mod batch;
 mod layout;
 mod plans;
@@ -15,6 +16,7 @@ use std::cmp::Reverse;
 
 use lv_ir::{Function, Plan, Request};
 
+pub use ahead::prepare_in_background;
 use batch::Batch;
 use layout::{Counts, Layout};
 use queues::Tuning;
@@ -29,6 +31,16 @@ use crate::{Error, Job, Result};
 /// device lacks `shaderInt64`, or if Vulkan fails.
 pub fn solve(job: &mut Job, functions: &[Function], request: &Request) -> Result<Vec<Plan>> {
     let tuning = Tuning::new(job);
+    let kernels = ahead::large_kernels(request, functions.iter().any(Function::has_wide_integers), &tuning);
+    job.preparing(&kernels, ahead::BUFFERS, |job| solve_in_batches(job, functions, request, tuning))
+}
+
+fn solve_in_batches(
+    job: &mut Job,
+    functions: &[Function],
+    request: &Request,
+    tuning: Tuning,
+) -> Result<Vec<Plan>> {
     // Largest first: the longest chains of work start earliest, and what cannot fit is refused at once.
     let mut order: Vec<_> = (0..functions.len()).collect();
     order.sort_by_key(|&index| Reverse(functions[index].instructions()));

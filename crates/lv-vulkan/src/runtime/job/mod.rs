@@ -1,5 +1,6 @@
 //! A piece of work on the device: its buffers, its commands and its submissions.
 
+mod ahead;
 mod dispatch;
 mod loans;
 mod transfer;
@@ -8,7 +9,7 @@ use loans::Loans;
 
 use super::commands::Commands;
 use super::memory::Placement;
-use super::{Device, DeviceInfo, Span, lock};
+use super::{Device, DeviceInfo, DeviceType, Span, lock};
 use crate::{Config, Error, Result, Statistics};
 
 pub use dispatch::GROUP_SIZE;
@@ -54,6 +55,11 @@ impl<'a> Job<'a> {
     /// Whether kernels may use more than their baseline shaders.
     pub fn fast_paths(&self) -> bool {
         self.config.fast_paths
+    }
+
+    /// Whether to tune kernels for a driver that runs on the CPU.
+    pub fn is_software(&self) -> bool {
+        self.device().device_type == DeviceType::Software && !self.config.simulation.discrete
     }
 
     /// Whether uploads and downloads pass through staging buffers, which count against the budget.

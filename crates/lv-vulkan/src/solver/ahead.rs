@@ -1,0 +1,32 @@
+//! The kernels that are worth compiling ahead of their use.
+
+use lv_ir::Request;
+use lv_ir::records::stage;
+
+use super::batch::shader;
+use super::queues::Tuning;
+use crate::{Config, Job, Kernel};
+
+/// The heaps, which every kernel of the solver binds.
+pub const BUFFERS: usize = 4;
+
+/// The largest kernels that `request` needs, in the order of their use.
+pub fn large_kernels(request: &Request, wide: bool, tuning: &Tuning) -> Vec<Kernel> {
+    let (wants, full) = (|stages| request.stages & stages != 0, request.full != 0);
+    let needed = [
+        (wants(stage::CSE | stage::GVN) || (full && wants(stage::FOLD)), shader!("numbering")),
+        (full && wants(stage::CFG), shader!("cleanup")),
+    ];
+    let kernel = |(needed, shader): (bool, super::batch::Shader)| {
+        needed.then(|| shader.kernel(wide, tuning).with(0, tuning.lanes))
+    };
+    needed.into_iter().filter_map(kernel).collect()
+}
+
+/// Opens the shared device on another thread, as [`start_in_background`](crate::start_in_background)
+/// does, and goes on to compile the largest kernels that `request` needs.
+pub fn prepare_in_background(config: &Config, request: Request) {
+    // Nearly every module has a 64-bit integer.
+    let kernels = move |job: &Job| large_kernels(&request, job.device().int64, &Tuning::new(job));
+    crate::runtime::start_with_kernels(config, BUFFERS, kernels);
+}
