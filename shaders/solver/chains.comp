@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: keeps the lifetime markers of live objects, and starts a chain at each terminator.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/chains.rules.glsl"

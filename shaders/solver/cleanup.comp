@@ -1,6 +1,6 @@
 #version 450
 // Edits the control flow. Edits conflict, so each function is one item that goes step by step.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/cleanup.rules.glsl"

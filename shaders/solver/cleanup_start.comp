@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: weighs it. The first also queues its function.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/cleanup_start.rules.glsl"

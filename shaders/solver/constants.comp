@@ -4,7 +4,7 @@
 // An instruction waits in the queue at most once, so only one invocation evaluates it at a time. That one
 // writes the constant, and notes the new level in `lowered`; only a later item, after a barrier, publishes
 // the level. So whoever sees the level also sees the constant.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/constants.rules.glsl"
@@ -17,7 +17,7 @@ const uint WALK_STRIDE = 4u;
 // Tells whether instruction `n` dropped.
 bool evaluate(uint n) {
     // From here on, a change to an operand queues the instruction again.
-    waiting_ATOMIC(Exchange, n, 0u);
+    atomic_swap_waiting(n, 0u);
     memoryBarrier();
     if (load_nodes_op(n) >= op_JUMP) {
         uint b = load_nodes_block(n), taken = work_transfer_exit(b);
@@ -26,14 +26,14 @@ bool evaluate(uint n) {
         return changed;
     }
     Cell old = load_cells(n);
-    old.level_ = lowered_LOAD(n);
+    old.level_ = load_lowered(n);
     Cell cell = constants_meet(old, work_transfer(n));
     if (cell.level_ == old.level_) return false;
     if (cell.level_ == level_CONSTANT) {
         store_cells_round(n, cell.round_);
         store_cells_bits(n, cell.bits_);
     }
-    lowered_STORE(n, cell.level_);
+    store_lowered(n, cell.level_);
     return true;
 }
 
@@ -42,11 +42,11 @@ void wake(uint watcher) {
     bool is_edge = index != watcher, wakes;
     if (is_edge) {
         uint to = load_edges_to(index);
-        wakes = work_is_taken(index) && running_ATOMIC(Exchange, to, 1u) == 0u;
+        wakes = work_is_taken(index) && atomic_swap_running(to, 1u) == 0u;
         index = to;
     } else {
-        wakes = running_LOAD(load_nodes_block(index)) != 0u && lowered_LOAD(index) != level_BOTTOM
-            && waiting_ATOMIC(Exchange, index, 1u) == 0u;
+        wakes = load_running(load_nodes_block(index)) != 0u && load_lowered(index) != level_BOTTOM
+            && atomic_swap_waiting(index, 1u) == 0u;
     }
     if (wakes) push(is_edge ? ENTER : EVALUATE, index);
 }
@@ -56,13 +56,13 @@ bool advance(inout uint kind, inout uint index) {
         if (evaluate(index)) push(PUBLISH, index);
         return false;
     }
-    if (kind == PUBLISH) atomic_max_cells_level(index, lowered_LOAD(index));
-    if (kind != WALK) index = watchers_LOAD(kind == ENTER ? watchers_of_block(index) : index);
+    if (kind == PUBLISH) atomic_max_cells_level(index, load_lowered(index));
+    if (kind != WALK) index = load_watchers(kind == ENTER ? watchers_of_block(index) : index);
     kind = WALK;
     memoryBarrier();
     for (uint k = 0u; k < WALK_STRIDE && index != NONE; k++) {
-        wake(watches_LOAD(2u * index));
-        index = watches_LOAD(2u * index + 1u);
+        wake(load_watches(2u * index));
+        index = load_watches(2u * index + 1u);
     }
     return index != NONE;
 }

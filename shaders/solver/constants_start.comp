@@ -1,6 +1,6 @@
 #version 450
 // Per node: starts the lattice and the blocks, and builds the lists of watchers.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/constants_start.rules.glsl"
@@ -8,8 +8,8 @@
 #include "sweep.glsl"
 
 void watch(uint list, uint entry, uint watcher) {
-    watches_STORE(2u * entry, watcher);
-    watches_STORE(2u * entry + 1u, watchers_ATOMIC(Exchange, list, entry));
+    store_watches(2u * entry, watcher);
+    store_watches(2u * entry + 1u, atomic_swap_watchers(list, entry));
 }
 
 // The entries are four per instruction, one per edge, and then two per argument of a PHI.
@@ -19,7 +19,7 @@ void watch_inputs(uint n, Node node) {
     watch(watchers_of_block(node.block_), entry++, n);
     if (node.op_ == op_PHI) {
         count = block.incoming_ <= limit_INCOMING ? block.incoming_ : 0u;
-        entry = 4u * load_shape_instructions() + load_shape_edges() + phi_watches_ATOMIC(Add, 0u, 2u * count);
+        entry = 4u * load_shape_instructions() + load_shape_edges() + atomic_add_phi_watches(0u, 2u * count);
     }
     for (uint k = 0u; k < count; k++) {
         uint slot = node.first_ + k;
@@ -39,7 +39,7 @@ void visit(uint n) {
     if (!work_needs_constants()) return;
     work_start_cell(n);
     if (n == 0u) {
-        running_STORE(0u, 1u);
+        store_running(0u, 1u);
         push(ENTER, 0u);
     }
     for (uint e = n; e < load_shape_edges(); e += load_shape_nodes()) {

@@ -1,6 +1,6 @@
 #version 450
 // Per edge: lists it for the library's graph kernels, switched off unless it counts.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/graph_edges.rules.glsl"
@@ -9,5 +9,5 @@
 void visit(uint e) {
     uint to = load_edges_to(e);
     bool counts = sweep_option == GRAPH_KEPT ? load_flow_presence(to) != presence_REACHED : work_is_taken(e);
-    graph_targets_STORE(e, counts ? function_first_block + to : NONE);
+    store_graph_targets(e, counts ? function_first_block + to : NONE);
 }

@@ -1,6 +1,6 @@
 #version 450
 // Per block: settles which edges it takes, and lists it for the library's graph kernels.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/graph_nodes.rules.glsl"
@@ -11,8 +11,8 @@ void visit(uint b) {
     if (sweep_option == GRAPH_NUMBERED) work_adopt_choice(b);
     bool is_root = b == 0u;
     if (sweep_option == GRAPH_KEPT) is_root = load_flow_presence(b) != presence_REACHED && work_must_stay(b);
-    graph_roots_STORE(b, uint(is_root));
+    store_graph_roots(b, uint(is_root));
     Block block = load_blocks(b);
-    graph_first_edge_STORE(b + 1u, function_first_edge + block.first_edge_ + block.edges_);
-    if (function_first_block + b == 0u) graph_first_edge_STORE(0u, 0u);
+    store_graph_first_edge(b + 1u, function_first_edge + block.first_edge_ + block.edges_);
+    if (function_first_block + b == 0u) store_graph_first_edge(0u, 0u);
 }

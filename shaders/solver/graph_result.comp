@@ -1,6 +1,6 @@
 #version 450
 // Per block: takes over the library's dominator tree, or its closure of the blocks that must stay.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/graph_result.rules.glsl"
@@ -8,11 +8,11 @@
 
 void visit(uint b) {
     if (sweep_option == GRAPH_KEPT) {
-        if (graph_roots_LOAD(b) != 0u) store_flow_presence(b, presence_KEPT);
+        if (load_graph_roots(b) != 0u) store_flow_presence(b, presence_KEPT);
         return;
     }
-    uint parent = graph_tree_LOAD(3u * b), order = graph_tree_LOAD(3u * b + 1u);
-    uint size = graph_tree_LOAD(3u * b + 2u) - order;
+    uint parent = load_graph_tree(3u * b), order = load_graph_tree(3u * b + 1u);
+    uint size = load_graph_tree(3u * b + 2u) - order;
     store_tree(b, Dominance(parent == NONE ? NONE : parent - function_first_block, order, size));
     store_flow_presence(b, order == NONE ? presence_ABSENT : presence_REACHED);
 }

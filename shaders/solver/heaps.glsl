@@ -1,30 +1,33 @@
 // The four buffers that every solver kernel binds, and the tables that lie in them.
 //
-// WIDE gives `Word` 64 bits. TEXELS reaches the buffers through texel views, which software devices
-// read with vector instructions.
+// WIDE gives `Word` 64 bits. SOFTWARE is for devices that run on the CPU: it reaches the buffers through texel
+// views, which they read with vector instructions, and the build flattens its branches. There each word of
+// each record has a variable of its own for its heap, which tells the flattener what a write cannot change.
 
 #ifdef WIDE
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #endif
 
-#ifdef TEXELS
+#ifdef SOFTWARE
 #define HEAP(number, access, name) layout(binding = number, r32ui) access uniform uimageBuffer name
+#define FIELD(heap, name) name
 #define HEAP_LOAD(heap, word) imageLoad(heap, int(word)).x
 #define HEAP_STORE(heap, word, value) imageStore(heap, int(word), uvec4(value))
 #define HEAP_ATOMIC(kind, heap, word, value) imageAtomic##kind(heap, int(word), value)
 #define HEAP_CLAIM(heap, word, expected, value) imageAtomicCompSwap(heap, int(word), expected, value)
 #else
 #define HEAP(number, access, name) layout(binding = number) access buffer Heap##number { uint name[]; }
+#define FIELD(heap, name) heap
 #define HEAP_LOAD(heap, word) heap[word]
 #define HEAP_STORE(heap, word, value) heap[word] = (value)
 #define HEAP_ATOMIC(kind, heap, word, value) atomic##kind(heap[word], value)
 #define HEAP_CLAIM(heap, word, expected, value) atomicCompSwap(heap[word], expected, value)
 #endif
 
-HEAP(0, readonly restrict, input_heap);
-HEAP(1, coherent restrict, value_heap);
-HEAP(2, coherent restrict, state_heap);
-HEAP(3, coherent restrict, scratch_heap);
+HEAP(0, readonly, input_heap);
+HEAP(1, coherent, value_heap);
+HEAP(2, coherent, state_heap);
+HEAP(3, coherent, scratch_heap);
 
 // Generated from `solver/tables.rs`: the macros of each table, `enter_function`, and the control words.
 #include "solver/tables.glsl"
@@ -46,7 +49,7 @@ layout(push_constant) uniform Parameters {
 #define control_STORE(word, value) HEAP_STORE(scratch_heap, word, value)
 
 // Whole records are written only to the plans.
-#define record_STORE(word, value) plans_BATCH_STORE(word, value)
+#define record_STORE(start, word, value) plans_BATCH_STORE(start + word, value)
 
 // Adds an item of the current function to that function's queue. The host sizes each ring for all the
 // items that can wait at once.

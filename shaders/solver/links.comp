@@ -1,6 +1,6 @@
 #version 450
 // Per edge: links it into the lists of its source and its target.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/links.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Closes liveness over the inputs of live instructions. Each is queued once, by whoever marks it.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/liveness.rules.glsl"
@@ -13,7 +13,7 @@ const uint INPUT_STRIDE = 4u;
 #include "worklist.glsl"
 
 bool advance(inout uint kind, inout uint index) {
-    uint n = index, count = work_input_count(n), k = kind == RESUME ? cursors_LOAD(n) : 0u;
+    uint n = index, count = work_input_count(n), k = kind == RESUME ? load_cursors(n) : 0u;
     uint end = min(count, k + INPUT_STRIDE), next = NONE;
     for (; k < end; k++) {
         uint woken = work_use_input(n, k);
@@ -21,7 +21,7 @@ bool advance(inout uint kind, inout uint index) {
         else if (woken != NONE) push(START, woken);
     }
     if (end < count) {
-        cursors_STORE(n, end);
+        store_cursors(n, end);
         kind = RESUME;
         return true;
     }

@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: flags the members of shared classes and, once the flags are summed, lists them.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/members.rules.glsl"
@@ -11,9 +11,9 @@ void visit(uint n) {
     bool is_member = presence == presence_REACHED && work_is_shared(n);
     if (sweep_option == 0u) {
         if (presence == presence_KEPT) work_withdraw(n);
-        member_offsets_STORE(n, uint(is_member));
+        store_member_offsets(n, uint(is_member));
     } else if (is_member) {
-        uint member = member_offsets_LOAD(n), order = load_tree_order(b);
+        uint member = load_member_offsets(n), order = load_tree_order(b);
         members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_FUNCTION, function_number);
         members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_NODE, n);
         members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_CLASS, function_first_instruction + load_values_class(n));

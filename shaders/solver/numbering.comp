@@ -3,7 +3,7 @@
 // targets of its forward edges. The last edge to release a block starts it.
 //
 // A function whose bucket refused a key is numbered a second time, with each block waiting for the one before.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/numbering.rules.glsl"
@@ -23,7 +23,7 @@ bool release(uint b, inout uint kind, inout uint index) {
     memoryBarrier();
     for (uint k = 0u; k < RELEASE_STRIDE && index < end; k++, index++) {
         uint to = load_edges_to(index);
-        if (to > b && awaited_ATOMIC(Add, to, uint_MAX) == 1u) {
+        if (to > b && atomic_add_awaited(to, uint_MAX) == 1u) {
             if (ready == NONE && end - index <= RELEASE_STRIDE - k) ready = to;
             else push(ENTER, to);
         }
@@ -50,13 +50,13 @@ bool advance(inout uint kind, inout uint index) {
         index = load_blocks_first_edge(b);
     }
     if (load_tally_narrowed(0u) != 0u) control_STORE(CONTROL_NARROWED, 1u);
-    if (stage_option != 0u && refused_LOAD(0u) != 0u) {
+    if (stage_option != 0u && load_refused(0u) != 0u) {
         kind = ENTER;
         index = b + 1u;
         return index < load_shape_blocks();
     }
     if (load_tally_overflowed(0u) != 0u) {
-        refused_STORE(0u, 1u);
+        store_refused(0u, 1u);
         control_STORE(CONTROL_REFUSED, 1u);
     }
     return release(b, kind, index);

@@ -1,6 +1,6 @@
 #version 450
 // Per block: counts the blocks that it must wait for, and queues it if there are none.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/numbering_start.rules.glsl"
@@ -21,8 +21,8 @@ uint forward_edges(uint b) {
 void visit(uint b) {
     store_flow_chosen(b, takes_NOTHING);
     store_flow_entered(b, entered_NO);
-    bool in_order = sweep_option != 0u && refused_LOAD(0u) != 0u;
+    bool in_order = sweep_option != 0u && load_refused(0u) != 0u;
     uint awaited = in_order ? min(b, 1u) : forward_edges(b);
-    awaited_STORE(b, awaited);
+    store_awaited(b, awaited);
     if (awaited == 0u && work_needs_numbering()) push(0u, b);
 }

@@ -15,7 +15,7 @@ uint entry_of_selects() { return entry_of_rows() + 1u; }
 
 // Notes that `entry` has so many words. On the second sweep, gives their offset instead.
 uint reserve(uint entry, uint words) {
-    if (is_writing) return plan_offsets_LOAD(entry);
-    plan_offsets_STORE(entry, words);
+    if (is_writing) return load_plan_offsets(entry);
+    store_plan_offsets(entry, words);
     return NONE;
 }

@@ -1,6 +1,6 @@
 #version 450
 // Per block: packs its edit.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/plan_blocks.rules.glsl"

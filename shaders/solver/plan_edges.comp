@@ -1,6 +1,6 @@
 #version 450
 // Per edge: packs its edit, and its share of the new rows and selects.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/plan_edges.rules.glsl"
@@ -18,7 +18,7 @@ void visit(uint e) {
     uint rows_at = reserve(entry_of_rows(), rows), selects_at = reserve(entry_of_selects(), selects * Select_WORDS);
     if (!is_writing) return;
     for (uint index = e; index < rows; index += load_shape_edges()) {
-        record_STORE(rows_at + index, work_new_argument(index));
+        plans_BATCH_STORE(rows_at + index, work_new_argument(index));
     }
     for (uint index = e; index < selects; index += load_shape_edges()) {
         store_Select(selects_at + index * Select_WORDS, work_new_select(index));

@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: packs its fate and its edited uses. The first also packs the plan's header.
-// variants: wide texels wide.texels
+// variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/plan_nodes.rules.glsl"
@@ -16,7 +16,7 @@ void pack_header() {
         entry_of_rows(), entry_of_selects(), entry_of_selects() + 1u,
     };
     for (uint list = 0u; list < PLAN_LISTS; list++) {
-        record_STORE(at + list, plan_offsets_LOAD(starts[list + 1u]) - plan_offsets_LOAD(starts[list]));
+        plans_BATCH_STORE(at + list, load_plan_offsets(starts[list + 1u]) - load_plan_offsets(starts[list]));
     }
 }
 
@@ -25,7 +25,7 @@ void pack_uses(uint n) {
     for (uint k = 0u; k < count; k++) {
         UseEdit edit = work_use_edit(load_nodes_first(n) + k);
         if (edit.with_ == NONE) continue;
-        if (is_writing) store_UseEdit(plan_offsets_LOAD(entry_of_uses(n)) + words, edit);
+        if (is_writing) store_UseEdit(load_plan_offsets(entry_of_uses(n)) + words, edit);
         words += UseEdit_WORDS;
     }
     if (words != 0u) reserve(entry_of_uses(n), words);

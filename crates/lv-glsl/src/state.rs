@@ -53,12 +53,11 @@ impl Place {
         if let Type::Struct(record) = &self.ty { &record.members } else { &[] }
     }
 
+    /// The arguments that tell a macro which word is meant.
     fn word(&self, extra: u32) -> String {
-        let offset = self.offset + extra;
-        if self.field.is_table {
-            format!("index * {}u + {offset}u", self.field.words)
-        } else {
-            format!("{offset}u")
+        match (self.offset + extra, self.field.is_table) {
+            (word, true) => format!("index * {}u, {word}", self.field.words),
+            (word, false) => word.to_string(),
         }
     }
 
@@ -92,6 +91,17 @@ impl Program {
     /// The fields of the state struct, in order.
     pub fn fields(&self) -> Result<Vec<Field>> {
         self.state_fields().map(|field| Ok(self.place(field)?.field)).collect()
+    }
+
+    /// Adds a table of `u32` that only shaders use, so that it has accessors too.
+    pub fn add_table(&mut self, name: &str) -> Result<()> {
+        let field = syn::parse::Parser::parse_str(syn::Field::parse_named, &format!("{name}: &[u32]"))?;
+        if let Some((_, syn::ItemStruct { fields: syn::Fields::Named(fields), .. })) =
+            self.structs.get_mut(&self.state)
+        {
+            fields.named.push(field);
+        }
+        Ok(())
     }
 
     pub(crate) fn state_fields(&self) -> impl Iterator<Item = &syn::Field> {

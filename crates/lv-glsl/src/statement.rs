@@ -176,10 +176,11 @@ impl<'l, 'a> Translator<'l, 'a> {
             Expr::While(repeat) if repeat.label.is_none() => {
                 let before = self.loops;
                 let condition = self.expression_of(&repeat.cond, &Type::Bool)?;
-                self.repeat(format!("while ({condition})"), &repeat.body, before)?;
+                self.loops += self.loops - before;
+                self.repeat(&condition, &condition, &repeat.body, before)?;
             }
             Expr::Loop(repeat) if repeat.label.is_none() => {
-                self.repeat("while (true)".to_owned(), &repeat.body, self.loops)?;
+                self.repeat("true", "true", &repeat.body, self.loops)?;
             }
             Expr::ForLoop(repeat) if repeat.label.is_none() => self.counted(repeat)?,
             Expr::Break(exit) if exit.label.is_none() && exit.expr.is_none() => self.line("break;"),
@@ -244,25 +245,26 @@ impl<'l, 'a> Translator<'l, 'a> {
             self.line(format!("{end}++;"));
         }
         let i = self.bind(binding(&repeat.pat)?, Type::U32);
-        let head = if reversed {
-            format!("for (uint {i} = {end}; {i}-- > {start};)")
-        } else {
-            format!("for (uint {i} = {start}; {i} < {end}; {i}++)")
+        let (first, again) = match reversed {
+            true => (format!("{end} - 1u"), format!("{i}-- > {start}")),
+            false => (start.clone(), format!("++{i} < {end}")),
         };
-        self.repeat(head, &repeat.body, self.loops)?;
+        self.line(format!("uint {i} = {first};"));
+        self.repeat(&format!("{start} < {end}"), &again, &repeat.body, self.loops)?;
         self.locals.pop();
         Ok(())
     }
 
-    /// `before` is the number of loops that were met before this one's head.
-    fn repeat(&mut self, head: String, body: &syn::Block, before: u64) -> Result<()> {
-        self.line(head + " {");
+    /// `before` is the number of loops that were met before this one's head. The test comes last, since a
+    /// device that masks its lanes would run the whole body once more for a test at the top.
+    fn repeat(&mut self, enters: &str, again: &str, body: &syn::Block, before: u64) -> Result<()> {
+        self.line(format!("if ({enters}) do {{"));
         let count = self.lines.len();
         self.line("    loop_trips += ");
         self.indented(|this| this.block(body, &mut Sink::Nowhere))?;
         self.loops += 1;
         self.lines[count] += &format!("{}u;", self.loops - before);
-        self.line("}");
+        self.line(format!("}} while ({again});"));
         Ok(())
     }
 

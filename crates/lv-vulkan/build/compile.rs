@@ -2,25 +2,26 @@
 //!
 //! `shaders/a/b.comp` becomes the shader `a/b`. A line `// variants: wide subgroup` adds `a/b.wide`
 //! and `a/b.subgroup`, compiled with `WIDE` or `SUBGROUP` defined; `wide.subgroup` defines both.
+//! A variant that ends in `software` is also [flattened](crate::flatten).
 
 use std::error::Error;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use shaderc::{
     CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv,
 };
 
+use crate::flatten::flatten;
+
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Compiles each `.comp` file under `sources` into `out/spv`, and lists them in `out/shaders.rs`.
 pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
     let compiler = Compiler::new()?;
-    let binaries = out.join("spv");
-    if binaries.exists() {
-        fs::remove_dir_all(&binaries)?;
-    }
+    let built = fs::metadata(std::env::current_exe()?)?.modified()?;
     let mut table = String::from("&[\n");
     for path in find_shaders(sources)? {
         let source = fs::read_to_string(&path)?;
@@ -29,14 +30,30 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
         for variant in [None].into_iter().chain(variants.flat_map(str::split_whitespace).map(Some)) {
             let name = variant.map_or(stem.clone(), |variant| format!("{stem}.{variant}"));
             let options = options(variant, [sources.join("include"), generated.into()])?;
-            let file = path.display().to_string();
+            let (file, binary) = (path.display().to_string(), out.join(format!("spv/{name}.spv")));
+            let in_shader = |error: &dyn Display| format!("shader {name}: {error}");
+            writeln!(table, "    ({name:?}, include_bytes!({binary:?})),")?;
+
+            // Optimizing the solver takes seconds per shader, and most edits change few of them.
+            let text =
+                compiler.preprocess(&source, &file, "main", Some(&options)).map_err(|e| in_shader(&e))?;
+            let mut hasher = DefaultHasher::new();
+            (built, text.as_text()).hash(&mut hasher);
+            let (stamp, key) = (out.join(format!("spv/{name}.stamp")), hasher.finish().to_le_bytes());
+            if fs::read(&stamp).is_ok_and(|known| known == key) {
+                continue;
+            }
             let spirv = compiler
                 .compile_into_spirv(&source, ShaderKind::Compute, &file, "main", Some(&options))
-                .map_err(|error| format!("shader {name}: {error}"))?;
-            let binary = binaries.join(format!("{name}.spv"));
-            fs::create_dir_all(binary.parent().unwrap_or(&binaries))?;
-            fs::write(&binary, spirv.as_binary_u8())?;
-            writeln!(table, "    ({name:?}, include_bytes!({binary:?})),")?;
+                .map_err(|error| in_shader(&error))?;
+            let mut words = spirv.as_binary().to_vec();
+            if name.ends_with(".software") {
+                words = flatten(&words).map_err(|error| in_shader(&error))?;
+            }
+            fs::create_dir_all(binary.parent().unwrap_or(out))?;
+            fs::write(&stamp, [])?;
+            fs::write(&binary, words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>())?;
+            fs::write(&stamp, key)?;
         }
     }
     Ok(fs::write(out.join("shaders.rs"), table + "]\n")?)

@@ -1,6 +1,7 @@
 //! Compiles every shader to SPIR-V and writes the table that embeds the results.
 
 mod compile;
+mod flatten;
 mod solver;
 
 use std::path::PathBuf;

@@ -11,14 +11,17 @@ use lv_glsl::{Field, Program};
 #[allow(dead_code, reason = "sizes and lifetimes matter only to the host")]
 mod tables;
 
-use tables::{SHARED_NUMBERS, TABLES};
+use tables::{Heap, SHARED_NUMBERS, TABLES};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Writes the headers that `sources/solver` includes to `generated`, and the records' sizes to `out`.
 pub fn generate(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
-    let program = read_rules(&sources.join("../crates"))?;
+    let mut program = read_rules(&sources.join("../crates"))?;
     let fields = program.fields()?;
+    for table in TABLES.iter().filter(|table| words_of(&fields, table.name).is_none()) {
+        program.add_table(table.name)?;
+    }
     let (sources, generated) = (sources.join("solver"), generated.join("solver"));
     fs::create_dir_all(&generated)?;
     fs::write(generated.join("tables.glsl"), table_macros(&fields)?)?;
@@ -88,13 +91,19 @@ fn table_macros(fields: &[Field]) -> Result<String> {
 
     for (index, table) in TABLES.iter().enumerate() {
         let (name, heap) = (table.name, format!("{:?}_heap", table.heap).to_lowercase());
-        let at = format!("{heap}, {name}_base + (word)");
-        writeln!(text, "#define {name}_LOAD(word) HEAP_LOAD({at})")?;
-        writeln!(text, "#define {name}_STORE(word, value) HEAP_STORE({at}, value)")?;
-        writeln!(text, "#define {name}_ATOMIC(kind, word, value) HEAP_ATOMIC(kind, {at}, value)")?;
-        writeln!(text, "#define {name}_CLAIM(word, expected, value) HEAP_CLAIM({at}, expected, value)")?;
+        let access = if table.heap == Heap::Input { "readonly" } else { "coherent" };
+        writeln!(text, "#ifdef SOFTWARE")?;
+        for word in 0..words_of(fields, name).unwrap_or(1) {
+            writeln!(text, "HEAP({}, {access}, {name}_word{word});", table.heap as usize)?;
+        }
+        writeln!(text, "#endif")?;
+        let at = format!("FIELD({heap}, {name}_word##word), {name}_base + record + word");
+        writeln!(text, "#define {name}_LOAD(record, word) HEAP_LOAD({at})")?;
+        writeln!(text, "#define {name}_STORE(record, word, value) HEAP_STORE({at}, value)")?;
+        writeln!(text, "#define {name}_ATOMIC(kind, record, word, value) HEAP_ATOMIC(kind, {at}, value)")?;
+        writeln!(text, "#define {name}_CLAIM(record, word, old, value) HEAP_CLAIM({at}, old, value)")?;
         // A table starts where the first function's part does.
-        let at = format!("{heap}, HEAP_LOAD(input_heap, {index}u) + (word)");
+        let at = format!("FIELD({heap}, {name}_word0), HEAP_LOAD(input_heap, {index}u) + (word)");
         writeln!(text, "#define {name}_BATCH_LOAD(word) HEAP_LOAD({at})")?;
         writeln!(text, "#define {name}_BATCH_STORE(word, value) HEAP_STORE({at}, value)")?;
     }

@@ -181,7 +181,9 @@ impl Pool {
             | Usage::INDIRECT_BUFFER
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
-        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        // Lavapipe compiles a shader anew for each mix of texel buffers whose sizes are powers of two.
+        let size = bytes + 4 * u64::from(bytes.is_power_of_two());
+        let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: `info` is complete, and the size is not zero.
         let raw = calls.make("vkCreateBuffer", || unsafe { device.create_buffer(&info, None) })?;
         let mut buffer = Buffer { raw, bytes, placement, allocation: Allocation::default() };

@@ -17,7 +17,7 @@ const MOST_LOCAL_STEPS: u32 = 2048;
 const MOST_ROUND_STEPS: u32 = 64;
 const MOST_BEATS: u32 = 16;
 
-/// The variants of one of `shaders/solver`: plain, wide, through texels, and both.
+/// The variants of one of `shaders/solver`: plain, wide, for software devices, and both.
 #[derive(Clone, Copy)]
 pub struct Shader(pub [&'static str; 4]);
 
@@ -26,8 +26,8 @@ macro_rules! shader {
         $crate::solver::batch::Shader([
             concat!("solver/", $name),
             concat!("solver/", $name, ".wide"),
-            concat!("solver/", $name, ".texels"),
-            concat!("solver/", $name, ".wide.texels"),
+            concat!("solver/", $name, ".software"),
+            concat!("solver/", $name, ".wide.software"),
         ])
     };
 }

@@ -140,14 +140,15 @@ shared_numbers! {
     CONTROL_ROUND_END = 5;
     CONTROL_GRID = 6;
     /// The queues follow, the general one first.
-    CONTROL_QUEUES = 9;
+    CONTROL_QUEUES = 16;
 
     /// Tickets taken, and tickets issued. A ticket's slot is its remainder by the ring's size.
     QUEUE_HEAD = 0;
     QUEUE_TAIL = 1;
     QUEUE_RING = 2;
     QUEUE_RING_ITEMS = 3;
-    QUEUE_WORDS = 4;
+    /// A cache line, since different workgroups write them.
+    QUEUE_WORDS = 16;
 
     SWEEP_LANES = 64;
     TILE_ITEMS = 8;

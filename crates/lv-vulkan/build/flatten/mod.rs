@@ -1,0 +1,258 @@
+//! Rewrites optimized SPIR-V without its branches, for software devices.
+//!
+//! Such a device runs both sides of every branch under lane masks anyway, but its compiler's time grows
+//! steeply with their number, and it keeps no result of that work on disk. So each block becomes
+//! straight-line code, each PHI a select, and each loop a `do ... while` with one exit. Only what has an
+//! effect, or could trap, stays under a branch on the condition that its block would have run. Equal
+//! instructions from different arms then merge too.
+//!
+//! Reads of texel buffers become unconditional, which robust buffer access makes harmless.
+
+mod graph;
+mod spirv;
+mod writer;
+
+use std::collections::{BTreeSet, HashMap};
+
+use graph::{Block, Graph};
+use spirv::{Effect, Id, Instruction, Module, op};
+use writer::Writer;
+
+/// Flattens a module whose calls are all inlined, and which reads `gl_NumWorkGroups`.
+pub fn flatten(words: &[u32]) -> Result<Vec<u32>, String> {
+    let (module, body) = Module::parse(words)?;
+    let graph = Graph::new(&body)?;
+    let mut flattener = Flattener::new(Writer::new(module), &graph)?;
+    (0..graph.blocks.len()).try_for_each(|b| flattener.block(b))?;
+    Ok(flattener.out.finish())
+}
+
+struct Flattener<'a> {
+    graph: &'a Graph<'a>,
+    out: Writer,
+    /// False, but not visibly so.
+    never: Id,
+    /// The condition that a block runs, given that a dominator of it does.
+    conditions: HashMap<(usize, usize), Id>,
+    /// The condition that each negation was made from.
+    opposites: HashMap<Id, Id>,
+    /// How often each texel buffer variable has been written. Reads merge only if this agrees.
+    writes: HashMap<Id, u32>,
+    fences: u32,
+    /// The header of each loop that has begun and not ended, and where its PHIs await their next values.
+    loops: Vec<(usize, Vec<usize>)>,
+}
+
+impl<'a> Flattener<'a> {
+    fn new(mut out: Writer, graph: &'a Graph<'a>) -> Result<Self, String> {
+        let instructions = graph.blocks[0].body.iter();
+        instructions
+            .filter(|each| each.opcode() == op::VARIABLE)
+            .for_each(|each| out.emit(op::VARIABLE, &each.0[1..]));
+        let [variable, vector, scalar] =
+            out.module.workgroup_count().ok_or("gl_NumWorkGroups is not used")?;
+        let (boolean, zero) = (out.module.boolean, out.module.null(scalar));
+        let counts = out.compute(op::LOAD, vector, &[variable], [0, 0]);
+        let count = out.compute(op::COMPOSITE_EXTRACT, scalar, &[counts, 2], [0, 0]);
+        let never = out.compute(op::I_EQUAL, boolean, &[count, zero], [0, 0]);
+        let (conditions, opposites, writes, loops) = Default::default();
+        Ok(Self { graph, out, never, conditions, opposites, writes, fences: 0, loops })
+    }
+
+    fn truth(&self, value: bool) -> Id {
+        self.out.module.truths[usize::from(value)]
+    }
+
+    fn compute(&mut self, opcode: u32, ty: Id, values: &[Id]) -> Id {
+        let values: Vec<_> = values.iter().map(|&value| self.out.resolve(value)).collect();
+        self.out.compute(opcode, ty, &values, [0, 0])
+    }
+
+    /// `opcode` is a logical and, whose `neutral` value is true, or a logical or.
+    fn combine(&mut self, opcode: u32, neutral: bool, a: Id, b: Id) -> Id {
+        match self.truth(neutral) {
+            neutral if a == neutral => b,
+            neutral if b == neutral => a,
+            _ => self.compute(opcode, self.out.module.boolean, &[a, b]),
+        }
+    }
+
+    /// The condition that control comes from one of `sources` to block `to`, given that `root` runs.
+    fn arrival(&mut self, sources: &[usize], to: usize, root: usize) -> Id {
+        sources.iter().fold(self.truth(false), |earlier, &from| {
+            let taken = match self.graph.blocks[from].test(to) {
+                None => self.truth(true),
+                Some((condition, true)) => condition,
+                Some((condition, false)) => {
+                    let opposite = self.compute(op::LOGICAL_NOT, self.out.module.boolean, &[condition]);
+                    self.opposites.insert(opposite, condition);
+                    opposite
+                }
+            };
+            let runs = self.condition(from, root);
+            let arrives = self.combine(op::LOGICAL_AND, true, runs, taken);
+            self.combine(op::LOGICAL_OR, false, earlier, arrives)
+        })
+    }
+
+    /// The condition that block `b` runs, given that its dominator `root` does.
+    fn condition(&mut self, b: usize, root: usize) -> Id {
+        let Block { dominator, follows_dominator, sources, .. } = &self.graph.blocks[b];
+        if b == root || sources.is_empty() {
+            return self.truth(b == root);
+        }
+        if let Some(&id) = self.conditions.get(&(b, root)) {
+            return id;
+        }
+        let local = if *follows_dominator { self.truth(true) } else { self.arrival(sources, b, *dominator) };
+        let above = self.condition(*dominator, root);
+        let id = self.combine(op::LOGICAL_AND, true, above, local);
+        self.conditions.insert((b, root), id);
+        id
+    }
+
+    /// The value of `phi` when block `b` is entered by a forward edge.
+    fn select(&mut self, b: usize, phi: Instruction) -> Result<Id, String> {
+        let (graph, ty) = (self.graph, phi.0[1]);
+        let mut choices: Vec<(Id, Vec<usize>)> = Vec::new();
+        for (value, from) in graph.arguments(phi).filter(|(_, from)| graph.blocks[b].sources.contains(from)) {
+            let value = self.out.resolve(value);
+            match choices.iter_mut().find(|choice| choice.0 == value) {
+                Some(choice) => choice.1.push(from),
+                None if self.out.module.is_undefined(value) => {}
+                None => choices.push((value, vec![from])),
+            }
+        }
+        // The most common value needs no test.
+        choices.sort_by_key(|choice| choice.1.len());
+        let mut result = choices.pop().map_or_else(|| self.out.module.null(ty), |choice| choice.0);
+        for (value, sources) in choices {
+            let chosen = self.arrival(&sources, b, graph.blocks[b].dominator);
+            result = self.choose(ty, chosen, value, result)?;
+        }
+        Ok(result)
+    }
+
+    /// Vulkan 1.1 selects only scalars, so a struct goes member by member.
+    fn choose(&mut self, ty: Id, condition: Id, yes: Id, no: Id) -> Result<Id, String> {
+        let Some(members) = self.out.module.members(ty)? else {
+            let operands =
+                self.opposites.get(&condition).map_or([condition, yes, no], |&plain| [plain, no, yes]);
+            return Ok(self.compute(op::SELECT, ty, &operands));
+        };
+        let mut parts = Vec::new();
+        for (index, member) in (0..).zip(members) {
+            let [yes, no] = [yes, no]
+                .map(|whole| self.out.compute(op::COMPOSITE_EXTRACT, member, &[whole, index], [0, 0]));
+            parts.push(self.choose(member, condition, yes, no)?);
+        }
+        Ok(self.compute(op::COMPOSITE_CONSTRUCT, ty, &parts))
+    }
+
+    fn block(&mut self, b: usize) -> Result<(), String> {
+        let block = &self.graph.blocks[b];
+        while let Some((header, patches)) =
+            self.loops.pop_if(|open| self.graph.blocks[open.0].loop_end == Some(b))
+        {
+            self.close_loop(header, &patches);
+        }
+        let values = block.phis.iter().map(|&phi| self.select(b, phi)).collect::<Result<Vec<_>, _>>()?;
+        match block.loop_end {
+            Some(end) => self.open_loop(b, end, &values),
+            None => block.phis.iter().zip(values).for_each(|(phi, value)| self.out.rename(phi.0[2], value)),
+        }
+        // A run of writes shares one branch, so what doesn't depend on them goes first.
+        let mut waiting: Vec<Instruction> = Vec::new();
+        for &instruction in block.body.iter().filter(|instruction| instruction.opcode() != op::VARIABLE) {
+            let effect = self.out.module.effect(instruction)?;
+            let must_precede = |earlier: &Instruction| match (self.out.module.effect(*earlier), effect) {
+                (Ok(Effect::Writes(written)), Effect::Reads(read)) if written == read => true,
+                _ => earlier.opcode() != op::IMAGE_WRITE,
+            };
+            if waiting.iter().any(must_precede) {
+                self.guard(b, &std::mem::take(&mut waiting));
+            }
+            match effect {
+                Effect::None => self.copy(instruction, [0, 0]),
+                Effect::Reads(variable) => {
+                    let fences = if self.out.module.is_read_only(variable) { 0 } else { self.fences };
+                    self.copy(instruction, [self.writes.get(&variable).copied().unwrap_or(0), fences]);
+                }
+                Effect::Writes(_) | Effect::Fence | Effect::Local => {
+                    self.forget(effect);
+                    waiting.push(instruction);
+                }
+            }
+        }
+        self.guard(b, &waiting);
+        Ok(())
+    }
+
+    fn copy(&mut self, instruction: Instruction, memory: [u32; 2]) {
+        let operands = self.out.operands(instruction);
+        let value = match instruction.opcode() {
+            op::UNDEF => self.out.module.null(instruction.0[1]),
+            opcode => self.out.compute(opcode, instruction.0[1], &operands, memory),
+        };
+        self.out.rename(instruction.0[2], value);
+    }
+
+    /// Keeps later reads from merging with those that `effect` makes stale.
+    fn forget(&mut self, effect: Effect) {
+        match effect {
+            Effect::Writes(variable) => *self.writes.entry(variable).or_default() += 1,
+            Effect::Fence => self.fences += 1,
+            _ => {}
+        }
+    }
+
+    /// Runs `effects` only if block `b` would have. The last alone may have a result.
+    fn guard(&mut self, b: usize, effects: &[Instruction]) {
+        let Some(last) = effects.last() else { return };
+        let runs = self.condition(b, 0);
+        let (runs, before) = (self.out.resolve(runs), self.out.label);
+        let [then, after, result] = [(); 3].map(|()| self.out.module.fresh());
+        self.out.emit(op::SELECTION_MERGE, &[after, 0]);
+        self.out.emit(op::BRANCH_CONDITIONAL, &[runs, then, after]);
+        self.out.start(then);
+        for &effect in effects {
+            let operands = self.out.operands(effect);
+            match effect.has_result() {
+                true => self.out.define(effect.opcode(), effect.0[1], result, &operands),
+                false => self.out.emit(effect.opcode(), &operands),
+            }
+        }
+        self.out.emit(op::BRANCH, &[after]);
+        self.out.start(after);
+        if last.has_result() {
+            let null = self.out.module.null(last.0[1]);
+            self.out.define(op::PHI, last.0[1], last.0[2], &[result, then, null, before]);
+        }
+    }
+
+    /// An invocation that would have skipped the loop makes one trip, with no effect.
+    fn open_loop(&mut self, b: usize, end: usize, entry_values: &[Id]) {
+        let graph = self.graph;
+        self.condition(b, 0);
+        let instructions = graph.blocks[b..end].iter().flat_map(|block| &block.body);
+        let effects: BTreeSet<_> =
+            instructions.filter_map(|&each| self.out.module.effect(each).ok()).collect();
+        effects.into_iter().for_each(|effect| self.forget(effect));
+        let phis = graph.blocks[b].phis.iter().zip(entry_values);
+        let phis: Vec<_> = phis.map(|(phi, &entry)| [phi.0[1], phi.0[2], entry]).collect();
+        self.loops.push((b, self.out.open_loop(&phis)));
+    }
+
+    fn close_loop(&mut self, b: usize, patches: &[usize]) {
+        let Block { phis, latch, .. } = &self.graph.blocks[b];
+        for (&phi, &position) in phis.iter().zip(patches) {
+            if let Some((next, _)) = self.graph.arguments(phi).find(|&(_, from)| Some(from) == *latch) {
+                let next = self.out.resolve(next);
+                self.out.patch(position, next);
+            }
+        }
+        let again = self.arrival(latch.as_slice(), b, 0);
+        let again = self.out.resolve(again);
+        self.out.close_loop(again, self.never);
+    }
+}
