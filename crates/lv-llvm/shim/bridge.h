@@ -49,7 +49,7 @@ struct Callbacks {
   /// The pipeline that `lv-tier` stands for, with the same life.
   Text (*WrittenTier)(Session *, bool StockOnly);
   /// Whether the stock pass of this class is skipped in a standard pipeline.
-  bool (*Skips)(const Session *, Text Class);
+  bool (*Skips)(const Session *, Text Class, bool IsLoopPass);
   /// Our pass for a stock name; empty if there is none.
   Text (*Replacement)(Text StockName);
   PassConfig *(*CreatePass)(const Session *, PassKind, Text Parameters);

@@ -5,6 +5,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/raw_ostream.h"
 #include <atomic>
+#include <cerrno>
 
 using namespace llvm;
 
@@ -16,16 +17,6 @@ struct Report {
 };
 
 namespace {
-
-#if LV_HAS_OPTIONAL_PASS_MIXIN
-template <typename PassT> using OptionalPass = OptionalPassInfoMixin<PassT>;
-template <typename PassT> using RequiredPass = RequiredPassInfoMixin<PassT>;
-#else
-template <typename PassT> using OptionalPass = PassInfoMixin<PassT>;
-template <typename PassT> struct RequiredPass : PassInfoMixin<PassT> {
-  static bool isRequired() { return true; }
-};
-#endif
 
 using ClassToName = function_ref<StringRef(StringRef)>;
 
@@ -180,6 +171,11 @@ struct FailurePass : RequiredPass<FailurePass> {
 
 } // namespace
 
+// Any other host may live on to compile more, and must then hear of each failure.
+bool Host::isOneOfManyModules() const {
+  return !ReturnsFailure && (InThinLink || StringRef(program_invocation_short_name) == "rustc");
+}
+
 void Host::fail(Module &M, StringRef Message) {
   Failure = Message.str();
   if (ReturnsFailure)
@@ -187,13 +183,14 @@ void Host::fail(Module &M, StringRef Message) {
   FailedGlobals.clear();
   for (GlobalValue &Global : M.global_values())
     FailedGlobals.emplace_back(&Global);
-  static std::atomic<bool> ThinLinkFailed;
-  if (!InThinLink || !ThinLinkFailed.exchange(true))
+  if (static std::atomic<bool> Reported; !isOneOfManyModules() || !Reported.exchange(true))
     diagnose(M, Message, DS_Error);
 }
 
 void Host::warn(Module &M, StringRef Message) {
-  if (Message != std::exchange(LastWarning, Message.str()))
+  if (Message == std::exchange(LastWarning, Message.str()))
+    return;
+  if (static std::atomic<bool> Reported; !isOneOfManyModules() || !Reported.exchange(true))
     diagnose(M, Message, DS_Warning);
 }
 

@@ -14,6 +14,16 @@
 
 namespace lv {
 
+#if LV_HAS_OPTIONAL_PASS_MIXIN
+template <typename PassT> using OptionalPass = llvm::OptionalPassInfoMixin<PassT>;
+template <typename PassT> using RequiredPass = llvm::RequiredPassInfoMixin<PassT>;
+#else
+template <typename PassT> using OptionalPass = llvm::PassInfoMixin<PassT>;
+template <typename PassT> struct RequiredPass : llvm::PassInfoMixin<PassT> {
+  static bool isRequired() { return true; }
+};
+#endif
+
 struct PassNames {
   const char *Name;
   const char *Class;
@@ -45,13 +55,16 @@ public:
   bool InStandardPipeline = false;
   /// The level of the standard pipeline that is being built.
   llvm::OptimizationLevel Level = llvm::OptimizationLevel::O1;
-  /// The module is one of many in a link, which together are one compilation.
+  /// The pipeline is one of a ThinLTO link.
   bool InThinLink = false;
   /// A library call wants the failure in `Failure`: a diagnostic could end the process.
   bool ReturnsFailure = false;
   std::optional<std::string> Failure;
 
 private:
+  /// Whether all the modules of this process are one compilation.
+  bool isOneOfManyModules() const;
+
   /// A module's address can be reused, so the failed one is known by its globals.
   std::vector<llvm::WeakVH> FailedGlobals;
   std::string LastWarning;

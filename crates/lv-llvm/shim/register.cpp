@@ -1,6 +1,6 @@
 // Ties our passes to a PassBuilder: pipeline text, hook points, instrumentation, and a builder of our own.
 
-#include "passes.h"
+#include "inliner.h"
 #include "llvm-c/Core.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm/IR/Module.h"
@@ -69,21 +69,12 @@ struct Glue {
     return Parameters.empty() ? Ours.str() : (Ours + "<" + Parameters + ">").str();
   }
 
-  /// Adds an inliner that runs `Inner` on each part of the call graph, callees first.
-  void addInliner(ModulePassManager &Manager, int Threshold, ArrayRef<Element> Inner) const {
-    ModuleInlinerWrapperPass Inliner(getInlineParams(Threshold), /*MandatoryFirst=*/false);
-    for (const Element &E : Inner) {
-      if (E.Name == "lv-host-callbacks")
-        addHostCallbacks(Inliner.getPM());
-      else if (Error Problem = Builder.parsePassPipeline(Inliner.getPM(), spell(E)))
-        addFailure(Manager, Owner, toString(std::move(Problem)));
-    }
-    Manager.addPass(std::move(Inliner));
-  }
-
   /// Adds what the host and other plugins hang inside the stock inliner, such as some sanitizers.
-  void addHostCallbacks(CGSCCPassManager &Manager) const {
-    Builder.invokeCGSCCOptimizerLateEPCallbacks(Manager, Owner->Level);
+  void addHostCallbacks(ModulePassManager &Manager) const {
+    CGSCCPassManager Components;
+    Builder.invokeCGSCCOptimizerLateEPCallbacks(Components, Owner->Level);
+    if (!Components.isEmpty())
+      Manager.addPass(createModuleToPostOrderCGSCCPassAdaptor(std::move(Components)));
     LoopPassManager Loops;
     Builder.invokeLateLoopOptimizationsEPCallbacks(Loops, Owner->Level);
     Builder.invokeLoopOptimizerEndEPCallbacks(Loops, Owner->Level);
@@ -93,17 +84,28 @@ struct Glue {
     Builder.invokeScalarOptimizerLateEPCallbacks(Functions, Owner->Level);
     Builder.invokePeepholeEPCallbacks(Functions, Owner->Level);
     if (!Functions.isEmpty())
-      Manager.addPass(createCGSCCToFunctionPassAdaptor(std::move(Functions)));
+      Manager.addPass(createModuleToFunctionPassAdaptor(std::move(Functions)));
+  }
+
+  FunctionPassManager functionPasses(ArrayRef<Element> Pipeline) const {
+    FunctionPassManager Functions;
+    for (const Element &E : Pipeline)
+      addText(Functions, spell(E));
+    return Functions;
   }
 
   /// The module passes from which LV_REPLACE and LV_TIER are built.
   bool parseScaffolding(Spelling Written, ModulePassManager &Manager, ArrayRef<Element> Inner) const {
     auto [Name, Parameters] = Written;
-    if (Name == "lv-inline") {
-      if (int Threshold; !Parameters.getAsInteger(10, Threshold))
-        addInliner(Manager, Threshold, Inner);
-      else
-        addFailure(Manager, Owner, "lv-inline needs a threshold, as in lv-inline<50>");
+    if (Name == Inliner.Name && Parameters.empty()) {
+      addInliner(Manager, functionPasses(Inner));
+    } else if (int Threshold; Name == "lv-stock-inline" && !Parameters.getAsInteger(10, Threshold)) {
+      // LLVM's pipeline text has no way to give its inliner a threshold.
+      ModuleInlinerWrapperPass Stock(getInlineParams(Threshold), /*MandatoryFirst=*/false);
+      Stock.getPM().addPass(createCGSCCToFunctionPassAdaptor(functionPasses(Inner)));
+      Manager.addPass(std::move(Stock));
+    } else if (Name == "lv-host-callbacks") {
+      addHostCallbacks(Manager);
     } else if (Name == "lv-tier" && Inner.empty()) {
       if (Parameters.empty() || Parameters == "stock")
         addText(Manager, Owner->Rust.WrittenTier(Owner->State, !Parameters.empty()).ref().str());
@@ -172,7 +174,8 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
   Instruments.registerClassToPassNameCallback([&Instruments] {
     for (const PassNames &Pass : Passes)
       Instruments.addClassToPassName(Pass.Class, Pass.Name);
-    Instruments.addClassToPassName(StockSwitch.Class, StockSwitch.Name);
+    for (const PassNames &Pass : {StockSwitch, Inliner})
+      Instruments.addClassToPassName(Pass.Class, Pass.Name);
   });
   // The pass manager keeps optnone functions from function passes, so ours cannot speak for themselves.
   Instruments.registerBeforeSkippedPassCallback([](StringRef Class, Any Unit) {
@@ -182,8 +185,9 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
           remarkOptNone(Pass.Name, **F);
   });
   if (SkipsPasses)
-    Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, Any) {
-      return !Owner->InStandardPipeline || !Owner->Rust.Skips(Owner->State, Text::of(Class));
+    Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, Any Unit) {
+      return !Owner->InStandardPipeline ||
+             !Owner->Rust.Skips(Owner->State, Text::of(Class), any_cast<const Loop *>(&Unit) != nullptr);
     });
 }
 

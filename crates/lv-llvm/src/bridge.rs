@@ -77,7 +77,7 @@ struct Callbacks {
     drop_session: extern "C" fn(Box<Session>),
     pipeline_at: extern "C" fn(&mut Session, Hook, Phase, bool) -> Text,
     written_tier: extern "C" fn(&mut Session, bool) -> Text,
-    skips: unsafe extern "C" fn(&Session, Text) -> bool,
+    skips: unsafe extern "C" fn(&Session, Text, bool) -> bool,
     replacement: unsafe extern "C" fn(Text) -> Text,
     create_pass: unsafe extern "C" fn(&Session, PassKind, Text) -> Box<Pass>,
     drop_pass: extern "C" fn(Box<Pass>),
@@ -154,10 +154,10 @@ extern "C" fn written_tier(session: &mut Session, stock_only: bool) -> Text {
     Text::of(&session.pipeline)
 }
 
-unsafe extern "C" fn skips(session: &Session, class: Text) -> bool {
+unsafe extern "C" fn skips(session: &Session, class: Text, is_loop_pass: bool) -> bool {
     // SAFETY: the shim lends the text for this call.
     let class = unsafe { class.get() };
-    session.settings.as_ref().is_ok_and(|settings| hooks::skips(settings, &class))
+    session.settings.as_ref().is_ok_and(|settings| hooks::skips(settings, &class, is_loop_pass))
 }
 
 unsafe extern "C" fn replacement(stock_name: Text) -> Text {

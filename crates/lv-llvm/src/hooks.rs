@@ -37,9 +37,9 @@ pub fn skips_any(settings: &Settings) -> bool {
 }
 
 /// Whether a standard pipeline skips the stock pass of this C++ class.
-pub fn skips(settings: &Settings, class: &str) -> bool {
+pub fn skips(settings: &Settings, class: &str, is_loop_pass: bool) -> bool {
     match settings.tier {
-        Some(_) => tier::skips(class),
+        Some(_) => is_loop_pass || tier::skips(class),
         None => settings.replace.iter().any(|pass| class_of(pass) == class),
     }
 }

@@ -8,9 +8,6 @@ use lv_compute::settings::Tier;
 
 use crate::hooks::{Hook, Phase};
 
-/// Low enough that C barely grows, and high enough to flatten the small layers of C++ and Rust.
-const INLINE_THRESHOLD: u32 = 50;
-
 fn cleanup(tier: Tier) -> &'static str {
     match tier {
         Tier::Fast => "lv-pipeline",
@@ -18,25 +15,29 @@ fn cleanup(tier: Tier) -> &'static str {
     }
 }
 
-/// Promotes allocas and inlines. `in_walk` runs last on each part of the call graph.
-fn simplify(tier: Tier, in_walk: &str) -> String {
-    let cleanup = cleanup(tier);
-    format!(
-        "globaldce,function(sroa),{cleanup},lv-inline<{INLINE_THRESHOLD}>(function(sroa){in_walk}),globaldce"
-    )
+/// Drops dead functions, promotes allocas and inlines.
+fn simplify(tier: Tier) -> String {
+    let inliner = match tier {
+        Tier::Fast => "lv-inline",
+        // The threshold at which LLVM's inliner makes code most like ours.
+        Tier::FastStock => "lv-stock-inline<50>",
+    };
+    format!("globaldce,function(sroa),{},{inliner}(sroa),globaldce", cleanup(tier))
 }
+
+const SPLIT_COROUTINES: &str = "coro-cond(cgscc(coro-split))";
 
 pub fn pipeline_at(tier: Tier, hook: Hook, phase: Phase, optimizing: bool) -> String {
     match hook {
         // At -O0 the host runs its callbacks and lowers coroutines outside any inliner.
-        Hook::Early if !optimizing => simplify(tier, ""),
+        Hook::Early if !optimizing => simplify(tier),
         // Otherwise both live in the stock inliner's walk, which we skip whole.
-        Hook::Early if phase == Phase::ThinPreLink => simplify(tier, ",lv-host-callbacks"),
-        Hook::Early => simplify(tier, ",lv-host-callbacks,coro-split"),
+        Hook::Early if phase == Phase::ThinPreLink => format!("{},lv-host-callbacks", simplify(tier)),
+        Hook::Early => format!("{},lv-host-callbacks,{SPLIT_COROUTINES}", simplify(tier)),
         // After the lowering of `llvm.is.constant` and the like, whose dead branches must go.
         Hook::Last => cleanup(tier).to_owned(),
         // After devirtualization, which has to find calls as the front end wrote them.
-        Hook::FullLtoLast => format!("{},{}", simplify(tier, ""), cleanup(tier)),
+        Hook::FullLtoLast => format!("{},{}", simplify(tier), cleanup(tier)),
         Hook::Start | Hook::ScalarLate | Hook::FullLtoEarly => String::new(),
     }
 }
@@ -44,16 +45,16 @@ pub fn pipeline_at(tier: Tier, hook: Hook, phase: Phase, optimizing: bool) -> St
 /// What `lv-tier` stands for in a written pipeline: the tier with the lowering that any module needs.
 pub fn written(tier: Tier) -> String {
     format!(
-        "coro-early,function(ee-instrument,lower-expect),always-inline,{},coro-cleanup,elim-avail-extern,\
-         function(lower-constant-intrinsics),{},globaldce",
-        simplify(tier, ",coro-split"),
+        "coro-early,function(ee-instrument,lower-expect),always-inline,{},{SPLIT_COROUTINES},coro-cleanup,\
+         elim-avail-extern,function(lower-constant-intrinsics),{},globaldce",
+        simplify(tier),
         cleanup(tier),
     )
 }
 
 /// Whether the pass of this C++ class only optimizes, and so can be skipped.
 ///
-/// Loop canonicalization is not here: the pass manager relies on it around loop passes, even skipped ones.
+/// Loop canonicalization can be here only because the tier skips every loop pass, known or not.
 #[rustfmt::skip]
 pub fn skips(class: &str) -> bool {
     matches!(
@@ -62,12 +63,11 @@ pub fn skips(class: &str) -> bool {
         | "ArgumentPromotionPass" | "BDCEPass" | "CallSiteSplittingPass" | "CalledValuePropagationPass"
         | "ConstraintEliminationPass" | "ControlHeightReductionPass" | "CorrelatedValuePropagationPass"
         | "DSEPass" | "DeadArgumentEliminationPass" | "DivRemPairsPass" | "EarlyCSEPass" | "Float2IntPass"
-        | "GVNPass" | "GlobalOptPass" | "IPSCCPPass" | "IndVarSimplifyPass" | "InferAlignmentPass"
-        | "InjectTLIMappings" | "InstCombinePass" | "InstSimplifyPass" | "JumpThreadingPass" | "LICMPass"
-        | "LoopDeletionPass" | "LoopDistributePass" | "LoopFullUnrollPass" | "LoopLoadEliminationPass"
-        | "LoopRotatePass" | "LoopSinkPass" | "LoopUnrollPass" | "LoopVectorizePass" | "MemCpyOptPass"
-        | "MergedLoadStoreMotionPass" | "ModuleInlinerWrapperPass" | "MoveAutoInitPass"
-        | "NoRecurseLTOInferencePass" | "PostOrderFunctionAttrsPass" | "PromotePass"
+        | "GVNPass" | "GlobalOptPass" | "IPSCCPPass" | "InferAlignmentPass" | "InjectTLIMappings"
+        | "InstCombinePass" | "InstSimplifyPass" | "JumpThreadingPass" | "LCSSAPass" | "LoopDistributePass"
+        | "LoopLoadEliminationPass" | "LoopSimplifyPass" | "LoopSinkPass" | "LoopUnrollPass"
+        | "LoopVectorizePass" | "MemCpyOptPass" | "MergedLoadStoreMotionPass" | "ModuleInlinerWrapperPass"
+        | "MoveAutoInitPass" | "NoRecurseLTOInferencePass" | "PostOrderFunctionAttrsPass" | "PromotePass"
         | "RecomputeGlobalsAAPass" | "ReversePostOrderFunctionAttrsPass" | "SCCPPass" | "SLPVectorizerPass"
         | "SROAPass" | "SimplifyCFGPass" | "TailCallElimPass" | "VectorCombinePass"
         | "WarnMissedTransformationsPass"
