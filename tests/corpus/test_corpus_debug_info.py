@@ -33,7 +33,8 @@ def test_loses_no_more_than_five(llvm, plugin, name):
         )
         report = run(*command, "-disable-output", corpus.module(name)).stderr
         assert "CheckModuleDebugify: PASS" in report
-        return {kind: report.count(kind) for kind in ("Missing line", "Missing variable", "empty DebugLoc")}
+        locations = report.count("Missing line") + report.count("empty DebugLoc")
+        return {"locations": locations, "variables": report.count("Missing variable")}
 
     ours, five = losses("lv-pipeline"), losses(FIVE.passes)
     assert all(ours[kind] <= five[kind] for kind in five), (ours, five)

@@ -15,6 +15,9 @@ PRELUDE = f"""target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
 
 @first = global [{OBJECT_SIZE} x i8] zeroinitializer, align 16
 @second = global [{OBJECT_SIZE // 8} x i64] [{", ".join(f"i64 {k * k - 1}" for k in range(OBJECT_SIZE // 8))}]
+@table = constant {{ i8, [3 x i16], i64, [2 x i32], [{OBJECT_SIZE} x i8] }} {{
+  i8 -3, [3 x i16] [i16 1, i16 -2, i16 515], i64 u0x8877665544332211, [2 x i32] [i32 7, i32 0],
+  [{OBJECT_SIZE} x i8] c"{"Text" * (OBJECT_SIZE // 4)}" }}
 @escaped = global ptr @first
 @nullable = global ptr null
 
@@ -312,7 +315,7 @@ class _Function:
         b = self.b
         types = [*b.types, *b.types, "i1", b.types[0]]
         parameters = [Value(type, f"%a{at}", risky=at == len(types) - 1) for at, type in enumerate(types)]
-        parameters += [Value("ptr", name, room=OBJECT_SIZE) for name in ("%p", "%q")]
+        parameters += [Value("ptr", name, room=OBJECT_SIZE) for name in ("%p", "%q", "%own")]
         b.block.scope += [Value("ptr", name, room=OBJECT_SIZE) for name in ("@first", "@second")] + parameters
         for _ in range(b.random.randrange(3)):
             slot = b.define("ptr", f"alloca [{OBJECT_SIZE} x i8], align 16", risky=False, room=OBJECT_SIZE)
@@ -327,9 +330,11 @@ class _Function:
             if b.chance(0.6):
                 self.show(start)
         self.finish()
+        promises = {"%own": "noalias noundef align 8 ", parameters[len(types) - 1].name: ""}
         listed = ", ".join(
-            f"{value.type}{'' if value.risky else ' noundef'} {value.name}" for value in parameters
+            f"{each.type} {promises.get(each.name, 'noundef ')}{each.name}" for each in parameters
         )
+        listed += ", ptr noalias noundef readonly %fixed"
         return f"define {b.types[0]} {self.name}({listed}) personality ptr @personality {{\n{b.body()}}}\n"
 
 

@@ -251,6 +251,25 @@ def load(b: Builder) -> Value:
     return emit(b, Recipe("load", "", (place,), type))
 
 
+def load_unchanging(b: Builder) -> None:
+    """Reads a constant, or a `noalias readonly` argument. Neither is in scope, so nothing writes to them."""
+    offset = b.random.choice((0, 0, 1, 2, 4, 8, 9, 16, 20, 24, 25))
+    places = ("%fixed", "@table", *[f"getelementptr (i8, ptr @table, i64 {offset})"] * 2)
+    type = b.random.choice((*b.types, "i8", "i16", "i32", "i64"))
+    loaded = b.define(type, f"load {type}, ptr {b.random.choice(places)}, align 1", risky=False)
+    convert(b, loaded, b.types[0])
+
+
+def address_bits(b: Builder) -> None:
+    """Tests a pointer's alignment, or whether it is null, by way of an integer."""
+    pointer = b.variable("ptr") or b.pointer(1)
+    number = Value("i64", b.new_name("%v"), pointer.risky)
+    b.say(f"{number.name} = ptrtoint {pointer} to i64")
+    if b.chance(0.7):
+        number = b.define("i64", f"and {number}, {b.random.choice((1, 3, 7, 15))}", pointer.risky)
+    b.define("i1", f"icmp {b.random.choice(_PREDICATES[:2])} {number}, 0", pointer.risky)
+
+
 def store(b: Builder) -> None:
     type, place = _accessed(b)
     volatile = " volatile" if b.chance(0.05) else ""
@@ -390,7 +409,7 @@ Statement = Callable[[Builder], object]
 
 PURE: dict[Statement, float] = {repeat: 22, binary: 16, shift: 4, division: 2, compare: 7, cast: 5, select: 5}
 PURE |= {compare_pointers: 1, freeze: 1, intrinsic: 4, aggregate: 1.5, vector: 0.7, address: 4}
-PURE |= {probe: 6}
+PURE |= {probe: 6, address_bits: 1, load_unchanging: 1.5}
 """The statements that write nothing, each with how often it is drawn."""
 
 EFFECTS: dict[Statement, float] = {load: 9, store: 8, pointer_in_memory: 2, call: 3, assume: 1}

@@ -72,15 +72,21 @@ inline Lane compare(const ICmpInst &I, const Lane &A, const Lane &B) {
   bool Open = A.isOpen() || B.isOpen();
   bool SignsDiffer = I.hasSameSign() && (Open || A.Bits.isNegative() != B.Bits.isNegative());
   APInt Result(1, ICmpInst::compare(A.Bits, B.Bits, I.getPredicate()));
+  Open &= !I.isEquality() || (A.Bits ^ B.Bits).isSubsetOf(A.Open | B.Open);
   return blurred(Result, Open, A.Poison || B.Poison || SignsDiffer);
 }
 
-inline Lane convert(const CastInst &I, const Lane &A) {
+inline Lane convert(const CastInst &I, const Lane &A, Role As) {
   unsigned To = laneWidth(I.getType()->getScalarType()), From = A.width();
   bool Poison = A.Poison || (A.isOpen() && I.hasPoisonGeneratingFlags());
   switch (I.getOpcode()) {
   case Instruction::SExt: return {A.Bits.sext(To), A.Open.sext(To), Poison};
   case Instruction::ZExt: return {A.Bits.zext(To), A.Open.zext(To), Poison || (I.hasNonNeg() && A.Bits.isNegative())};
+  case Instruction::PtrToInt: {
+    // The upper half is the object's number, which differs between two runs.
+    bool Numbered = As == Role::Original && !A.Bits.isZero();
+    return {A.Bits.zextOrTrunc(To), (A.Open | APInt::getHighBitsSet(64, Numbered ? 32 : 0)).zextOrTrunc(To), Poison};
+  }
   case Instruction::Trunc: {
     APInt Low = A.Bits.trunc(To);
     bool Lost = (I.hasNoUnsignedWrap() && Low.zext(From) != A.Bits) || (I.hasNoSignedWrap() && Low.sext(From) != A.Bits);

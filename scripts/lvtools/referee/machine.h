@@ -362,7 +362,7 @@ private:
       else if (auto *Compare = dyn_cast<ICmpInst>(&I))
         L = compare(*Compare, L, B[At]);
       else if (auto *Cast = dyn_cast<CastInst>(&I))
-        L = convert(*Cast, L);
+        L = convert(*Cast, L, As);
       else if (!isa<FreezeInst>(I))
         throw Stop{std::string(I.getOpcodeName()) + " is not supported"};
       else if (L.Poison)

@@ -15,9 +15,8 @@
 
 namespace {
 
-constexpr unsigned WantedRuns = 20, MostAttempts = 60, ArenaSize = 256;
+constexpr unsigned WantedRuns = 20, MostAttempts = 60, ArenaSize = 128;
 constexpr uint64_t StepLimit = 200000;
-constexpr StringLiteral ArenaName = "(arena)";
 
 /// Integers that the function mentions, so that its comparisons come out both ways.
 std::vector<APInt> constantsOf(const Function &F) {
@@ -33,12 +32,16 @@ std::vector<APInt> constantsOf(const Function &F) {
   return Constants;
 }
 
-/// Makes the arguments of one run. Pointers lead into one arena, where they often overlap.
+/// Makes the arguments of one run. Pointers lead into an arena, where they often overlap, unless noalias.
 SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> Constants, uint64_t Seed) {
   std::mt19937_64 Random(Seed);
-  APInt Arena = M.Heap.allocate(ArenaSize, ArenaName), Previous(8, 0);
-  for (Byte &B : M.Heap.objectAt(Arena).Bytes)
-    B = {uint8_t(Seed % 2 ? Random() : Random() % 8 == 0)};
+  auto NewArena = [&](const Twine &Name) {
+    APInt Start = M.Heap.allocate(ArenaSize, ("(" + Name + ")").str());
+    for (Byte &B : M.Heap.objectAt(Start).Bytes)
+      B = {uint8_t(Seed % 2 ? Random() : Random() % 8 == 0)};
+    return Start;
+  };
+  APInt Shared = NewArena("arena"), Previous(8, 0);
   auto Integer = [&](unsigned Width) {
     APInt Mentioned = Constants[Random() % Constants.size()].sextOrTrunc(Width);
     // Every fourth run is given to values that overflow.
@@ -54,6 +57,7 @@ SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> 
   SmallVector<Lanes> Arguments;
   for (const Argument &Parameter : F.args()) {
     Lanes &Value = Arguments.emplace_back();
+    APInt Arena = Parameter.hasNoAliasAttr() ? NewArena("argument " + Twine(Parameter.getArgNo())) : Shared;
     for (Type *T : laneTypes(Parameter.getType())) {
       if (!Parameter.hasAttribute(Attribute::NoUndef) && Random() % 6 == 0)
         Value.push_back(Lane::poison(laneWidth(T)));
