@@ -11,17 +11,24 @@ from lvtools.process import run
 
 MODES = [{"LV_AUTO_INSERT": "1"}, {"LV_REPLACE": "1"}, {"LV_TIER": "fast"}]
 each_mode = pytest.mark.parametrize("mode", MODES, ids=lambda mode: next(iter(mode)))
+each_mode_and_vulkan = pytest.mark.parametrize(
+    ("mode", "backend"),
+    [*((mode, "cpu") for mode in MODES), (MODES[0], "vulkan")],
+    ids=lambda value: next(iter(value)) if isinstance(value, dict) else value,
+)
 RUSTC = ("rustc", "--edition=2021", PROGRAMS / "words.rs")
 
 
-@pytest.mark.parametrize("level", ["-O1", "-O2", "-O3", "-Os", "-Oz"])
+@pytest.mark.parametrize(
+    ("level", "backend"), [(f"-O{level}", "cpu") for level in "123sz"] + [("-O2", "vulkan")]
+)
 def test_clang(clang, trace, c_output, tmp_path, level):
     settings = trace.settings(LV_AUTO_INSERT="1")
     assert output_of(*clang, level, "-g", *C_PROGRAM, folder=tmp_path, env=settings) == c_output
     trace.assert_changed_on_backend()
 
 
-@each_mode
+@each_mode_and_vulkan
 def test_clangxx_with_coroutines(llvm, plugin, trace, stock_output, tmp_path, mode):
     compiler = (llvm.tool("clang++"), "-std=c++20", "-O2", PROGRAMS / "generator.cpp")
     ours = output_of(*compiler, f"-fpass-plugin={plugin}", folder=tmp_path, env=trace.settings(**mode))
@@ -30,7 +37,7 @@ def test_clangxx_with_coroutines(llvm, plugin, trace, stock_output, tmp_path, mo
 
 
 @pytest.mark.default_llvm
-@each_mode
+@each_mode_and_vulkan
 def test_flang(llvm, plugin, trace, stock_output, tmp_path, mode):
     compiler = (llvm.tool("flang"), "-O2", PROGRAMS / "stencil.f90")
     ours = output_of(*compiler, f"-fpass-plugin={plugin}", folder=tmp_path, env=trace.settings(**mode))
@@ -42,7 +49,7 @@ def test_flang(llvm, plugin, trace, stock_output, tmp_path, mode):
 @pytest.mark.parametrize(
     ("flags", "mode"),
     [
-        pytest.param(["-O", "-Ccodegen-units=16"], MODES[0], id="many-units"),
+        pytest.param(["-Copt-level=1", "-Ccodegen-units=16"], MODES[0], id="many-units"),
         pytest.param(["-Cpasses=lv-pipeline"], {}, id="passes"),
         pytest.param(["-Copt-level=1", "-g"], MODES[2], id="tier"),
         pytest.param(["-O", "-Clto=thin"], {"LV_AUTO_INSERT": "lto"}, id="thin-lto", marks=pytest.mark.long),

@@ -42,7 +42,7 @@ def unchanged(embedder):
     return embedder("once", "no-op-module").stdout
 
 
-@pytest.mark.parametrize("linkage", ["shared", "static"])
+@pytest.mark.parametrize(("linkage", "backend"), [("shared", "cpu"), ("static", "cpu"), ("static", "vulkan")])
 def test_jit(llvm, root, build, trace, c_output, tmp_path, linkage):
     run(
         llvm.tool("clang"),
@@ -102,10 +102,16 @@ def test_a_forked_child_is_refused_its_parents_device(embedder):
     assert "fork" in result.stderr
 
 
-@pytest.mark.parametrize("stride", [11, pytest.param(1, marks=pytest.mark.long)])
-def test_a_fault_at_any_vulkan_call(embedder, unchanged, stride):
+@pytest.mark.parametrize(
+    "calls",
+    [
+        pytest.param((4**power for power in itertools.count()), id="some"),
+        pytest.param(itertools.count(1), id="all", marks=pytest.mark.long),
+    ],
+)
+def test_a_fault_at_any_vulkan_call(embedder, unchanged, calls):
     expected, refusals = embedder("once").stdout, {"lost": 0, "memory": 0}
-    for call in itertools.count(1, stride):
+    for call in calls:
         for fault in refusals:
             injected = {"LV_TEST_DEVICE": f"{fault}@{call}"}
             strict = embedder("once", LV_BACKEND="vulkan", **injected)

@@ -48,7 +48,7 @@ def test_clang_fails_with_one_message(fails, settings, expected):
 
 def test_a_damaged_shader(fails, plugin, tmp_path):
     built = max(plugin.parent.glob("build/lv-vulkan-*/out/spv"), key=lambda path: path.stat().st_mtime)
-    for shader in shutil.copytree(built, tmp_path / "spv").glob("*.spv"):
+    for shader in shutil.copytree(built, tmp_path / "spv").rglob("*.spv"):
         shader.write_bytes(shader.read_bytes()[:100])
     fails({"LV_SHADER_DIR": str(tmp_path / "spv")}, str(tmp_path / "spv"))
 

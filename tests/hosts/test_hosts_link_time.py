@@ -13,17 +13,21 @@ def link(llvm):
 
 def bitcode(llvm, folder, kind):
     """The program's objects, left unoptimized so that the link has work to do."""
+    objects = [source.with_suffix(".o").name for source in C_PROGRAM]
     run(
         llvm.tool("clang"),
         "-O1",
-        f"-flto={kind}",
+        "-emit-llvm",
         "-Xclang",
         "-disable-llvm-passes",
         "-c",
         *C_PROGRAM,
         cwd=folder,
     )
-    return [source.with_suffix(".o").name for source in C_PROGRAM]
+    for name in objects:
+        summary = ["-thinlto-bc"] if kind == "thin" else []
+        run(llvm.tool("opt"), "-passes=sroa", *summary, name.replace(".o", ".bc"), "-o", name, cwd=folder)
+    return objects
 
 
 @pytest.mark.parametrize("kind", ["full", "thin"])
@@ -32,6 +36,7 @@ def test_lld(llvm, plugin, link, trace, c_output, tmp_path, kind, mode):
     command = (*link, f"-Wl,--load-pass-plugin={plugin}", *bitcode(llvm, tmp_path, kind))
     assert output_of(*command, folder=tmp_path, env=trace.settings(**mode)) == c_output
     trace.assert_changed_on_backend()
+    assert len({entry["module"] for entry in trace.runs()}) == {"full": 1, "thin": len(C_PROGRAM)}[kind]
 
 
 @pytest.mark.parametrize("kind", ["full", "thin"])
