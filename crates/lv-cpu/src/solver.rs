@@ -1,4 +1,6 @@
 //! The CPU solver: the rules of `lv-rules`, in the order that suits one thread on one function.
+//!
+//! Stages are not inlined: as an argument, `Work` is known not to alias its tables, which saves reloads.
 
 mod constants;
 mod leaders;
@@ -30,8 +32,7 @@ impl Solver {
         if work.needs_constants() {
             self.propagation.run(work);
         }
-        (0..shape.nodes).for_each(|n| work.start_value(n));
-        (0..shape.blocks).for_each(|b| work.choose_edges(b));
+        start_values(work);
         reach::find_reached(work, &mut self.dominators);
         if work.needs_numbering() {
             number(work);
@@ -50,6 +51,13 @@ impl Solver {
     }
 }
 
+#[inline(never)]
+fn start_values(work: &mut Work) {
+    (0..work.shape.nodes).for_each(|n| work.start_value(n));
+    (0..work.shape.blocks).for_each(|b| work.choose_edges(b));
+}
+
+#[inline(never)]
 fn number(work: &mut Work) {
     work.slots.0.fill(NONE);
     for b in 0..work.shape.blocks {
@@ -60,6 +68,7 @@ fn number(work: &mut Work) {
     }
 }
 
+#[inline(never)]
 fn clean_up(work: &mut Work) {
     let shape = work.shape;
     (0..shape.blocks).for_each(|b| work.start_chain(b));
@@ -71,6 +80,7 @@ fn clean_up(work: &mut Work) {
     }
 }
 
+#[inline(never)]
 fn read_plan(work: &Work, plan: &mut Plan) {
     let (shape, tally) = (work.shape, work.tally[0]);
     plan.clear();

@@ -28,6 +28,7 @@ pub struct Propagation {
 }
 
 impl Propagation {
+    #[inline(never)]
     pub fn run(&mut self, work: &mut Work) {
         let shape = work.shape;
         (0..shape.nodes).for_each(|n| work.start_cell(n));

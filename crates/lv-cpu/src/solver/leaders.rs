@@ -6,6 +6,7 @@ use lv_rules::state::presence;
 
 /// In a preorder walk, a leader that doesn't dominate the current block dominates no later one either, so
 /// each class needs to remember only one.
+#[inline(never)]
 pub fn choose(work: &mut Work, preorder: &mut Vec<u32>) {
     preorder.clear();
     preorder.resize(work.tree[0].size as usize, 0);

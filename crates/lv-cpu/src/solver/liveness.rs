@@ -4,6 +4,7 @@ use lv_ir::{NONE, op};
 use lv_rules::Work;
 use lv_rules::state::presence;
 
+#[inline(never)]
 pub fn mark(work: &mut Work, stack: &mut Vec<u32>) {
     // Lifetime markers wait at the bottom of the stack until the end.
     stack.clear();
@@ -29,7 +30,7 @@ pub fn mark(work: &mut Work, stack: &mut Vec<u32>) {
 }
 
 /// Uses the inputs of `n`, and stacks those that become live after the sweep has passed them.
-#[inline]
+#[inline(always)]
 fn use_inputs(work: &mut Work, n: u32, sweep: u32, stack: &mut Vec<u32>) {
     for k in 0..work.input_count(n) {
         let revived = work.use_input(n, k);
