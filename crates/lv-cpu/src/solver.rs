@@ -40,11 +40,13 @@ impl Solver {
                 (0..shape.blocks).for_each(|b| work.adopt_choice(b));
                 reach::find_reached(work, &mut self.dominators);
             }
-            leaders::choose(work, &mut self.stack);
+            if work.tally[0].shared != 0 {
+                leaders::choose(work, &mut self.stack);
+            }
         }
         reach::find_kept(work, &mut self.stack);
         liveness::mark(work, &mut self.stack);
-        if work.wants(stage::CFG) {
+        if edits_flow(work) {
             clean_up(work);
         }
         read_plan(work, plan);
@@ -68,12 +70,16 @@ fn number(work: &mut Work) {
     }
 }
 
+fn edits_flow(work: &Work) -> bool {
+    work.wants(stage::CFG) && (work.shape.blocks > 1 || work.shape.edges != 0)
+}
+
 #[inline(never)]
 fn clean_up(work: &mut Work) {
     let shape = work.shape;
     (0..shape.blocks).for_each(|b| work.start_chain(b));
     (0..shape.edges).for_each(|position| work.start_link(position));
-    if shape.edges != 0 && work.needs_cleanup() {
+    if work.needs_cleanup() {
         (0..shape.instructions).for_each(|n| work.weigh(n));
         work.start_cleanup();
         while work.step() {}
@@ -88,13 +94,13 @@ fn read_plan(work: &Work, plan: &mut Plan) {
         let edit = work.node_edit(n);
         if edit.fate != fate::KEEP {
             plan.nodes.push(edit);
-        } else if tally.facts != 0 {
+        } else if let count @ 1.. = work.editable_uses(n) {
             let first = work.nodes[n].first;
-            let uses = (first..first + work.editable_uses(n)).map(|slot| work.use_edit(slot));
+            let uses = (first..first + count).map(|slot| work.use_edit(slot));
             plan.uses.extend(uses.filter(|edit| edit.with != NONE));
         }
     }
-    if work.wants(stage::CFG) {
+    if edits_flow(work) {
         plan.blocks.extend((0..shape.blocks).map(|b| work.block_edit(b)).filter(|edit| edit.block != NONE));
         plan.edges.extend((0..shape.edges).map(|e| work.edge_edit(e)).filter(|edit| edit.edge != NONE));
         plan.rows.extend((0..tally.rows).map(|index| work.new_argument(index)));

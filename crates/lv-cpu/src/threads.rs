@@ -88,8 +88,8 @@ pub fn worthwhile(instructions: usize) -> usize {
     (instructions / INSTRUCTIONS_PER_THREAD).max(1)
 }
 
-/// The indices of `sizes`, with the large ones first and largest first, so that none is left for the end.
-/// The small ones keep their order, which is that of their memory.
+/// The indices of `sizes`, with the large ones first and largest first, so that none is left for the end
+/// and scratch memory grows once. The small ones keep their order, which is that of their memory.
 pub fn largest_first(sizes: &[usize]) -> Vec<usize> {
     let small = sizes.iter().sum::<usize>() / 512;
     let (mut order, rest): (Vec<_>, Vec<_>) = (0..sizes.len()).partition(|&index| sizes[index] > small);

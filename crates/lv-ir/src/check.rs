@@ -290,7 +290,7 @@ impl Proof<'_> {
     fn check_phis(&self, b: u32, per_block: &mut [(u32, Edge)]) -> Result<(), Rejection> {
         let outcome = self.outcome;
         let block = &outcome.function.blocks[b as usize];
-        let kept = || (block.first..block.first + block.phis).filter(|&phi| outcome.fate(phi) == fate::KEEP);
+        let kept = || (block.first..block.first + block.phis).filter(|&phi| outcome.is_untouched(phi));
         if outcome.block(b).place != place::STAYS {
             return kept().next().map_or(Ok(()), |phi| Err(Rejection::StillUsed(phi)));
         }
@@ -337,6 +337,7 @@ impl Proof<'_> {
             require(fits, Rejection::Misfit(old))?;
         }
         let is_replaced = |slot| plan.uses.binary_search_by_key(&slot, |edit| edit.slot).is_ok();
+        let instructions = function.instructions();
         let mut makes_switch = false;
         for (block, b) in function.blocks.iter().zip(0..) {
             let (edit, head) = (outcome.block(b), outcome.block(outcome.head(b)));
@@ -346,20 +347,24 @@ impl Proof<'_> {
             if block.phis != 0 {
                 self.check_phis(b, per_block)?;
             }
+            let is_hoisted = outcome.is_hoisted(b);
             let old = function.nodes[block.terminator as usize].op;
             let ends_chain = head.place == place::STAYS && head.exit == b;
             let terminator_stays =
                 old == op::INVOKE || (ends_chain && edit.op == old && edit.condition == NONE);
             for n in block.first + block.phis..block.terminator + u32::from(terminator_stays) {
-                if outcome.fate(n) != fate::KEEP {
+                if !outcome.is_untouched(n) {
                     continue;
                 }
                 let node = &function.nodes[n as usize];
                 require(head.place == place::STAYS, Rejection::NotRemovable(n))?;
-                require(!outcome.is_hoisted(b) || node.traits & traits::CHEAP != 0, Rejection::NotCheap(n))?;
+                require(!is_hoisted || node.traits & traits::CHEAP != 0, Rejection::NotCheap(n))?;
                 for (&v, slot) in function.operands_of(node).iter().zip(node.first..) {
-                    self.check_use(v, Point { block: b, index: n })
-                        .or_else(|rejection| require(is_replaced(slot), rejection))?;
+                    let is_leaf = v >= instructions;
+                    if !(is_leaf || ((block.first..n).contains(&v) && outcome.is_untouched(v))) {
+                        self.check_use(v, Point { block: b, index: n })
+                            .or_else(|rejection| require(is_replaced(slot), rejection))?;
+                    }
                 }
             }
             if ends_chain && edit.condition != NONE {

@@ -145,6 +145,12 @@ impl<'a> Outcome<'a> {
         edit.map_or(fate::KEEP, |edit| edit.fate)
     }
 
+    /// Whether the plan leaves instruction `n` in place.
+    #[inline]
+    pub fn is_untouched(&self, n: u32) -> bool {
+        self.tables.edit_of[n as usize] == NONE
+    }
+
     /// What stands for `v`, which is a node or a select.
     #[inline]
     pub fn operand(&self, v: u32) -> Operand {

@@ -28,6 +28,13 @@ template <typename T> T *inherit(T *New, const Instruction *Old) {
 
 extern "C" {
 
+/// An instruction's operands lie just before it.
+void lv_prefetch(const char *Instruction) {
+  __builtin_prefetch(Instruction - 64, 1);
+  __builtin_prefetch(Instruction, 1);
+  __builtin_prefetch(Instruction + 64, 1);
+}
+
 Value *lv_make_constant(Function *F, Value *Like, uint64_t Bits) {
   Type *T = Like ? Like->getType() : Type::getInt1Ty(F->getContext());
   return T->isPointerTy() ? Constant::getNullValue(T) : ConstantInt::get(T, Bits);
@@ -92,7 +99,9 @@ void lv_truncate_phi(PHINode *Phi, uint32_t Count) {
     Phi->removeIncomingValue(Size - 1, /*DeletePHIIfEmpty=*/false);
 }
 
-void lv_set_successor(Instruction *Terminator, uint32_t Index, BasicBlock *To) { Terminator->setSuccessor(Index, To); }
+void lv_set_successor(Instruction *Terminator, uint32_t Index, BasicBlock *To) {
+  Terminator->setSuccessor(Index, To);
+}
 
 /// The new terminators go after the old one of Block, which is erased later.
 Instruction *lv_append_jump(BasicBlock *Block, BasicBlock *To, Instruction *Old) {

@@ -25,7 +25,8 @@ uint64_t flatSize(Type *T, const DataLayout &Layout) {
 /// The field of a packed struct in which Offset falls; Offset becomes relative to it.
 const Constant *fieldAt(const ConstantStruct &Struct, uint64_t &Offset, const DataLayout &Layout) {
   constexpr unsigned MostFields = 16;
-  for (unsigned K = 0; K < std::min(Struct.getNumOperands(), MostFields) && Struct.getType()->isPacked(); ++K) {
+  for (unsigned K = 0; K < std::min(Struct.getNumOperands(), MostFields) && Struct.getType()->isPacked();
+       ++K) {
     uint64_t Size = flatSize(Struct.getOperand(K)->getType(), Layout);
     if (Offset < Size)
       return Struct.getOperand(K);
@@ -43,7 +44,8 @@ std::optional<uint64_t> lv::readInitializer(const LoadInst &Load) {
   uint64_t Offset = 0;
   if (auto *GEP = dyn_cast<GEPOperator>(Address)) {
     auto *Index = GEP->getNumIndices() == 1 ? dyn_cast<ConstantInt>(GEP->getOperand(1)) : nullptr;
-    if (!Index || !GEP->getSourceElementType()->isIntegerTy(8) || Index->isNegative() || Index->getValue().uge(1 << 14))
+    if (!Index || !GEP->getSourceElementType()->isIntegerTy(8) || Index->isNegative() ||
+        Index->getValue().uge(1 << 14))
       return std::nullopt;
     Address = GEP->getPointerOperand();
     Offset = Index->getZExtValue();

@@ -41,8 +41,8 @@ uint32_t stableOpcode(unsigned Opcode) {
     return FormerBr;
 #endif
   switch (Opcode) {
-#define HANDLE_INST(Number, Name, Class)                                                                      \
-  case Number:                                                                                                \
+#define HANDLE_INST(Number, Name, Class)                                                                     \
+  case Number:                                                                                               \
     return LLVM##Name;
 #include "llvm/IR/Instruction.def"
   }
@@ -67,7 +67,8 @@ uint32_t scalarSize(const Type *T, uint32_t PointerBits) {
 
 void readAddress(const GetElementPtrInst &GEP, RawInstruction &Raw) {
   Raw.Key = GEP.getSourceElementType();
-  Raw.Flags |= flagIf(GEP.getRawSubclassOptionalData() & GEPNoWrapFlags::noUnsignedWrap().getRaw(), NoUnsignedWrap);
+  Raw.Flags |=
+      flagIf(GEP.getRawSubclassOptionalData() & GEPNoWrapFlags::noUnsignedWrap().getRaw(), NoUnsignedWrap);
   Raw.Flags |= flagIf(cast<GEPOperator>(GEP).isInBounds(), InBounds);
   if (GEP.getNumOperands() != 2 || kindOf(GEP.getSourceElementType()) != 8)
     return;
@@ -103,7 +104,7 @@ void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw
     break;
   case Instruction::Load:
     Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple) |
- flagIf(isa<Constant>(I.getOperand(0)) && readInitializer(cast<LoadInst>(I)), ReadsConstant);
+                 flagIf(isa<Constant>(I.getOperand(0)) && readInitializer(cast<LoadInst>(I)), ReadsConstant);
     Raw.Detail = scalarSize(I.getType(), PointerBits);
     break;
   case Instruction::Store:
@@ -139,22 +140,43 @@ void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw
   }
 }
 
-void readOperands(const Instruction &I, Reader &R) {
-  auto Add = [&](const Value *V) { R.Operands.push_back(reinterpret_cast<uintptr_t>(V)); };
+/// Writes the operands of I, of which there are at most twice getNumOperands(), and gives their end.
+uintptr_t *readOperands(const Instruction &I, uintptr_t *Out) {
+  auto Add = [&](const Value *V) { *Out++ = reinterpret_cast<uintptr_t>(V); };
   if (auto *Phi = dyn_cast<PHINode>(&I)) {
     for (unsigned K = 0, End = Phi->getNumIncomingValues(); K != End; ++K) {
       Add(Phi->getIncomingValue(K));
-      R.Operands.push_back(Phi->getIncomingBlock(K)->getNumber());
+      *Out++ = Phi->getIncomingBlock(K)->getNumber();
     }
+  } else if (!I.isTerminator()) {
+    for (const Value *V : I.operand_values())
+      Add(V);
   } else if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
     Add(Switch->getCondition());
     for (const auto &Case : Switch->cases())
       Add(Case.getCaseValue());
   } else {
     for (const Value *V : I.operand_values())
-      if (!I.isTerminator() || !isa<BasicBlock>(V))
+      if (!isa<BasicBlock>(V))
         Add(V);
   }
+  return Out;
+}
+
+void readInstruction(const Instruction &I, uint32_t PointerBits, Reader &R) {
+  Type *T = I.getType();
+  uint32_t Kind = kindOf(T), First = R.Operands.size();
+  uint32_t Flags = flagIf(I.getRawSubclassOptionalData(), HasFlags) |
+                   flagIf(I.hasMetadataOtherThanDebugLoc(), HasMetadata);
+  if (Kind == OtherKind)
+    Flags |= flagIf(T->isX86_AMXTy() || T->isTargetExtTy(), IsUnselectable) | flagIf(T->isTokenTy(), IsToken);
+  R.Operands.resize_for_overwrite(First + 2 * size_t(I.getNumOperands()));
+  R.Operands.truncate(readOperands(I, R.Operands.data() + First) - R.Operands.data());
+  R.Instructions.resize_for_overwrite(R.Instructions.size() + 1);
+  RawInstruction &Raw = R.Instructions.back();
+  Raw = {&I,    T, nullptr, stableOpcode(I.getOpcode()),        Kind,
+         Flags, 0, First,   uint32_t(R.Operands.size() - First)};
+  readDetails(I, PointerBits, Raw);
 }
 
 void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {
@@ -169,19 +191,21 @@ void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {
 }
 
 void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
-  RawBlock Raw = {&Block, Block.getNumber(), flagIf(Block.hasAddressTaken(), AddressTaken),
-                  uint32_t(R.Instructions.size()), 0, uint32_t(R.Successors.size()), 0, {0, 0}};
+  RawBlock Raw = {&Block,
+                  Block.getNumber(),
+                  flagIf(Block.hasAddressTaken(), AddressTaken),
+                  uint32_t(R.Instructions.size()),
+                  0,
+                  uint32_t(R.Successors.size()),
+                  0,
+                  {0, 0}};
+  bool AtTop = true;
   for (const Instruction &I : Block) {
-    Type *T = I.getType();
-    RawInstruction Read = {&I, T, nullptr, stableOpcode(I.getOpcode()), kindOf(T), 0, 0, uint32_t(R.Operands.size()), 0};
-    Read.Flags = flagIf(I.getRawSubclassOptionalData(), HasFlags) | flagIf(I.hasMetadataOtherThanDebugLoc(), HasMetadata);
-    if (Read.TypeKind == OtherKind)
-      Read.Flags |= flagIf(T->isX86_AMXTy() || T->isTargetExtTy(), IsUnselectable) | flagIf(T->isTokenTy(), IsToken);
-    readDetails(I, PointerBits, Read);
-    readOperands(I, R);
-    Read.Operands = R.Operands.size() - Read.FirstOperand;
-    R.Instructions.push_back(Read);
-    Raw.Flags |= flagIf(I.isEHPad(), IsPad);
+    readInstruction(I, PointerBits, R);
+    if (AtTop && !isa<PHINode>(I)) {
+      Raw.Flags |= flagIf(I.isEHPad(), IsPad);
+      AtTop = false;
+    }
   }
   const Instruction &Terminator = Block.back();
   if (auto *Invoke = dyn_cast<InvokeInst>(&Terminator)) {
@@ -229,13 +253,15 @@ void promiseParameter(AttributeSet Attributes, Promise &Promised) {
 
 /// Sees through a pointer made of an integer, and through that pointer made an integer again.
 void promiseExpression(const ConstantExpr &Expression, uint32_t PointerBits, Promise &Promised) {
-  bool IsInteger = Expression.getOpcode() == Instruction::PtrToInt && kindOf(Expression.getType()) == PointerBits;
+  bool IsInteger =
+      Expression.getOpcode() == Instruction::PtrToInt && kindOf(Expression.getType()) == PointerBits;
   auto *Pointer = IsInteger ? dyn_cast<ConstantExpr>(Expression.getOperand(0)) : &Expression;
   if (!Pointer || Pointer->getOpcode() != Instruction::IntToPtr || kindOf(Pointer->getType()) != PointerKind)
     return;
   auto *Address = dyn_cast<ConstantInt>(Pointer->getOperand(0));
   if (Address && kindOf(Address->getType()) == PointerBits)
-    Promised = {Address->getZExtValue(), Address->getZExtValue(), IsInteger ? HasRange : flagIf(!Address->isZero(), NonNull), 0};
+    Promised = {Address->getZExtValue(), Address->getZExtValue(),
+                IsInteger ? HasRange : flagIf(!Address->isZero(), NonNull), 0};
 }
 
 bool hasRigidAttribute(AttributeList List) {
@@ -270,8 +296,14 @@ void lv_read_function(Reader *R, const Function *F, RawFunction *Raw) {
   uint32_t PointerBits = F->getDataLayout().getPointerSizeInBits(0);
   for (const BasicBlock &Block : *F)
     readBlock(Block, PointerBits, *R);
-  *Raw = {spanOf(R->Blocks), spanOf(R->Instructions), spanOf(R->Operands), spanOf(R->Successors),
-          {0, 0}, F->getMaxBlockNumber(), PointerBits, functionFlags(*F)};
+  *Raw = {spanOf(R->Blocks),
+          spanOf(R->Instructions),
+          spanOf(R->Operands),
+          spanOf(R->Successors),
+          {0, 0},
+          F->getMaxBlockNumber(),
+          PointerBits,
+          functionFlags(*F)};
   // Arguments that were never built have no uses.
   if (!F->hasLazyArguments()) {
     Raw->Arguments[0] = reinterpret_cast<uintptr_t>(F->arg_begin());
@@ -289,10 +321,13 @@ void lv_read_value(const Value *V, uint32_t PointerBits, RawValue *Raw) {
       Raw->Promised = {Integer->getZExtValue(), Integer->getZExtValue(), HasRange, 0};
   } else if (auto *Parameter = dyn_cast<Argument>(V)) {
     Raw->Kind = ValueKind::Argument;
-    promiseParameter(Parameter->getParent()->getAttributes().getParamAttrs(Parameter->getArgNo()), Raw->Promised);
+    promiseParameter(Parameter->getParent()->getAttributes().getParamAttrs(Parameter->getArgNo()),
+                     Raw->Promised);
   } else if (auto *Global = dyn_cast<GlobalObject>(V)) {
-    Raw->Kind = isa<GlobalVariable>(V) && !Global->isAbsoluteSymbolRef() ? ValueKind::Variable : ValueKind::Other;
-    Raw->Promised.Flags = flagIf(!Global->hasExternalWeakLinkage() && !Global->isAbsoluteSymbolRef(), Dereferenceable);
+    Raw->Kind =
+        isa<GlobalVariable>(V) && !Global->isAbsoluteSymbolRef() ? ValueKind::Variable : ValueKind::Other;
+    Raw->Promised.Flags =
+        flagIf(!Global->hasExternalWeakLinkage() && !Global->isAbsoluteSymbolRef(), Dereferenceable);
     if (auto *Variable = dyn_cast<GlobalVariable>(V)) {
       Raw->Promised.Flags |= flagIf(Variable->isConstant(), ReadOnly);
       Raw->Promised.Alignment = Log2(Variable->getAlign().valueOrOne());
@@ -314,6 +349,7 @@ void lv_read_load(const LoadInst *Load, Promise *Promised) {
     Promised->Flags = flagIf(Load->getMetadata(LLVMContext::MD_nonnull), NonNull);
   else if (MDNode *Range = Load->getMetadata(LLVMContext::MD_range))
     promiseRange(getConstantRangeFromMetadata(*Range), *Promised);
+  Promised->Flags |= flagIf(Load->getMetadata(LLVMContext::MD_tbaa), HasAliasType);
 }
 
 void lv_read_call(const CallBase *Call, RawCall *Raw) {
@@ -326,13 +362,16 @@ void lv_read_call(const CallBase *Call, RawCall *Raw) {
   auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
   bool Hidden = Call->hasFnAttr(Attribute::ReturnsTwice) || (Assembly && Assembly->hasSideEffects()) ||
                 isa<DbgInfoIntrinsic>(Call);
-  Raw->Flags = flagIf(!Effects.doesNotAccessMemory(), TouchesMemory) | flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
-               flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
-               flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect);
+  Raw->Flags =
+      flagIf(!Effects.doesNotAccessMemory(), TouchesMemory) |
+      flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
+      flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
+      flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect);
   if (Effects.onlyReadsMemory())
-    Raw->Flags |= flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |
-                  flagIf(Call->isConvergent() || Call->isStrictFP() || Call->cannotMerge(), IsTiedToItsPlace) |
-                  flagIf(hasRigidAttribute(Call->getAttributes()), HasRigidAttribute);
+    Raw->Flags |=
+        flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |
+        flagIf(Call->isConvergent() || Call->isStrictFP() || Call->cannotMerge(), IsTiedToItsPlace) |
+        flagIf(hasRigidAttribute(Call->getAttributes()), HasRigidAttribute);
 }
 
 const void *lv_called_type(const CallBase *Call) { return Call->getFunctionType(); }

@@ -45,7 +45,8 @@ struct RawInstruction {
   uint32_t Opcode;
   uint32_t TypeKind;
   uint32_t Flags;
-  /// A predicate, an aggregate index, an access size, a GEP's offset, an alloca's alignment or a calling convention.
+  /// A predicate, an aggregate index, an access size, a GEP's offset, an alloca's alignment or a calling
+  /// convention.
   uint32_t Detail;
   /// Its operands other than blocks. A switch has its case values; a PHI has value and block number in turn.
   uint32_t FirstOperand;
@@ -99,7 +100,14 @@ struct RawFunction {
 };
 
 /// Promise::Flags.
-enum : uint32_t { NonNull = 1 << 0, Dereferenceable = 1 << 1, HasRange = 1 << 2, NoAlias = 1 << 3, ReadOnly = 1 << 4 };
+enum : uint32_t {
+  NonNull = 1 << 0,
+  Dereferenceable = 1 << 1,
+  HasRange = 1 << 2,
+  NoAlias = 1 << 3,
+  ReadOnly = 1 << 4,
+  HasAliasType = 1 << 5
+};
 
 /// What attributes or metadata say about a value.
 struct Promise {

@@ -102,7 +102,28 @@ enum Step {
     },
 }
 
+impl Step {
+    /// What the step reads first; 0 if that is at hand.
+    fn subject(&self) -> Handle {
+        match *self {
+            Step::Merge { follower: subject, .. }
+            | Step::Replace { instruction: subject, .. }
+            | Step::EraseDead { instruction: subject }
+            | Step::Focus(Source::Existing(subject))
+            | Step::MakeConstant { like: subject, .. }
+            | Step::MakeSelect { before: subject, .. }
+            | Step::SetSuccessor { to: subject, .. }
+            | Step::MoveInstructions { from: subject, .. }
+            | Step::EraseTerminator { terminator: subject }
+            | Step::PrepareHoist { block: subject }
+            | Step::ReleaseBlock { block: subject } => subject,
+            _ => 0,
+        }
+    }
+}
+
 unsafe extern "C" {
+    safe fn lv_prefetch(object: Handle);
     fn lv_make_constant(function: Handle, like: Handle, bits: u64) -> Handle;
     fn lv_make_poison(like: Handle) -> Handle;
     fn lv_make_select(like: Handle, before: Handle, branch: Handle) -> Handle;
@@ -129,6 +150,9 @@ unsafe extern "C" {
 pub struct Script(Box<[Step]>);
 
 impl Script {
+    /// The IR has left the cache since its capture, and the script says what will be needed.
+    const PREFETCH_DISTANCE: usize = 8;
+
     /// Changes `function`. `made` is scratch memory.
     ///
     /// # Safety
@@ -137,7 +161,16 @@ impl Script {
     pub unsafe fn run(self, function: Handle, made: &mut Vec<Handle>) {
         made.clear();
         let mut focus = 0;
-        for step in self.0 {
+        let mut ahead = self.0.iter().map(Step::subject);
+        ahead
+            .by_ref()
+            .take(Self::PREFETCH_DISTANCE)
+            .filter(|&subject| subject != 0)
+            .for_each(|subject| lv_prefetch(subject));
+        for &step in &self.0 {
+            if let Some(subject @ 1..) = ahead.next() {
+                lv_prefetch(subject);
+            }
             let value = |source| match source {
                 Source::Existing(handle) => handle,
                 Source::Made(index) => made[index as usize],

@@ -11,8 +11,8 @@ mod raw;
 
 use std::collections::HashMap;
 
-use lv_ir::records::{Block, Edge, block_traits, function_traits};
-use lv_ir::{Function, MAX_NODES, NONE, op};
+use lv_ir::records::{Block, Edge, Node, block_traits, function_traits};
+use lv_ir::{Function, MAX_NODES, NONE};
 
 use instructions::opcode;
 use nodes::Builder;
@@ -53,6 +53,8 @@ struct Names {
     keys: map::HandleMap,
     index_paths: HashMap<Vec<u32>, u32>,
     calls: calls::CallCache,
+    /// The nodes that are no instructions, until all of those are there.
+    leaves: Vec<(Node, Handle)>,
 }
 
 impl Capturer {
@@ -73,7 +75,8 @@ impl Capturer {
         }
         self.order.compute(&listing);
         let blocks = || self.order.order.iter().map(|&position| &listing.blocks[position as usize]);
-        let mut builder = Builder::new(&listing, blocks(), &mut self.names, function, handles);
+        let mut builder =
+            Builder::new(&listing, blocks().skip(self.order.reached), &mut self.names, function, handles);
         for (raw, b) in blocks().zip(0..) {
             add_block(&mut builder, raw, b, &self.order.index_of, &mut self.cases);
         }
@@ -86,6 +89,7 @@ impl Capturer {
             }
         }
         let flags = builder.flags_seen;
+        builder.finish();
         restrict(function, &listing, flags);
         Ok(())
     }
@@ -113,11 +117,11 @@ fn add_block(
     let Some((last, body)) = listing.instructions_of(raw).split_last() else { return };
     let first = builder.function.instructions();
     let phis_before = builder.function.phis;
-    for (instruction, n) in body.iter().zip(first..) {
-        builder.add_instruction(instruction, n, b);
+    for instruction in body {
+        builder.add_instruction(instruction, b);
     }
     let (terminator, successors) = (first + body.len() as u32, listing.successors_of(raw));
-    builder.add_terminator(last, terminator, b, successors.len());
+    builder.add_terminator(last, b, successors.len());
     builder.handles.blocks.push(raw.handle);
     builder.function.blocks.push(Block {
         first,
@@ -138,13 +142,7 @@ fn add_block(
             listing.operands_of(last).iter().zip(successors).zip(0..).skip(1)
         {
             let case = builder.value(value);
-            let node = &builder.function.nodes[case as usize];
-            let key = if node.op == op::LITERAL {
-                builder.function.ranges[node.range as usize].low
-            } else {
-                case.into()
-            };
-            cases.push((key, Edge { case, ..edge_to(number) }, successor));
+            cases.push((builder.case_key(case), Edge { case, ..edge_to(number) }, successor));
         }
         cases.sort_unstable_by_key(|case| case.0);
         for (_, edge, successor) in cases.drain(..) {

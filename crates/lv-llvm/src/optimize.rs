@@ -78,14 +78,12 @@ impl Job<'_> {
         let sizes: Vec<_> = self.definitions.iter().map(|definition| definition.estimated_size()).collect();
         let most_threads =
             threads::worthwhile(sizes.iter().sum()).min(self.settings.threads.unwrap_or(usize::MAX));
-        let order = if most_threads > 1 { threads::largest_first(&sizes) } else { Vec::new() };
+        let order = threads::largest_first(&sizes);
         let is_timed = self.settings.trace != TraceFormat::Off || self.settings.trace_file.is_some();
         let start = Instant::now();
         let harvests = threads::share(sizes.len(), most_threads, |tasks| {
             Worker::with(is_timed, |worker| {
-                tasks
-                    .map(|next| order.get(next).copied().unwrap_or(next))
-                    .try_for_each(|index| task(worker, index))
+                tasks.map(|next| order[next]).try_for_each(|index| task(worker, index))
             })
         });
         Ok(Harvest::gather(harvests.into_iter().collect::<Result<_, _>>()?, start.elapsed()))

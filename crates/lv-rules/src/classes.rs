@@ -15,10 +15,16 @@ pub fn mix(hash: u32, word: u32) -> u32 {
     stirred ^ stirred >> 15
 }
 
+/// The hash of a value that equals no other.
+#[inline]
+pub fn hash_node(n: u32) -> u32 {
+    mix(n, 0x5BD1_E995)
+}
+
 #[inline]
 pub fn hash_constant(bits: Word) -> u32 {
     // Two shifts, since a word may have only 32 bits.
-    mix(mix(1, bits as u32), (bits >> 16 >> 16) as u32)
+    mix((bits >> 16 >> 16) as u32, bits as u32)
 }
 
 impl Work<'_> {
@@ -127,6 +133,7 @@ impl Work<'_> {
                     self.values[n].class = member;
                     atomic::or(&mut self.values[n].marks, mark::SHARED);
                     atomic::or(&mut self.values[member].marks, mark::SHARED);
+                    self.tally[0].shared = 1;
                     return;
                 }
                 rivals += 1;

@@ -32,7 +32,8 @@ impl Work<'_> {
     /// How many of the operands of instruction `n`, from the first, `use_edit` must be asked about.
     #[inline]
     pub fn editable_uses(&self, n: u32) -> u32 {
-        if self.is_live(n) { self.nodes[n].count.min(limit::OPERANDS) } else { 0 }
+        let edited = mark::LIVE | mark::SUBSTITUTED;
+        if self.values[n].marks & edited == edited { self.nodes[n].count.min(limit::OPERANDS) } else { 0 }
     }
 
     /// The constant that operand `slot` of a live instruction becomes. Kept if `with` is `NONE`.

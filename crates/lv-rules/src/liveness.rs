@@ -83,7 +83,7 @@ impl Work<'_> {
 
     /// Counts the `k`-th input of the live instruction `n` as used. Gives the instruction that this makes
     /// live, or `NONE`.
-    #[inline]
+    #[inline(always)]
     pub fn use_input(&mut self, n: u32, k: u32) -> u32 {
         let node = self.nodes[n];
         let mut slot = node.first + k;

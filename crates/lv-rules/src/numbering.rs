@@ -7,11 +7,11 @@
 use lv_ir::op;
 use lv_ir::records::{NONE, Range, stage, traits};
 
-use crate::classes::{hash_constant, mix};
+use crate::classes::{hash_constant, hash_node};
 use crate::integer::ones;
 use crate::ranges::{exactly, intersect, ordering, up_to, width_of};
 use crate::simplify::{Finding, nothing};
-use crate::state::{Value, Work, entered, level, limit, presence, takes};
+use crate::state::{Value, Work, entered, level, limit, mark, presence, takes};
 
 impl Work<'_> {
     /// Whether this stage runs.
@@ -34,7 +34,7 @@ impl Work<'_> {
         if self.needs_constants() && self.cells[n].level == level::CONSTANT {
             range = exactly(self.cells[n].bits);
         }
-        let hash = if range.low == range.high { hash_constant(range.low) } else { mix(2, n) };
+        let hash = if range.low == range.high { hash_constant(range.low) } else { hash_node(n) };
         self.values[n] =
             Value { low: range.low, high: range.high, same: n, class: n, hash, link: n, marks: 0, uses: 0 };
     }
@@ -122,11 +122,18 @@ impl Work<'_> {
     #[inline]
     fn substitute_constants(&mut self, n: u32, fact: u32) {
         let node = self.nodes[n];
-        for k in 0..node.count.min(limit::OPERANDS) {
+        // An address is no integer.
+        let first = u32::from(node.op == op::LOAD || node.op == op::GEP);
+        let mut substituted = false;
+        for k in first..node.count.min(if node.op == op::STORE { 1 } else { limit::OPERANDS }) {
             let constant = self.known_constant(fact, self.operand(n, k));
             if constant != NONE {
                 self.inputs[node.first + k] = constant;
+                substituted = true;
             }
+        }
+        if substituted {
+            self.values[n].marks |= mark::SUBSTITUTED;
         }
     }
 

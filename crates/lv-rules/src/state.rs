@@ -76,6 +76,8 @@ pub mod mark {
     pub const MERGED: u32 = 1 << 3;
     /// It is needed.
     pub const LIVE: u32 = 1 << 4;
+    /// One of its operands becomes a constant.
+    pub const SUBSTITUTED: u32 = 1 << 5;
 }
 
 /// A node's place in the constant lattice.
@@ -240,6 +242,8 @@ pub struct Tally {
     pub overflowed: u32,
     /// 1 if numbering found an edge that is never taken.
     pub narrowed: u32,
+    /// 1 if some class has two members.
+    pub shared: u32,
     /// 1 if some block was entered on assumption.
     pub tangled: u32,
     /// Selects created.

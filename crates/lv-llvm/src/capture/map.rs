@@ -1,8 +1,10 @@
 //! A map from addresses to numbers that is emptied in constant time.
 
+use bytemuck::Zeroable;
+
 use super::raw::Handle;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 struct Slot {
     key: Handle,
     value: u32,
@@ -23,7 +25,7 @@ impl HandleMap {
     pub fn reset(&mut self, most: usize) {
         let size = (most + most / 4 + 1).next_power_of_two();
         if self.slots.len() < size || self.generation == u32::MAX {
-            (self.slots, self.generation) = (vec![Slot::default(); size], 0);
+            (self.slots, self.generation) = (bytemuck::zeroed_vec(size), 0);
         }
         self.mask = size - 1;
         self.generation += 1;

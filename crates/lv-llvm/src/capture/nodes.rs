@@ -23,6 +23,9 @@ pub struct Builder<'a> {
     names: &'a mut Names,
     keys: u32,
     null_is_valid: bool,
+    /// Looking up a load's metadata misses the cache. Front ends that give each load an alias type put
+    /// ranges only on bytes, so after the first such load the others are not asked.
+    has_alias_types: bool,
 }
 
 fn leaf(op: u32, ty: u32, range: u32) -> Node {
@@ -30,10 +33,11 @@ fn leaf(op: u32, ty: u32, range: u32) -> Node {
 }
 
 impl<'a> Builder<'a> {
-    /// Numbers the instructions of `blocks`, so that an operand can name one that comes later.
+    /// Numbers the instructions of the `unreached` blocks, which come last. Only there can an operand name
+    /// an instruction that comes later.
     pub fn new(
         listing: &'a Listing<'a>,
-        blocks: impl Iterator<Item = &'a RawBlock>,
+        unreached: impl Iterator<Item = &'a RawBlock> + Clone,
         names: &'a mut Names,
         function: &'a mut Function,
         handles: &'a mut Handles,
@@ -42,22 +46,41 @@ impl<'a> Builder<'a> {
         names.values.reset(most_values);
         names.keys.reset(most_values + listing.instructions.len());
         names.index_paths.clear();
+        names.leaves.clear();
         handles.values.clear();
         handles.blocks.clear();
         handles.successors.clear();
-        for raw in blocks.flat_map(|block| listing.instructions_of(block)) {
-            if raw.type_kind != ty::VOID {
-                names.values.get_or_insert(raw.handle, handles.values.len() as u32);
-            }
-            handles.values.push(raw.handle);
-        }
-        handles.values.extend([0, 0]);
         function.clear();
         function.ranges.extend(FIRST_RANGES);
-        function.nodes.resize(listing.instructions.len(), Node::default());
-        function.nodes.extend([leaf(op::LITERAL, 1, ZERO), leaf(op::LITERAL, 1, ONE)]);
+        function.operands.reserve(listing.operands.len());
+        names.leaves.extend([(leaf(op::LITERAL, 1, ZERO), 0), (leaf(op::LITERAL, 1, ONE), 0)]);
+        let unreached = || unreached.clone().flat_map(|block| listing.instructions_of(block));
+        for (raw, n) in unreached().zip((listing.instructions.len() - unreached().count()) as u32..) {
+            names.values.get_or_insert(raw.handle, n);
+        }
         let null_is_valid = listing.flags & raw::function::NULL_IS_VALID != 0;
-        Self { listing, function, handles, flags_seen: 0, names, keys: 0, null_is_valid }
+        Self {
+            listing,
+            function,
+            handles,
+            flags_seen: 0,
+            names,
+            keys: 0,
+            null_is_valid,
+            has_alias_types: false,
+        }
+    }
+
+    /// Puts the other values behind the instructions.
+    pub fn finish(self) {
+        self.function.nodes.extend(self.names.leaves.iter().map(|leaf| leaf.0));
+        self.handles.values.extend(self.names.leaves.drain(..).map(|leaf| leaf.1));
+    }
+
+    /// What orders the case `value` in its switch: its bits, or its node if it is wide.
+    pub fn case_key(&self, value: u32) -> u64 {
+        let node = &self.names.leaves[value as usize - self.listing.instructions.len()].0;
+        if node.op == op::LITERAL { self.function.ranges[node.range as usize].low } else { value.into() }
     }
 
     #[inline]
@@ -100,16 +123,6 @@ impl<'a> Builder<'a> {
         self.names.values.find(handle).unwrap_or_else(|slot| self.add_leaf(slot, handle))
     }
 
-    /// The node of an operand whose user the solver doesn't look into. Of such operands only instructions
-    /// and arguments matter, so false stands for every constant and LLVM's memory is spared a visit.
-    #[inline]
-    fn value_or_any_constant(&mut self, handle: Handle) -> u32 {
-        let any_constant = self.listing.instructions.len() as u32;
-        let is_argument = self.listing.arguments.contains(&handle);
-        let found = self.names.values.find(handle);
-        found.unwrap_or_else(|slot| if is_argument { self.add_leaf(slot, handle) } else { any_constant })
-    }
-
     fn memory_traits(&self, op: u32, promised: Promise) -> u32 {
         // A coroutine's caller runs, and may write, while it is suspended.
         let is_exclusive = promised.flags & promise::NO_ALIAS != 0
@@ -140,19 +153,22 @@ impl<'a> Builder<'a> {
                 (op::FOREIGN, self.promised_range(raw.promised, raw.type_kind))
             }
         };
-        let (number, ty) = (self.function.nodes.len() as u32, self.type_number(raw.type_kind, raw.ty));
+        let (number, ty) = (
+            (self.listing.instructions.len() + self.names.leaves.len()) as u32,
+            self.type_number(raw.type_kind, raw.ty),
+        );
         let traits = self.memory_traits(op, raw.promised);
-        self.function.nodes.push(Node { traits, detail: raw.promised.alignment, ..leaf(op, ty, range) });
-        self.handles.values.push(handle);
+        self.names
+            .leaves
+            .push((Node { traits, detail: raw.promised.alignment, ..leaf(op, ty, range) }, handle));
         self.names.values.insert(slot, handle, number);
         number
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_node(
         &mut self,
         raw: &RawInstruction,
-        n: u32,
         block: u32,
         meaning: Meaning,
         range: u32,
@@ -162,7 +178,12 @@ impl<'a> Builder<'a> {
         let is_opaque = matches!(meaning.op, op::OTHER | op::INVOKE | op::EXIT | op::ALLOCA | op::LIFETIME)
             && meaning.traits & traits::MERGEABLE == 0;
         for &handle in operands {
-            let operand = if is_opaque { self.value_or_any_constant(handle) } else { self.value(handle) };
+            let operand = self.names.values.find(handle).unwrap_or_else(|slot| {
+                // Of an opaque instruction's operands only instructions and arguments matter. False stands
+                // for every constant, which spares a visit to it.
+                let matters = !is_opaque || self.listing.arguments.contains(&handle);
+                if matters { self.add_leaf(slot, handle) } else { self.listing.instructions.len() as u32 }
+            });
             self.function.operands.push(operand);
         }
         if meaning.traits & traits::MIRRORED != 0 {
@@ -171,8 +192,20 @@ impl<'a> Builder<'a> {
         self.flags_seen |= raw.flags;
         let ty = self.type_number(raw.type_kind, raw.ty);
         let Meaning { op, traits, detail } = meaning;
-        self.function.nodes[n as usize] =
-            Node { op, traits, ty, detail, first: first as u32, count: operands.len() as u32, block, range };
+        if ty != ty::VOID {
+            self.names.values.get_or_insert(raw.handle, self.function.nodes.len() as u32);
+        }
+        self.handles.values.push(raw.handle);
+        self.function.nodes.push(Node {
+            op,
+            traits,
+            ty,
+            detail,
+            first: first as u32,
+            count: operands.len() as u32,
+            block,
+            range,
+        });
     }
 
     /// The meaning and the range of a call or an invoke.
@@ -213,8 +246,9 @@ impl<'a> Builder<'a> {
         }
     }
 
-    #[inline]
-    pub fn add_instruction(&mut self, raw: &RawInstruction, n: u32, block: u32) {
+    /// The meaning, the range and the operands of an instruction that is no terminator.
+    #[inline(always)]
+    fn read_instruction(&mut self, raw: &RawInstruction) -> (Meaning, u32, &'a [Handle]) {
         let mut operands = self.listing.operands_of(raw);
         if raw.opcode == opcode::CALL {
             let (mut meaning, range) = self.read_call(raw);
@@ -223,7 +257,7 @@ impl<'a> Builder<'a> {
                 operands = &operands[..operands.len() - 1];
             }
             self.function.assumes += u32::from(meaning.op == op::ASSUME);
-            return self.add_node(raw, n, block, meaning, range, operands);
+            return (meaning, range, operands);
         }
         let mut meaning = meaning(raw, self.null_is_valid);
         let mut range = NONE;
@@ -239,9 +273,13 @@ impl<'a> Builder<'a> {
                 let bits = unsafe { raw.load_promise() }.low;
                 range = self.add_range(bits, bits);
             }
-            op::LOAD if raw.has(instruction::HAS_METADATA) && raw.type_kind < ty::FIRST_OTHER => {
+            op::LOAD
+                if raw.has(instruction::HAS_METADATA) && (!self.has_alias_types || raw.type_kind == 8) =>
+            {
                 // SAFETY: it is a load.
-                range = self.promised_range(unsafe { raw.load_promise() }, raw.type_kind);
+                let promised = unsafe { raw.load_promise() };
+                self.has_alias_types |= promised.flags & promise::HAS_ALIAS_TYPE != 0;
+                range = self.promised_range(promised, raw.type_kind);
             }
             op::ALLOCA if raw.type_kind == ty::POINTER && !self.null_is_valid => range = NOT_NULL,
             op::PHI => {
@@ -253,11 +291,17 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
-        self.add_node(raw, n, block, meaning, range, operands);
+        (meaning, range, operands)
+    }
+
+    #[inline(always)]
+    pub fn add_instruction(&mut self, raw: &RawInstruction, block: u32) {
+        let (meaning, range, operands) = self.read_instruction(raw);
+        self.add_node(raw, block, meaning, range, operands);
     }
 
     #[inline]
-    pub fn add_terminator(&mut self, raw: &RawInstruction, n: u32, block: u32, successors: usize) {
+    pub fn add_terminator(&mut self, raw: &RawInstruction, block: u32, successors: usize) {
         let mut operands = self.listing.operands_of(raw);
         let mut range = NONE;
         let (op, traits) = match raw.opcode {
@@ -278,6 +322,6 @@ impl<'a> Builder<'a> {
             opcode::UNREACHABLE => (op::UNREACHABLE, 0),
             _ => (op::EXIT, traits::CLOBBERS),
         };
-        self.add_node(raw, n, block, Meaning { op, traits, detail: 0 }, range, operands);
+        self.add_node(raw, block, Meaning { op, traits, detail: 0 }, range, operands);
     }
 }

@@ -8,6 +8,8 @@ use super::raw::Listing;
 pub struct BlockOrder {
     /// Positions in the listing: the reachable blocks in reverse postorder, then the others.
     pub order: Vec<u32>,
+    /// How many are reachable.
+    pub reached: usize,
     /// By LLVM's block number: the index in `order`.
     pub index_of: Vec<u32>,
     /// By LLVM's block number: the position in the listing, until the walk has found the block.
@@ -37,6 +39,7 @@ impl BlockOrder {
             }
         }
         self.order.reverse();
+        self.reached = self.order.len();
         if self.order.len() < listing.blocks.len() {
             let positions = listing.blocks.iter().map(|block| self.unvisited[block.number as usize]);
             self.order.extend(positions.filter(|&position| position != NONE));

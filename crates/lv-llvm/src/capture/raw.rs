@@ -47,6 +47,7 @@ pub mod promise {
     pub const HAS_RANGE: u32 = 1 << 2;
     pub const NO_ALIAS: u32 = 1 << 3;
     pub const READ_ONLY: u32 = 1 << 4;
+    pub const HAS_ALIAS_TYPE: u32 = 1 << 5;
 }
 
 pub mod call {
