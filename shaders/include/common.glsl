@@ -22,16 +22,4 @@ uint item_index() { return group_index() * GROUP_SIZE + gl_LocalInvocationID.x; 
 // push constant that decides a branch.
 uint opaque(uint pushed) { return pushed * gl_NumWorkGroups.z; }
 
-// The arguments of an indirect dispatch of at least so many workgroups.
-uvec3 grid_of(uint groups) {
-    uint rows = max(1u, (groups + GROUPS_PER_ROW - 1u) / GROUPS_PER_ROW);
-    return uvec3((groups + rows - 1u) / rows, rows, 1u);
-}
-
-// Orders this workgroup's accesses to shared memory and to `coherent` buffers.
-void group_sync() {
-    groupMemoryBarrier();
-    barrier();
-}
-
 #endif

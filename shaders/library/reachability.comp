@@ -20,6 +20,7 @@ const uint REACHED = 0xfffffffeu;
 // Makes an offer lose against any from a reached node.
 const uint UNREACHED_OFFER = 0x80000000u;
 const uint HOPS = 7u;
+const uint ORDERED_ROUNDS = 8u;
 
 struct Node {
     uint parent;
@@ -39,11 +40,12 @@ layout(push_constant) uniform Parameters {
 uint tile_count = opaque(pushed.tile_count);
 uint round_number = opaque(pushed.round_number);
 
-// Node order suits graphs in reverse postorder; a new shuffle per round suits all others.
+// Node order suits graphs in reverse postorder, and a shuffle suits the others. It changes only once:
+// while it stands no node's rank worsens, so unreached trees cannot take nodes from each other forever.
 uint rank(uint top) {
-    uint mixed = (top + round_number) * 0x9e3779b1u;
+    uint mixed = top * 0x9e3779b1u;
     mixed = (mixed ^ mixed >> 15) * 0x85ebca6bu;
-    return top == REACHED ? 0u : 1u + (round_number == 0u ? top : mixed >> 1);
+    return top == REACHED ? 0u : 1u + (round_number < ORDERED_ROUNDS ? top : mixed >> 1);
 }
 
 void main() {

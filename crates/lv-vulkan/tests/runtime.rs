@@ -210,6 +210,32 @@ fn validation_errors_fail_the_job() {
 }
 
 #[test]
+fn graph_footprint_bounds_both_solvers() {
+    let _alone = alone();
+    // A chain entered from both ends stalls the general solver, so that the local one runs after it.
+    const NODES: u32 = 1025;
+    let targets = (0..NODES).flat_map(|node| [(node + 1) % NODES, (node + NODES - 1) % NODES]);
+    let arrays = [
+        (0..=NODES).map(|node| 2 * node).collect(),
+        targets.collect(),
+        (0..NODES).map(|node| (node == 0).into()).collect::<Vec<u32>>(),
+    ];
+    let given: u64 = arrays.iter().map(|words| footprint(words.len())).sum();
+    let memory_limit_bytes = given + kernels::graph_footprint(NODES as usize, 2 * NODES as usize, 1);
+    for simulation in ["", "discrete"] {
+        let (idoms, _) = lv_vulkan::run(&Config { memory_limit_bytes, ..config(simulation) }, |job| {
+            let (first_edge, targets, roots) =
+                (job.upload(&arrays[0])?, job.upload(&arrays[1])?, job.upload(&arrays[2])?);
+            let components = &[Component { nodes: 0..NODES, edges: 0..2 * NODES }];
+            let tree = kernels::dominators(job, &kernels::Graph { first_edge, targets, roots, components })?;
+            Ok(job.read(tree)?.iter().step_by(3).copied().collect::<Vec<_>>())
+        })
+        .unwrap();
+        assert_eq!(idoms, [&[NONE][..], &[0; NODES as usize - 1]].concat());
+    }
+}
+
+#[test]
 fn damaged_shader_files_are_refused_by_name() {
     let _alone = alone();
     let folder = empty_folder("damaged-shaders");

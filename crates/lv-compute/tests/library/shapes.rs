@@ -75,8 +75,10 @@ pub fn chain(nodes: u32) -> impl Iterator<Item = [u32; 2]> {
     (1..nodes).map(|node| [node - 1, node])
 }
 
+type ImmediateDominator = fn(u32) -> u32;
+
 /// Shapes that stall naive solvers, each with the immediate dominator of every node but the root, 0.
-pub fn hard_shapes() -> Vec<(&'static str, Shape, fn(u32) -> u32)> {
+pub fn hard_shapes() -> Vec<(&'static str, Shape, ImmediateDominator)> {
     const DEEP: u32 = 100_000;
     const WIDE: u32 = 20_000;
     let diamonds = (0..WIDE)

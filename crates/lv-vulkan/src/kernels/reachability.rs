@@ -13,8 +13,8 @@ const JUMP: Kernel = KERNEL.with(0, 3);
 const FINISH: Kernel = KERNEL.with(0, 4);
 const JUMP_FACTOR: usize = 8;
 
-/// Rounds grow with the logarithm of the size on all but contrived graphs, which the local solver
-/// finishes in linear time.
+/// A control-flow graph in reverse postorder takes a few rounds, and a chain in any order some twenty.
+/// Long cycles in a random order take more, so the local solver finishes those, in linear time.
 const MOST_ROUNDS: u32 = 48;
 
 /// Per node, 1 if a root reaches it and 0 otherwise.

@@ -40,7 +40,7 @@ impl Job<'_> {
         self.dispatch(kernel, buffers, parameters, items.div_ceil(GROUP_SIZE))
     }
 
-    /// Launches the workgroups that the three words of `grid` count; `grid_of()` makes them in a shader.
+    /// Launches the workgroups that the three words of `grid` count.
     pub fn dispatch_indirect(
         &mut self,
         kernel: Kernel,
