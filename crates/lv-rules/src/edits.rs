@@ -12,7 +12,9 @@ impl Work<'_> {
     #[inline]
     pub fn node_edit(&self, n: u32) -> NodeEdit {
         let value = self.values[n];
-        if value.marks & mark::LIVE != 0 || self.flow[self.nodes[n].block].presence == presence::ABSENT {
+        // An absent block goes with all that it holds, but a kept block may use a constant that it computed.
+        let is_absent = self.flow[self.nodes[n].block].presence == presence::ABSENT;
+        if value.marks & mark::LIVE != 0 || (is_absent && (value.uses == 0 || value.low != value.high)) {
             return NodeEdit { node: n, fate: fate::KEEP, with: 0 };
         }
         let v = self.resolve(n);

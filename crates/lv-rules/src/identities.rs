@@ -1,7 +1,7 @@
 //! The table of algebraic identities: an integer operation that equals a value that is already there.
 //!
 //! Each holds whatever the flags are, in that the result is never more poisonous than the original.
-//! `crates/lv-cpu/tests/refinement.rs` checks that for all of them, exhaustively at small widths.
+//! `crates/lv-cpu/tests/refinement` checks that for all of them, exhaustively at small widths.
 
 use lv_ir::op;
 use lv_ir::records::{Range, Word};

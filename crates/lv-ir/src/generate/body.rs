@@ -58,7 +58,7 @@ impl Builder<'_> {
         self.block = b;
         for _ in 0..phis {
             let ty = self.any_type();
-            self.push(op::PHI, REMOVABLE, ty, 0, &[]);
+            self.push(op::PHI, HARMLESS, ty, 0, &[]);
         }
         if sketch.traits & block_traits::PAD != 0 {
             self.push(op::OTHER, CLOBBERS, ty::VOID, 0, &[]);
@@ -160,7 +160,7 @@ impl Builder<'_> {
     fn repeat(&mut self) {
         let Some(earlier) = self.nearby() else { return };
         let node = self.function.nodes[earlier as usize];
-        if node.traits & MERGEABLE != 0 {
+        if node.traits & MERGEABLE != 0 && node.op != op::PHI {
             let mut operands = self.function.operands_of(&node).to_vec();
             if node.traits & COMMUTES != 0 && self.random.chance(50) {
                 operands.swap(0, 1);
