@@ -35,7 +35,7 @@ fn nothing_changes_in_a_function_that_is_pinned_throughout() {
 
 /// The checker's verdicts on each plan that `damage` could change.
 fn verdicts(damage: impl Fn(&Function, &mut Plan) -> Option<()>) -> Vec<Option<Rejection>> {
-    let functions = Workload::Module.generate(40_000, 64, 3);
+    let functions = Workload::Module.generate(400_000, 64, 3);
     let plans = solve_all(&functions, &Request::new(Stages::ALL), 1);
     let verdict = |(function, mut plan): (&Function, Plan)| {
         damage(function, &mut plan)?;
