@@ -72,6 +72,10 @@ impl Unit {
         if self.value("-Copt-level").unwrap_or("0") == "0" && self.value("-Cdebug-assertions").is_none() {
             flags.push("-Cdebug-assertions=on".to_owned());
         }
+        // rustc's own inliner repays its time. As at its higher levels, not where it would spoil reuse.
+        if self.value("-Cincremental").is_none() {
+            flags.push("-Zinline-mir=yes".to_owned());
+        }
         // Above level 0, rustc would run ThinLTO over the crate's own units.
         if self.value("-Clto").is_none() && self.value("-Clinker-plugin-lto").is_none() {
             flags.push("-Clto=off".to_owned());
@@ -103,11 +107,12 @@ mod tests {
     }
 
     #[test]
-    fn fast_flags_keep_assertions_and_lto() {
+    fn fast_flags_keep_assertions_reuse_and_lto() {
         let adds = |flags, flag: &str| unit(flags).fast_flags().iter().any(|added| added == flag);
         assert!(adds("", "-Cdebug-assertions=on"));
         assert!(!adds("-C debug_assertions=off", "-Cdebug-assertions=on"));
         assert!(!adds("-O", "-Cdebug-assertions=on"));
+        assert!(adds("", "-Zinline-mir=yes") && !adds("-C incremental=here", "-Zinline-mir=yes"));
         assert!(!adds("-C lto", "-Clto=off"));
     }
 }
