@@ -81,7 +81,7 @@ def test_steps_without_ir_stay_silent(lv, program):
 @pytest.mark.default_llvm
 @pytest.mark.parametrize("form", [["--fast", "flang"], ["flang", "-O2", "-flto"]])
 def test_flang(lv, write, traced, form):
-    write({"sum.f90": "program p\ninteger :: i, s\ns = 0\ndo i = 1, 9\ns = s + i\nend do\nprint *, s\nend\n"})
+    write({"sum.f90": "program p\nk = 3\nif (k * 2 /= 6) print *, 'never'\nprint *, k * 15\nend\n"})
     lv(*form, "-c", "sum.f90")
     assert changes(traced()) > 0
     assert "unused" not in lv(*form, "sum.o").stderr
