@@ -47,12 +47,12 @@ def test_tier_at_compile_and_link_time_lowers_coroutines(llvm, plugin, link, sto
     assert ours == stock_output(*link, *program)
 
 
-def test_distributed_thinlto_agrees_with_in_process(llvm, plugin, link, clang, trace, c_output, tmp_path):
+def test_distributed_thinlto_agrees_with_in_process(llvm, plugin, link, trace, c_output, tmp_path):
     objects, settings = bitcode(llvm, tmp_path, "thin"), trace.settings(LV_AUTO_INSERT="lto")
 
     def take_runs():
         trace.assert_changed_on_backend()
-        runs = sorted((entry["module"], entry["work"], entry["changed"]) for entry in trace.runs())
+        runs = sorted((entry["work"], entry["changed"]) for entry in trace.runs())
         trace.path.unlink()
         return runs
 
@@ -62,8 +62,22 @@ def test_distributed_thinlto_agrees_with_in_process(llvm, plugin, link, clang, t
 
     run(*link, "-Wl,--thinlto-index-only", *objects, cwd=tmp_path)
     for name in objects:
-        job = ("-O2", "-x", "ir", name, f"-fthinlto-index={name}.thinlto.bc", "-c", "-o", f"native-{name}")
-        run(*clang, *job, env=settings, cwd=tmp_path)
+        # Before LLVM 23, clang ignores -fpass-plugin beside -fthinlto-index, so it only imports here.
+        importing = (
+            "-O0",
+            "-x",
+            "ir",
+            name,
+            f"-fthinlto-index={name}.thinlto.bc",
+            "-Xclang",
+            "-save-temps=obj",
+        )
+        run(llvm.tool("clang"), *importing, "-c", "-o", f"scratch-{name}", cwd=tmp_path)
+        (imported,) = tmp_path.glob(f"scratch-{name}.*import.bc")
+        optimizing = (f"-load-pass-plugin={plugin}", "-passes=thinlto<O2>", imported, "-o", "optimized.bc")
+        run(llvm.tool("opt"), *optimizing, env=settings, cwd=tmp_path)
+        generating = ("-O2", "-Xclang", "-disable-llvm-passes", "-c", "optimized.bc", "-o", f"native-{name}")
+        run(llvm.tool("clang"), *generating, cwd=tmp_path)
     assert output_of(*link, *(f"native-{name}" for name in objects), folder=tmp_path) == c_output
     assert take_runs() == expected
 

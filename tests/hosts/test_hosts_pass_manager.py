@@ -190,3 +190,13 @@ def test_no_work_names_no_device(opt, trace):
 def test_parameters_win_over_the_environment(opt, cpu_trace):
     opt("lv-pipeline<backend=cpu>", env=cpu_trace.settings(LV_BACKEND="vulkan"))
     cpu_trace.assert_changed_on_backend()
+
+
+def test_replace_runs_per_function_only_for_passes_that_the_inliner_needs(opt):
+    assert printed(opt, "default<O2>", LV_REPLACE="1").count("lv-pipeline") == 2
+    assert printed(opt, "default<O2>", LV_REPLACE="early-cse").count("lv-pipeline") == 3
+
+
+def test_the_tiers_inliner(llvm, opt):
+    source = PROGRAMS / "inlining.ll"
+    run(llvm.tool("FileCheck"), source, stdin=opt("lv-inline(sroa)", source=source).stdout)

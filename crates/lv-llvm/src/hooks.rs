@@ -80,7 +80,15 @@ pub fn pipeline_at(settings: &Settings, hook: Hook, phase: Phase, optimizing: bo
 
 /// Whether `lv-pipeline` runs at `hook` to do the work of the `replaced` passes.
 fn stands_in(replaced: StockPasses, hook: Hook) -> bool {
-    !replaced.is_empty() && matches!(hook, Hook::Early | Hook::ScalarLate | Hook::Last | Hook::FullLtoLast)
+    // The inliner sizes up callees after these have cleaned them. Only without one of them is it worth
+    // running there, one function at a time.
+    const INLINER_NEEDS: [StockPass; 3] =
+        [StockPass::EarlyCse, StockPass::SimplifyCfg, StockPass::InstCombine];
+    match hook {
+        Hook::Early | Hook::Last | Hook::FullLtoLast => !replaced.is_empty(),
+        Hook::ScalarLate => INLINER_NEEDS.iter().any(|&pass| replaced.contains(pass)),
+        Hook::Start | Hook::FullLtoEarly => false,
+    }
 }
 
 fn is_among(points: HookPoints, hook: Hook, phase: Phase) -> bool {
