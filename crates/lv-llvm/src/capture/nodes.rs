@@ -42,9 +42,10 @@ impl<'a> Builder<'a> {
         function: &'a mut Function,
         handles: &'a mut Handles,
     ) -> Self {
-        let most_values = listing.instructions.len() + listing.operands.len();
-        names.values.reset(most_values);
-        names.keys.reset(most_values + listing.instructions.len());
+        // Most functions have fewer constants than instructions without a value.
+        let expected = listing.instructions.len() + 16;
+        names.values.reset(expected);
+        names.keys.reset(0);
         names.index_paths.clear();
         names.leaves.clear();
         handles.values.clear();
@@ -52,6 +53,7 @@ impl<'a> Builder<'a> {
         handles.successors.clear();
         function.clear();
         function.ranges.extend(FIRST_RANGES);
+        function.nodes.reserve(2 * expected);
         function.operands.reserve(listing.operands.len());
         names.leaves.extend([(leaf(op::LITERAL, 1, ZERO), 0), (leaf(op::LITERAL, 1, ONE), 0)]);
         let unreached = || unreached.clone().flat_map(|block| listing.instructions_of(block));
