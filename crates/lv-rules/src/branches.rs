@@ -123,7 +123,10 @@ impl Work<'_> {
             || self.shape.traits & function_traits::KEEP_BRANCHES != 0;
         let row = if selects == 0 { yes_row } else { self.spare_row(columns) };
         let has_room = row != NONE && self.tally[0].selects + selects <= self.shape.selects;
-        if cost > BUDGET || (cost != 0 && keeps_branch) || !has_room {
+        // With other ways in, the join's PHIs stay, and selects pay only for the jumps that go.
+        let jumps = u32::from(yes.block != NONE) + u32::from(no.block != NONE);
+        let grows = self.chains[join].ins > 2 && selects > jumps;
+        if cost > BUDGET || grows || (cost != 0 && keeps_branch) || !has_room {
             return NONE;
         }
 
