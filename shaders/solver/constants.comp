@@ -2,7 +2,7 @@
 // Lowers the constant lattice to its fixed point.
 //
 // An instruction waits in the queue at most once, so only one invocation evaluates it at a time. That one
-// writes the constant, and notes the new level in `lowered`; only a later item, after a barrier, publishes
+// writes a constant, and notes the new level in `lowered`; only a later item, after a barrier, publishes
 // the level. So whoever sees the level also sees the constant.
 // variants: wide software wide.software
 
@@ -18,7 +18,7 @@ const uint WALK_STRIDE = 4u;
 bool evaluate(uint n) {
     // From here on, a change to an operand queues the instruction again.
     atomic_swap_waiting(n, 0u);
-    memoryBarrier();
+    fence();
     if (load_nodes_op(n) >= op_JUMP) {
         uint b = load_nodes_block(n), taken = work_transfer_exit(b);
         bool changed = taken != load_flow_taken(b);
@@ -53,16 +53,21 @@ void wake(uint watcher) {
 
 bool advance(inout uint kind, inout uint index) {
     if (kind == EVALUATE) {
-        if (evaluate(index)) push(PUBLISH, index);
-        return false;
+        if (!evaluate(index)) return false;
+        if (load_lowered(index) == level_CONSTANT) {
+            push(PUBLISH, index);
+            return false;
+        }
+        kind = PUBLISH;
     }
     if (kind == PUBLISH) atomic_max_cells_level(index, load_lowered(index));
     if (kind != WALK) index = load_watchers(kind == ENTER ? watchers_of_block(index) : index);
     kind = WALK;
-    memoryBarrier();
-    for (uint k = 0u; k < WALK_STRIDE && index != NONE; k++) {
+    fence();
+    uint walked = 0u;
+    if (index != NONE) do {
         wake(load_watches(2u * index));
         index = load_watches(2u * index + 1u);
-    }
+    } while (++walked < WALK_STRIDE && index != NONE);
     return index != NONE;
 }

@@ -1,8 +1,9 @@
 // The four buffers that every solver kernel binds, and the tables that lie in them.
 //
-// WIDE gives `Word` 64 bits. SOFTWARE is for devices that run on the CPU: it reaches the buffers through texel
-// views, which they read with vector instructions, and the build flattens its branches. There each word of
-// each record has a variable of its own for its heap, which tells the flattener what a write cannot change.
+// WIDE gives `Word` 64 bits. SOFTWARE is for devices that run on the CPU. It reaches the buffers through
+// texel views, which those read with vector instructions, a word or an aligned quad at a time, and the build
+// flattens its branches. Each word of each record has views of its own there, whose binding numbers tell the
+// flattener which reads a write can change; see `build/flatten`.
 
 #ifdef WIDE
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -10,14 +11,22 @@
 
 #ifdef SOFTWARE
 #define HEAP(number, access, name) layout(binding = number, r32ui) access uniform uimageBuffer name
+#define FIELD_VIEWS(number, class, access, words, quads) \
+    HEAP(8 * class + number, access, words); \
+    layout(binding = 8 * class + 4 + number, rgba32ui) access uniform uimageBuffer quads;
 #define FIELD(heap, name) name
+#define RECORD_LOAD(quads, base, index, stride, word) \
+    imageLoad(quads, int((base >> 2) + index * (stride / 4u) + word / 4))[word % 4]
+layout(binding = 4, rgba32ui) readonly uniform uimageBuffer input_quads;
 #define HEAP_LOAD(heap, word) imageLoad(heap, int(word)).x
 #define HEAP_STORE(heap, word, value) imageStore(heap, int(word), uvec4(value))
 #define HEAP_ATOMIC(kind, heap, word, value) imageAtomic##kind(heap, int(word), value)
 #define HEAP_CLAIM(heap, word, expected, value) imageAtomicCompSwap(heap, int(word), expected, value)
 #else
 #define HEAP(number, access, name) layout(binding = number) access buffer Heap##number { uint name[]; }
+#define FIELD_VIEWS(number, class, access, words, quads)
 #define FIELD(heap, name) heap
+#define RECORD_LOAD(heap, base, index, stride, word) heap[base + index * stride + word]
 #define HEAP_LOAD(heap, word) heap[word]
 #define HEAP_STORE(heap, word, value) heap[word] = (value)
 #define HEAP_ATOMIC(kind, heap, word, value) atomic##kind(heap[word], value)
@@ -36,6 +45,14 @@ layout(push_constant) uniform Parameters {
     uint pushed_arguments[7];
     uint pushed_request[REQUEST_WORDS];
 };
+
+// False for lavapipe. It emits no fence, since its atomics order all accesses, but it takes a memory barrier
+// for a control barrier: one in a divergent loop would put a workgroup's real barriers out of step.
+layout(constant_id = 1) const bool NEEDS_FENCES = true;
+
+void fence() {
+    if (NEEDS_FENCES) memoryBarrier();
+}
 
 // Always 1, which no compiler can know. Lavapipe compiles a shader anew for each value of a push constant
 // that it sees decide a branch, so they are multiplied by this.

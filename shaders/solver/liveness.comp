@@ -15,11 +15,11 @@ const uint INPUT_STRIDE = 4u;
 bool advance(inout uint kind, inout uint index) {
     uint n = index, count = work_input_count(n), k = kind == RESUME ? load_cursors(n) : 0u;
     uint end = min(count, k + INPUT_STRIDE), next = NONE;
-    for (; k < end; k++) {
+    if (k < end) do {
         uint woken = work_use_input(n, k);
         if (next == NONE && end == count) next = woken;
         else if (woken != NONE) push(START, woken);
-    }
+    } while (++k < end);
     if (end < count) {
         store_cursors(n, end);
         kind = RESUME;

@@ -20,15 +20,16 @@ const uint RELEASE_STRIDE = 4u;
 bool release(uint b, inout uint kind, inout uint index) {
     uint end = load_blocks_first_edge(b) + load_blocks_edges(b), ready = NONE;
     // What this block wrote is visible before it lets go, and what the others wrote after they have.
-    memoryBarrier();
-    for (uint k = 0u; k < RELEASE_STRIDE && index < end; k++, index++) {
+    fence();
+    uint stop = min(end, index + RELEASE_STRIDE);
+    if (index < stop) do {
         uint to = load_edges_to(index);
         if (to > b && atomic_add_awaited(to, uint_MAX) == 1u) {
-            if (ready == NONE && end - index <= RELEASE_STRIDE - k) ready = to;
+            if (ready == NONE && stop == end) ready = to;
             else push(ENTER, to);
         }
-    }
-    memoryBarrier();
+    } while (++index < stop);
+    fence();
     if (index < end) return true;
     kind = ENTER;
     index = ready;

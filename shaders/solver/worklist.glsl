@@ -26,7 +26,7 @@ shared uint reports;
 const uint TRIP = 256u;
 
 void sync() {
-    groupMemoryBarrier();
+    if (NEEDS_FENCES) groupMemoryBarrier();
     barrier();
 }
 

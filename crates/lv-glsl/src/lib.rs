@@ -37,13 +37,13 @@
 //! # State
 //! A field of the state struct is a *table* if its type is a slice or has a type argument, and otherwise a
 //! read-only *parameter*. Both are laid out as `#[repr(C)]` is, in 32-bit words, and the shader says where
-//! they live by defining macros. A parameter has `NAME_LOAD(word)`. A table has `NAME_LOAD(record, word)`,
-//! `NAME_STORE(record, word, value)`, `NAME_CLAIM(record, word, expected, new)` and, with any of GLSL's atomic
-//! operations, `NAME_ATOMIC(Add, record, word, value)`: `record` is the element's offset in the table, and
-//! `word` a bare number that counts on from there.
+//! they live by defining macros. A parameter has `NAME_LOAD(word)`. A table has `NAME_LOAD(index, word)`,
+//! `NAME_STORE(index, word, value)`, `NAME_CLAIM(index, word, expected, new)` and, with any of GLSL's atomic
+//! operations, `NAME_ATOMIC(Add, index, word, value)`: `word` is a bare number that counts within the element.
 //!
 //! `atomic::{add, sub, or, and, min, max, swap}(&mut place, value)` and `atomic::claim(&mut place, expected,
-//! new)` return the old value. `claim` is a compare-and-swap that also publishes the caller's earlier writes.
+//! new)` return the old value. `claim` is a compare-and-swap that also publishes the caller's earlier writes,
+//! by calling the shader's `fence()` on each side.
 //!
 //! # Names in GLSL
 //! | Rust | GLSL |

@@ -15,8 +15,8 @@ uint uint_swap_bytes(uint x) { return x << 24 | (x & 0xff00u) << 8 | (x >> 8 & 0
 #ifdef WIDE
 #define Word uint64_t
 #define Word_BITS 64u
-#define Word_join(low, high) (uint64_t(low) | uint64_t(high) << 32)
-uint Word_high(Word x) { return uint(x >> 32); }
+#define Word_join(low, high) packUint2x32(uvec2(low, high))
+uint Word_high(Word x) { return unpackUint2x32(x).y; }
 Word Word_shl(Word x, uint n) { return x << n; }
 Word Word_shr(Word x, uint n) { return x >> n; }
 uint Word_count_ones(Word x) { return uint_count_ones(uint(x)) + uint_count_ones(Word_high(x)); }

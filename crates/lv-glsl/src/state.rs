@@ -56,7 +56,7 @@ impl Place {
     /// The arguments that tell a macro which word is meant.
     fn word(&self, extra: u32) -> String {
         match (self.offset + extra, self.field.is_table) {
-            (word, true) => format!("index * {}u, {word}", self.field.words),
+            (word, true) => format!("index, {word}"),
             (word, false) => word.to_string(),
         }
     }
@@ -163,8 +163,8 @@ impl Linker<'_> {
         let (table, word) = (&place.field.name, place.word(0));
         let rest = if operation == "claim" {
             format!(
-                "uint expected, uint value) {{\n    memoryBarrier();\n    \
-                 uint old = {table}_CLAIM({word}, expected, value);\n    memoryBarrier();\n    \
+                "uint expected, uint value) {{\n    fence();\n    \
+                 uint old = {table}_CLAIM({word}, expected, value);\n    fence();\n    \
                  return old;\n}}"
             )
         } else {

@@ -34,7 +34,7 @@ fn fields_are_laid_out_as_repr_c() {
     assert_eq!(program("").fields().unwrap(), expected);
     assert_emits(
         "impl Work<'_> { fn f(&self) -> Word { self.values[self.shape.blocks].low } }",
-        &["shape_LOAD(1)", "Word_join(values_LOAD(index * 6u, 2), values_LOAD(index * 6u, 3))"],
+        &["shape_LOAD(1)", "Word_join(values_LOAD(index, 2), values_LOAD(index, 3))"],
     );
 }
 
@@ -48,9 +48,9 @@ fn only_what_is_reached_is_emitted_callees_first() {
 #[test]
 fn a_shader_names_constants_and_accessors() {
     let glsl = program("").link("ADD SHARED store_values_class store_Shape atomic_or_operands").unwrap();
-    assert!(glsl.contains("Shape_WORDS 2u") && glsl.contains("record_STORE(index * 1u, 1, value.blocks_)"));
+    assert!(glsl.contains("Shape_WORDS 2u") && glsl.contains("record_STORE(index, 1, value.blocks_)"));
     assert!(glsl.contains("#define ADD op_ADD") && !glsl.contains("SHARED"));
-    assert!(glsl.contains("values_STORE(index * 6u, 4, value)") && glsl.contains("operands_ATOMIC(Or, "));
+    assert!(glsl.contains("values_STORE(index, 4, value)") && glsl.contains("operands_ATOMIC(Or, "));
 }
 
 #[test]

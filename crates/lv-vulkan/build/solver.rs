@@ -11,7 +11,7 @@ use lv_glsl::{Field, Program};
 #[allow(dead_code, reason = "sizes and lifetimes matter only to the host")]
 mod tables;
 
-use tables::{Heap, SHARED_NUMBERS, TABLES};
+use tables::{Heap, SHARED_NUMBERS, TABLES, Table};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -25,7 +25,7 @@ pub fn generate(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
     let (sources, generated) = (sources.join("solver"), generated.join("solver"));
     fs::create_dir_all(&generated)?;
     fs::write(generated.join("tables.glsl"), table_macros(&fields)?)?;
-    let words = TABLES.map(|table| words_of(&fields, table.name).unwrap_or(1));
+    let words = TABLES.map(|table| stride(&fields, &table));
     fs::write(out.join("record_words.rs"), format!("{words:?}"))?;
 
     for entry in fs::read_dir(&sources)? {
@@ -85,27 +85,46 @@ fn table_macros(fields: &[Field]) -> Result<String> {
     writeln!(text, "#define shape_LOAD(word) shape[word]")?;
     writeln!(text, "void enter_function(uint number) {{\n    function_number = number;")?;
     for (word, name) in entry.iter().enumerate() {
-        writeln!(text, "    {name} = HEAP_LOAD(input_heap, number * {}u + {word}u);", entry.len())?;
+        let stride = entry.len().next_multiple_of(4);
+        writeln!(
+            text,
+            "    {name} = RECORD_LOAD(FIELD(input_heap, input_quads), 0u, number, {stride}u, {word});"
+        )?;
     }
     writeln!(text, "}}")?;
 
     for (index, table) in TABLES.iter().enumerate() {
-        let (name, heap) = (table.name, format!("{:?}_heap", table.heap).to_lowercase());
-        let access = if table.heap == Heap::Input { "readonly" } else { "coherent" };
-        writeln!(text, "#ifdef SOFTWARE")?;
-        for word in 0..words_of(fields, name).unwrap_or(1) {
-            writeln!(text, "HEAP({}, {access}, {name}_word{word});", table.heap as usize)?;
-        }
-        writeln!(text, "#endif")?;
-        let at = format!("FIELD({heap}, {name}_word##word), {name}_base + record + word");
-        writeln!(text, "#define {name}_LOAD(record, word) HEAP_LOAD({at})")?;
-        writeln!(text, "#define {name}_STORE(record, word, value) HEAP_STORE({at}, value)")?;
-        writeln!(text, "#define {name}_ATOMIC(kind, record, word, value) HEAP_ATOMIC(kind, {at}, value)")?;
-        writeln!(text, "#define {name}_CLAIM(record, word, old, value) HEAP_CLAIM({at}, old, value)")?;
-        // A table starts where the first function's part does.
-        let at = format!("FIELD({heap}, {name}_word0), HEAP_LOAD(input_heap, {index}u) + (word)");
-        writeln!(text, "#define {name}_BATCH_LOAD(word) HEAP_LOAD({at})")?;
-        writeln!(text, "#define {name}_BATCH_STORE(word, value) HEAP_STORE({at}, value)")?;
+        text += &macros_of(index, table, stride(fields, table))?;
     }
+    Ok(text)
+}
+
+/// Records are padded to whole quads, except for those that the host copies in as they are.
+fn stride(fields: &[Field], table: &Table) -> usize {
+    let words = words_of(fields, table.name).unwrap_or(1);
+    if words < 3 || table.heap == Heap::Input { words } else { words.next_multiple_of(4) }
+}
+
+fn macros_of(index: usize, table: &Table, stride: usize) -> Result<String> {
+    const MOST_STRIDE: usize = 64;
+    let (name, heap) = (table.name, format!("{:?}_heap", table.heap).to_lowercase());
+    let access = if table.heap == Heap::Input { "readonly" } else { "coherent" };
+    let mut text = String::new();
+    for word in 0..stride {
+        let (binding, class) = (table.heap as usize, (1 + index) * MOST_STRIDE + word);
+        writeln!(text, "FIELD_VIEWS({binding}, {class}, {access}, {name}_word{word}, {name}_quad{word})")?;
+    }
+    let at = format!("FIELD({heap}, {name}_word##word), {name}_base + index * {stride}u + word");
+    let quads = format!("FIELD({heap}, {name}_quad##word), {name}_base, index, {stride}u, word");
+    let load =
+        if stride.is_multiple_of(4) { format!("RECORD_LOAD({quads})") } else { format!("HEAP_LOAD({at})") };
+    writeln!(text, "#define {name}_LOAD(index, word) {load}")?;
+    writeln!(text, "#define {name}_STORE(index, word, value) HEAP_STORE({at}, value)")?;
+    writeln!(text, "#define {name}_ATOMIC(kind, index, word, value) HEAP_ATOMIC(kind, {at}, value)")?;
+    writeln!(text, "#define {name}_CLAIM(index, word, old, value) HEAP_CLAIM({at}, old, value)")?;
+    // A table starts where the first function's part does.
+    let at = format!("FIELD({heap}, {name}_word0), HEAP_LOAD(input_heap, {index}u) + (word)");
+    writeln!(text, "#define {name}_BATCH_LOAD(word) HEAP_LOAD({at})")?;
+    writeln!(text, "#define {name}_BATCH_STORE(word, value) HEAP_STORE({at}, value)")?;
     Ok(text)
 }

@@ -9,8 +9,9 @@ pub struct Block<'a> {
     pub body: Vec<Instruction<'a>>,
     /// The sources of its forward edges. A block other than the first with none never runs.
     pub sources: Vec<usize>,
+    /// The nearest dominator that is not inside a loop that ends here.
     pub dominator: usize,
-    /// Whether it runs whenever its immediate dominator does.
+    /// Whether it runs whenever that dominator does.
     pub follows_dominator: bool,
     /// For a loop's header: the first block after the loop, and the source of its back edge.
     pub loop_end: Option<usize>,
@@ -102,10 +103,11 @@ impl<'a> Graph<'a> {
             x
         };
         if let Some(dominator) = self.blocks[b].sources.iter().copied().reduce(common) {
+            // What follows a loop hangs on its header, so that it also runs if a driver cuts the loop short.
+            let dominator = self.blocks.iter().position(|block| block.loop_end == Some(b)).unwrap_or(dominator);
             let stays = |block: &Block| {
                 !block.successors.is_empty() && block.successors.iter().all(|to| (dominator..=b).contains(to))
             };
-            // A loop that is entered between the two and left before `b` always ends.
             let runs_between = |at: &usize| *at == 0 || !self.blocks[*at].sources.is_empty();
             let in_own_loop = self.blocks[dominator].loop_end.is_some_and(|end| b < end);
             let repeats = |block: &Block| in_own_loop && block.successors.contains(&dominator);

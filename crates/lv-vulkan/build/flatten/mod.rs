@@ -6,7 +6,9 @@
 //! effect, or could trap, stays under a branch on the condition that its block would have run. Equal
 //! instructions from different arms then merge too.
 //!
-//! Reads of texel buffers become unconditional, which robust buffer access makes harmless.
+//! Reads of texel buffers become unconditional, which robust buffer access makes harmless. A shader says
+//! what a write can change by its binding numbers: `8 * class + binding`, where bindings `b` and `b + 4` are
+//! two views of one buffer, and different classes never touch the same word. Flattening strips the classes.
 
 mod graph;
 mod spirv;
@@ -15,7 +17,7 @@ mod writer;
 use std::collections::{BTreeSet, HashMap};
 
 use graph::{Block, Graph};
-use spirv::{Effect, Id, Instruction, Module, op};
+use spirv::{Effect, Id, Instruction, Module, Region, op};
 use writer::Writer;
 
 /// Flattens a module whose calls are all inlined, and which reads `gl_NumWorkGroups`.
@@ -36,9 +38,11 @@ struct Flattener<'a> {
     conditions: HashMap<(usize, usize), Id>,
     /// The condition that each negation was made from.
     opposites: HashMap<Id, Id>,
-    /// How often each texel buffer variable has been written. Reads merge only if this agrees.
-    writes: HashMap<Id, u32>,
-    fences: u32,
+    /// Counts the effects. It dates the last write to each region, the last fence, and each read.
+    clock: u32,
+    writes: HashMap<Region, u32>,
+    fence: u32,
+    reads: HashMap<Vec<u32>, u32>,
     /// The header of each loop that has begun and not ended, and where its PHIs await their next values.
     loops: Vec<(usize, Vec<usize>)>,
 }
@@ -52,11 +56,11 @@ impl<'a> Flattener<'a> {
         let [variable, vector, scalar] =
             out.module.workgroup_count().ok_or("gl_NumWorkGroups is not used")?;
         let (boolean, zero) = (out.module.boolean, out.module.null(scalar));
-        let counts = out.compute(op::LOAD, vector, &[variable], [0, 0]);
-        let count = out.compute(op::COMPOSITE_EXTRACT, scalar, &[counts, 2], [0, 0]);
-        let never = out.compute(op::I_EQUAL, boolean, &[count, zero], [0, 0]);
-        let (conditions, opposites, writes, loops) = Default::default();
-        Ok(Self { graph, out, never, conditions, opposites, writes, fences: 0, loops })
+        let counts = out.compute(op::LOAD, vector, &[variable], 0);
+        let count = out.compute(op::COMPOSITE_EXTRACT, scalar, &[counts, 2], 0);
+        let never = out.compute(op::I_EQUAL, boolean, &[count, zero], 0);
+        let (conditions, opposites, writes, reads, loops) = Default::default();
+        Ok(Self { graph, out, never, conditions, opposites, clock: 0, writes, fence: 0, reads, loops })
     }
 
     fn truth(&self, value: bool) -> Id {
@@ -65,7 +69,7 @@ impl<'a> Flattener<'a> {
 
     fn compute(&mut self, opcode: u32, ty: Id, values: &[Id]) -> Id {
         let values: Vec<_> = values.iter().map(|&value| self.out.resolve(value)).collect();
-        self.out.compute(opcode, ty, &values, [0, 0])
+        self.out.compute(opcode, ty, &values, 0)
     }
 
     /// `opcode` is a logical and, whose `neutral` value is true, or a logical or.
@@ -142,8 +146,8 @@ impl<'a> Flattener<'a> {
         };
         let mut parts = Vec::new();
         for (index, member) in (0..).zip(members) {
-            let [yes, no] = [yes, no]
-                .map(|whole| self.out.compute(op::COMPOSITE_EXTRACT, member, &[whole, index], [0, 0]));
+            let [yes, no] =
+                [yes, no].map(|whole| self.out.compute(op::COMPOSITE_EXTRACT, member, &[whole, index], 0));
             parts.push(self.choose(member, condition, yes, no)?);
         }
         Ok(self.compute(op::COMPOSITE_CONSTRUCT, ty, &parts))
@@ -173,10 +177,16 @@ impl<'a> Flattener<'a> {
                 self.guard(b, &std::mem::take(&mut waiting));
             }
             match effect {
-                Effect::None => self.copy(instruction, [0, 0]),
-                Effect::Reads(variable) => {
-                    let fences = if self.out.module.is_read_only(variable) { 0 } else { self.fences };
-                    self.copy(instruction, [self.writes.get(&variable).copied().unwrap_or(0), fences]);
+                Effect::None => self.copy(instruction, 0),
+                Effect::Reads(region) => {
+                    let fence = if region.is_read_only { 0 } else { self.fence };
+                    let changed = self.writes.get(&region).map_or(fence, |&write| write.max(fence));
+                    let date = self.reads.entry(self.out.operands(instruction)).or_insert(self.clock);
+                    if *date < changed {
+                        *date = self.clock;
+                    }
+                    let date = *date;
+                    self.copy(instruction, date);
                 }
                 Effect::Writes(_) | Effect::Fence | Effect::Local => {
                     self.forget(effect);
@@ -188,20 +198,21 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
-    fn copy(&mut self, instruction: Instruction, memory: [u32; 2]) {
+    fn copy(&mut self, instruction: Instruction, date: u32) {
         let operands = self.out.operands(instruction);
         let value = match instruction.opcode() {
             op::UNDEF => self.out.module.null(instruction.0[1]),
-            opcode => self.out.compute(opcode, instruction.0[1], &operands, memory),
+            opcode => self.out.compute(opcode, instruction.0[1], &operands, date),
         };
         self.out.rename(instruction.0[2], value);
     }
 
     /// Keeps later reads from merging with those that `effect` makes stale.
     fn forget(&mut self, effect: Effect) {
+        self.clock += 1;
         match effect {
-            Effect::Writes(variable) => *self.writes.entry(variable).or_default() += 1,
-            Effect::Fence => self.fences += 1,
+            Effect::Writes(region) => _ = self.writes.insert(region, self.clock),
+            Effect::Fence => self.fence = self.clock,
             _ => {}
         }
     }

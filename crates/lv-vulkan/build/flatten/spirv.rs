@@ -1,6 +1,6 @@
 //! As much of SPIR-V as flattening needs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub type Id = u32;
 
@@ -55,6 +55,8 @@ pub mod op {
 
 pub const DONT_UNROLL: u32 = 2;
 const NON_WRITABLE: u32 = 24;
+const BINDING: u32 = 33;
+const BINDINGS: u32 = 8;
 const BUILT_IN: u32 = 11;
 const NUM_WORKGROUPS: u32 = 24;
 /// `UniformConstant`, `Input` and `PushConstant`.
@@ -92,14 +94,20 @@ pub fn push(code: &mut Vec<u32>, opcode: u32, operands: &[u32]) {
     code.extend(operands);
 }
 
+/// The words of one class in one buffer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Region {
+    class: u32,
+    buffer: u32,
+    pub is_read_only: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// Its result follows from its operands.
     None,
-    /// It reads this texel buffer variable.
-    Reads(Id),
-    /// It writes this one.
-    Writes(Id),
+    Reads(Region),
+    Writes(Region),
     /// Others' writes may be seen after it.
     Fence,
     /// It divides, or touches memory that is no texel buffer.
@@ -125,6 +133,7 @@ pub struct Module {
     nulls: HashMap<Id, Id>,
     undefined_values: HashSet<Id>,
     read_only: HashSet<Id>,
+    bindings: BTreeMap<Id, u32>,
     constant_pointers: HashSet<Id>,
     /// The variable behind each texel pointer and each loaded texel buffer.
     variables: HashMap<Id, Id>,
@@ -143,6 +152,13 @@ impl Module {
                 (op::FUNCTION, true) => module.function = instruction.0.to_vec(),
                 (op::FUNCTION, false) => return Err("a call was not inlined".into()),
                 (op::FUNCTION_END, _) => {}
+                (op::DECORATE, _) if instruction.0[2] == BINDING => {
+                    push(
+                        &mut module.globals,
+                        op::DECORATE,
+                        &[instruction.0[1], BINDING, instruction.0[3] % BINDINGS],
+                    );
+                }
                 (_, true) => module.globals.extend(instruction.0),
                 (_, false) => body.push(instruction),
             }
@@ -165,6 +181,7 @@ impl Module {
             (op::TYPE_INT, &[id, ..]) => _ = self.types.insert(id, None),
             (op::TYPE_STRUCT, [id, members @ ..]) => _ = self.types.insert(*id, Some(members.to_vec())),
             (op::UNDEF, &[_, id]) => _ = self.undefined_values.insert(id),
+            (op::DECORATE, &[id, BINDING, binding]) => _ = self.bindings.insert(id, binding),
             (op::DECORATE, &[id, NON_WRITABLE]) => _ = self.read_only.insert(id),
             (op::DECORATE, &[id, BUILT_IN, NUM_WORKGROUPS]) => self.workgroup_count = Some(id),
             (op::TYPE_VECTOR, &[id, component, _]) => _ = self.vectors.insert(id, component),
@@ -222,8 +239,13 @@ impl Module {
         self.undefined_values.contains(&value)
     }
 
-    pub fn is_read_only(&self, variable: Id) -> bool {
-        self.read_only.contains(&variable)
+    /// For each texel buffer variable, the first that has the same binding.
+    pub fn first_variables(&self) -> HashMap<Id, Id> {
+        let mut firsts = HashMap::new();
+        self.bindings
+            .iter()
+            .map(|(&id, binding)| (id, *firsts.entry(binding % BINDINGS).or_insert(id)))
+            .collect()
     }
 
     /// The members of a struct, or `None` for a scalar.
@@ -233,7 +255,11 @@ impl Module {
 
     pub fn effect(&self, instruction: Instruction) -> Result<Effect, String> {
         let words = instruction.0;
-        let variable = |at: usize| self.variables.get(&words[at]).copied();
+        let variable = |at: usize| {
+            let variable = self.variables.get(&words[at])?;
+            let (binding, is_read_only) = (self.bindings.get(variable)?, self.read_only.contains(variable));
+            Some(Region { class: binding / BINDINGS, buffer: binding % (BINDINGS / 2), is_read_only })
+        };
         let hidden = "a texel buffer is chosen at run time";
         Ok(match instruction.opcode() {
             op::LOAD if self.constant_pointers.contains(&words[3]) => Effect::None,

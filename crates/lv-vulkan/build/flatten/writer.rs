@@ -41,7 +41,8 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(mut module: Module) -> Self {
-        let (label, (code, same, known, homes, loops, current)) = (module.fresh(), Default::default());
+        let (label, same) = (module.fresh(), module.first_variables());
+        let (code, known, homes, loops, current) = Default::default();
         let mut writer = Self { module, code, label, same, known, homes, loops, current };
         writer.start(label);
         writer
@@ -91,9 +92,9 @@ impl Writer {
         words.map(|(at, &word)| if instruction.is_value(at) { self.resolve(word) } else { word }).collect()
     }
 
-    /// The result of a pure instruction, which is emitted unless an equal one saw the same `memory`.
-    pub fn compute(&mut self, opcode: u32, ty: Id, operands: &[u32], memory: [u32; 2]) -> Id {
-        let key = [&[opcode, ty], operands, &memory].concat();
+    /// The result of a pure instruction, which is emitted unless an equal one has the same `date`.
+    pub fn compute(&mut self, opcode: u32, ty: Id, operands: &[u32], date: u32) -> Id {
+        let key = [&[opcode, ty], operands, &[date]].concat();
         if let Some(&id) = self.known.get(&key) {
             return id;
         }

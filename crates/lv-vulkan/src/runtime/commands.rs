@@ -41,8 +41,8 @@ pub struct Commands {
     fence: vk::Fence,
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: u32,
-    /// The texel views that the recorded commands use, by buffer, offset and range.
-    views: Vec<((vk::Buffer, u64, u64), vk::BufferView)>,
+    /// The texel views that the recorded commands use, by buffer, offset, range and format.
+    views: Vec<((vk::Buffer, u64, u64, vk::Format), vk::BufferView)>,
     queries: vk::QueryPool,
     /// The stage that begins at each timestamp written.
     stamps: Vec<&'static str>,
@@ -159,11 +159,12 @@ impl Commands {
     ) -> Result<()> {
         use vk::AccessFlags as Access;
         let set = self.allocate_set(pipeline)?;
-        let texels = pipeline.binds == vk::DescriptorType::STORAGE_TEXEL_BUFFER;
-        let views =
-            buffers.iter().filter(|_| texels).map(|region| self.view(region)).collect::<Result<Vec<_>>>()?;
+        let mut views = Vec::new();
+        for &format in &[vk::Format::R32_UINT, vk::Format::R32G32B32A32_UINT][..pipeline.views] {
+            buffers.iter().try_for_each(|region| self.view(region, format).map(|view| views.push(view)))?;
+        }
         let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(pipeline.binds);
-        let writes: Vec<_> = (0..buffers.len())
+        let writes: Vec<_> = (0..buffers.len().max(views.len()))
             .map(|index| match views.get(index..=index) {
                 Some(view) => write.dst_binding(index as u32).texel_buffer_view(view),
                 None => write.dst_binding(index as u32).buffer_info(&buffers[index..=index]),
@@ -198,18 +199,18 @@ impl Commands {
         Ok(())
     }
 
-    fn view(&mut self, region: &Region) -> Result<vk::BufferView> {
-        let key = (region.buffer, region.offset, region.range);
+    fn view(&mut self, region: &Region, format: vk::Format) -> Result<vk::BufferView> {
+        let key = (region.buffer, region.offset, region.range, format);
         if let Some(&(_, view)) = self.views.iter().find(|known| known.0 == key) {
             return Ok(view);
         }
         let Context { raw: device, calls, .. } = &*self.context;
         let info = vk::BufferViewCreateInfo::default()
             .buffer(region.buffer)
-            .format(vk::Format::R32_UINT)
+            .format(format)
             .offset(region.offset)
             .range(region.range);
-        // SAFETY: every device has this format, and the job checked the region against the limits.
+        // SAFETY: every device has both formats, and the job checked the region against the limits.
         let view = calls.make("vkCreateBufferView", || unsafe { device.create_buffer_view(&info, None) })?;
         self.views.push((key, view));
         Ok(view)

@@ -22,6 +22,7 @@ pub struct Pipeline {
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
     pub binds: vk::DescriptorType,
+    pub views: usize,
     context: Arc<Context>,
 }
 
@@ -109,14 +110,14 @@ impl Pipelines {
         if buffers > adapter.info.max_storage_buffers as usize {
             return lacks(format!("a maxPerStageDescriptorStorageBuffers of {buffers}"));
         }
-        if module.bindings > buffers {
+        if module.bindings > buffers * kernel.views.max(1) {
             let reason = format!("it binds {} buffers, and gets {buffers}", module.bindings);
             return Err(match &self.shader_dir {
                 Some(folder) => Error::Shader { path: folder.join(format!("{}.spv", kernel.name)), reason },
                 None => Error::Internal(format!("shader {}: {reason}", kernel.name)),
             });
         }
-        let mut pipeline = self.lay_out(buffers, kernel.texels)?;
+        let mut pipeline = self.lay_out(buffers, kernel.views)?;
 
         let info = vk::ShaderModuleCreateInfo::default().code(&module.words);
         // SAFETY: the code is our compiler's, or has passed `spirv-val`.
@@ -146,9 +147,9 @@ impl Pipelines {
     }
 
     /// A pipeline that has only its layouts yet.
-    fn lay_out(&self, buffers: usize, texels: bool) -> Result<Pipeline> {
+    fn lay_out(&self, buffers: usize, views: usize) -> Result<Pipeline> {
         let Context { raw: device, calls, .. } = &*self.context;
-        let binds = if texels {
+        let binds = if views > 0 {
             vk::DescriptorType::STORAGE_TEXEL_BUFFER
         } else {
             vk::DescriptorType::STORAGE_BUFFER
@@ -157,7 +158,8 @@ impl Pipelines {
             .descriptor_type(binds)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE);
-        let bindings: Vec<_> = (0..buffers as u32).map(|index| binding.binding(index)).collect();
+        let bindings: Vec<_> =
+            (0..(buffers * views.max(1)) as u32).map(|index| binding.binding(index)).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: `info` is complete, and within the device's limits.
         let create = || unsafe { device.create_descriptor_set_layout(&info, None) };
@@ -165,6 +167,7 @@ impl Pipelines {
             raw: vk::Pipeline::null(),
             layout: vk::PipelineLayout::null(),
             binds,
+            views,
             set_layout: calls.make("vkCreateDescriptorSetLayout", create)?,
             context: self.context.clone(),
         };

@@ -18,18 +18,26 @@ pub fn embedded_shaders() -> &'static [(&'static str, &'static [u8])] {
 pub struct Kernel {
     pub(super) name: &'static str,
     pub(super) constants: [Option<u32>; 4],
-    pub(super) texels: bool,
+    /// How many texel views of each buffer it binds.
+    pub(super) views: usize,
 }
 
 impl Kernel {
     /// `a/b` is `shaders/a/b.comp`, and `a/b.wide` is its variant compiled with `WIDE` defined.
     pub const fn named(name: &'static str) -> Self {
-        Self { name, constants: [None; 4], texels: false }
+        Self { name, constants: [None; 4], views: 0 }
     }
 
     /// Binds the buffers as storage texel buffers of `r32ui`, which software devices read far faster.
     pub const fn through_texels(mut self) -> Self {
-        self.texels = true;
+        self.views = 1;
+        self
+    }
+
+    /// Binds the buffers [through texels](Self::through_texels), and then again as `rgba32ui`. A software
+    /// device reads four words as fast as one. Each buffer's length must be a multiple of four.
+    pub const fn through_quads(mut self) -> Self {
+        self.views = 2;
         self
     }
 

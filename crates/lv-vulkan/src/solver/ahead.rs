@@ -17,9 +17,8 @@ pub fn large_kernels(request: &Request, wide: bool, tuning: &Tuning) -> Vec<Kern
         (wants(stage::CSE | stage::GVN) || (full && wants(stage::FOLD)), shader!("numbering")),
         (full && wants(stage::CFG), shader!("cleanup")),
     ];
-    let kernel = |(needed, shader): (bool, super::batch::Shader)| {
-        needed.then(|| shader.kernel(wide, tuning).with(0, tuning.lanes))
-    };
+    let kernel =
+        |(needed, shader): (bool, super::batch::Shader)| needed.then(|| shader.worklist(wide, tuning));
     needed.into_iter().filter_map(kernel).collect()
 }
 

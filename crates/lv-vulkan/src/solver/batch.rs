@@ -35,8 +35,13 @@ pub(super) use shader;
 
 impl Shader {
     pub fn kernel(self, wide: bool, tuning: &Tuning) -> Kernel {
-        let kernel = Kernel::named(self.0[usize::from(wide) + 2 * usize::from(tuning.texels)]);
-        if tuning.texels { kernel.through_texels() } else { kernel }
+        let kernel = Kernel::named(self.0[usize::from(wide) + 2 * usize::from(tuning.flattened)]);
+        if tuning.flattened { kernel.through_quads() } else { kernel }
+    }
+
+    /// The kernel of a shader that includes `worklist.glsl`.
+    pub fn worklist(self, wide: bool, tuning: &Tuning) -> Kernel {
+        self.kernel(wide, tuning).with(0, tuning.lanes).with(1, tuning.fences.into())
     }
 }
 
@@ -133,8 +138,8 @@ impl<'a, 'j> Batch<'a, 'j> {
 
     /// Runs a shader of `worklist.glsl` until the queues are empty.
     pub fn drain(&mut self, shader: Shader, option: u32) -> Result<Control> {
-        let Tuning { lanes, most_trips, general_backlog, .. } = self.tuning;
-        let kernel = self.kernel(shader).with(0, lanes);
+        let Tuning { most_trips, general_backlog, .. } = self.tuning;
+        let kernel = shader.worklist(self.wide, &self.tuning);
         let most_dealt = self.tuning.most_dealt(&self.layout.counts) as u32;
         let grid = self.heaps[Heap::Scratch as usize].slice(CONTROL_GRID as usize, 3);
         let mut beats = 2;

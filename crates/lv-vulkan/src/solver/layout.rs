@@ -13,7 +13,8 @@ use crate::kernels::graph_footprint;
 use crate::{Span, footprint};
 
 const RECORD_WORDS: [usize; TABLES.len()] = include!(concat!(env!("OUT_DIR"), "/record_words.rs"));
-pub const ENTRY_WORDS: usize = TABLES.len() + PLACE_WORDS.len() + size_of::<Shape>() / 4;
+pub const ENTRY_WORDS: usize =
+    (TABLES.len() + PLACE_WORDS.len() + size_of::<Shape>() / 4).next_multiple_of(4);
 
 /// What a sweep can visit.
 pub const SWEPT: [Per; 4] = [Per::Instruction, Per::Node, Per::Block, Per::Edge];
@@ -104,7 +105,7 @@ impl Layout {
             place(index, end);
             heap_words[table.heap as usize] = heap_words[table.heap as usize].max(*end);
         }
-        Self { counts, heap_words, starts, tiles }
+        Self { counts, heap_words: heap_words.map(|words| words.next_multiple_of(4)), starts, tiles }
     }
 
     /// The words of a table in its heap.

@@ -13,6 +13,8 @@ const MOST_LOCAL_INSTRUCTIONS: usize = 1 << 15;
 /// What one workgroup of a GPU takes on. Less would leave its lanes idle, and more the device.
 const INSTRUCTIONS_PER_QUEUE: usize = 1024;
 const MOST_QUEUES: usize = 8192;
+/// Khronos's number for the vendor of lavapipe.
+const MESA: u32 = 0x10005;
 
 /// The worklist kernels' parameters for one device.
 #[derive(Clone, Copy)]
@@ -23,8 +25,10 @@ pub struct Tuning {
     pub most_trips: u32,
     /// The backlog above which the general queue is dealt out to many workgroups.
     pub general_backlog: u32,
-    /// Whether the heaps are bound as texel buffers.
-    pub texels: bool,
+    /// Whether memory barriers are needed; see `NEEDS_FENCES` in `heaps.glsl`.
+    pub fences: bool,
+    /// Whether to run the shaders' variants for software devices.
+    pub flattened: bool,
     most_round_items: usize,
     software: bool,
     local_queues: bool,
@@ -33,39 +37,29 @@ pub struct Tuning {
 impl Tuning {
     pub fn new(job: &Job) -> Self {
         let device = job.device();
-        let software = device.device_type == DeviceType::Software;
+        let on_cpu = device.device_type == DeviceType::Software;
+        // Tests have a software device stage its memory to stand in for a GPU, and so take a GPU's paths.
+        let software = on_cpu && !job.is_staged();
         let local_queues = job.fast_paths();
-        let texels = software && local_queues && u64::from(device.max_texels) * 4 >= device.max_buffer_bytes;
-        if software {
-            // One vector of lanes has the cheapest barriers. Lavapipe ends a shader's loops after 65,535
-            // trips; the rest of those is for the step that crosses the line.
-            let (lanes, most_trips, general_backlog) = (8, 30_000, 256);
-            Self {
-                lanes,
-                most_trips,
-                general_backlog,
-                texels,
-                most_round_items: 1 << 12,
-                software,
-                local_queues,
-            }
-        } else {
-            let (lanes, most_trips, general_backlog) = (64, 1 << 22, 256);
-            Self {
-                lanes,
-                most_trips,
-                general_backlog,
-                texels,
-                most_round_items: 1 << 17,
-                software,
-                local_queues,
-            }
+        Self {
+            // One vector of lanes has the cheapest barriers.
+            lanes: if software { 8 } else { 64 },
+            // Lavapipe ends a shader's loops after 65,535 trips; the rest is for the step that crosses the line.
+            most_trips: if on_cpu { 30_000 } else { 1 << 22 },
+            general_backlog: 256,
+            fences: !(on_cpu && device.vendor_id == MESA),
+            flattened: software
+                && local_queues
+                && u64::from(device.max_texels) * 4 >= device.max_buffer_bytes,
+            most_round_items: if on_cpu { 1 << 12 } else { 1 << 17 },
+            software,
+            local_queues,
         }
     }
 
     /// The same with one invocation per workgroup, which has a driver's whole allowance of trips to itself.
     pub fn cautious(self) -> Self {
-        Self { lanes: 1, most_trips: 2_000, most_round_items: 1 << 12, ..self }
+        Self { lanes: 1, most_trips: 2_000, ..self }
     }
 
     /// The most items in one round of a batch with these sizes.

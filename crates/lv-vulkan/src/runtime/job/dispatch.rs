@@ -55,7 +55,7 @@ impl Job<'_> {
     fn launch(&mut self, kernel: Kernel, buffers: &[Span], parameters: &[u32], grid: Grid) -> Result<()> {
         require(parameters.len() <= MAX_PARAMETERS, "too many parameters")?;
         require((1..=MAX_BUFFERS).contains(&buffers.len()), "a kernel binds 1 to 32 buffers")?;
-        let viewable = |span: &Span| !kernel.texels || span.len <= self.device().max_texels as usize;
+        let viewable = |span: &Span| kernel.views == 0 || span.len <= self.device().max_texels as usize;
         require(buffers.iter().all(viewable), "a span has more words than a texel buffer may")?;
         let regions = buffers.iter().map(|&span| self.binding(span)).collect::<Result<Vec<_>>>()?;
         let pipeline = self.device.pipelines.get(kernel, buffers.len())?;
