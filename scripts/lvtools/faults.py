@@ -1,6 +1,9 @@
 """The mistakes that scripts/plant-faults makes. Each gives wrong code, not just weaker code."""
 
+import re
 from typing import NamedTuple
+
+from lvtools.process import ToolError
 
 
 class Fault(NamedTuple):
@@ -10,6 +13,18 @@ class Fault(NamedTuple):
     file: str
     line: str
     wrong: str
+
+    def plant(self, text: str) -> str:
+        """The file's `text`, with the fault in it for when PLANTED_FAULT is its name."""
+        before, right, after = re.split("[«»]", self.line)
+        if text.count(before + right + after) != 1:
+            raise ToolError(f"{self.file} lacks the line of '{self.name}': update scripts/lvtools/faults.py")
+        if self.file.endswith(".rs"):
+            is_on = f'std::env::var("PLANTED_FAULT").as_deref() == Ok("{self.name}")'
+            choice = f"(if {is_on} {{ {self.wrong} }} else {{ {right} }})"
+        else:
+            choice = f'(StringRef(getenv("PLANTED_FAULT")) == "{self.name}" ? {self.wrong} : {right})'
+        return text.replace(before + right + after, before + choice + after)
 
 
 FAULTS = (
@@ -37,7 +52,7 @@ FAULTS = (
     Fault(
         "a false `and` has false operands",
         "lv-rules/src/facts.rs",
-        "node.op == if «truth» { op::AND }",
+        "if («core.truth» && is_and)",
         "true",
     ),
     Fault(

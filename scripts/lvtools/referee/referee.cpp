@@ -15,7 +15,7 @@
 
 namespace {
 
-constexpr unsigned WantedRuns = 20, MostAttempts = 60, ArenaSize = 128;
+constexpr unsigned WantedRuns = 20, MostAttempts = 60, MostDifferences = 5, ArenaSize = 128;
 constexpr uint64_t StepLimit = 200000;
 
 /// Integers that the function mentions, so that its comparisons come out both ways.
@@ -110,7 +110,7 @@ Verdict judge(const Function &Original, const Function &Optimized) {
   unsigned Runs = 0, Attempts = Original.arg_empty() ? 1 : MostAttempts;
   for (unsigned Attempt = 0; Attempt < Attempts && Runs < WantedRuns; Attempt++) {
     uint64_t Seed = xxh3_64bits(Original.getName()) + Attempt;
-    Machine Expected(Before, Role::Original, Seed, StepLimit), Found(After, Role::Optimized, Seed, 10 * StepLimit);
+    Machine Expected(Before, Role::Original, Seed, StepLimit);
     try {
       Expected.run(Original, makeArguments(Expected, Original, Constants, Seed));
     } catch (const Stop &) {
@@ -119,6 +119,7 @@ Verdict judge(const Function &Original, const Function &Optimized) {
       continue;
     }
     Runs++;
+    Machine Found(After, Role::Optimized, Seed, 10 * Expected.Steps + 1000);
     SmallVector<Lanes> Arguments = makeArguments(Found, Original, Constants, Seed);
     try {
       Found.run(Optimized, Arguments);
@@ -169,6 +170,8 @@ int main(int Count, char **Arguments) {
     Total++;
     Judged += Result != Verdict::NeverDefined;
     Differences += Result == Verdict::Differs;
+    if (Differences == MostDifferences)
+      break;
   }
   outs() << "judged " << Judged << " of " << Total << "\n";
   outs().flush();

@@ -1,0 +1,47 @@
+"""The development scripts still fit the product that they measure."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from lvtools.bench.report import AtLeast, Table, chart
+from lvtools.faults import FAULTS
+from lvtools.process import run
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_each_fault_still_has_its_line(root, fault):
+    assert "PLANTED_FAULT" in fault.plant((root / "crates" / fault.file).read_text())
+
+
+@pytest.mark.long
+def test_each_fault_is_caught(root):
+    assert run(root / "scripts/plant-faults").stdout.endswith(f"faults: {len(FAULTS)} passed, 0 failed\n")
+
+
+def test_race_compares_with_the_stock_passes(root):
+    (row,) = json.loads(run(root / "scripts/race", "constants-200", "--runs=1", "--json").stdout)
+    assert row["module"] == "constants-200"
+    assert row["removed"] == pytest.approx(1, abs=0.05)
+    assert row["vs_five"] == pytest.approx(row["five_ms"] / row["plugin_ms"])
+
+
+@pytest.mark.long
+def test_bench_writes_tables_json_and_a_chart(root, tmp_path):
+    outputs = (f"--json={tmp_path}/bench.json", f"--chart={tmp_path}/bench.svg")
+    assert "| geometric mean " in run(root / "scripts/bench", "real", "small", "--runs=1", *outputs).stdout
+    assert list(json.loads((tmp_path / "bench.json").read_text())["sections"]) == ["real", "small"]
+    assert "sqlite" in "".join(ElementTree.parse(tmp_path / "bench.svg").getroot().itertext())
+
+
+def test_a_run_that_was_cut_off_shows_as_a_bound():
+    table = Table("Title", [{"module": "a", "ratio": AtLeast(250)}, {"module": "b", "ratio": 1.5}])
+    assert table.markdown().splitlines()[-2:] == ["| a      | > 250 |", "| b      |  1.50 |"]
+    assert table.json()[0]["ratio"] == {"at_least": 250}
+
+
+def test_bars_are_to_scale():
+    svg = ElementTree.fromstring(chart("Title", ["one", "two"], {"a<b": [20.0, 5.0]}))
+    long, short = (float(bar.get("width")) for bar in svg.findall("{*}rect")[-2:])
+    assert long == pytest.approx(4 * short)
