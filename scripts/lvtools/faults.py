@@ -1,4 +1,4 @@
-"""The mistakes that scripts/plant-faults makes. Each gives wrong code, not just weaker code."""
+"""The mistakes that scripts/plant-faults makes. Each breaks a promise; none just gives weaker code."""
 
 import re
 from typing import NamedTuple

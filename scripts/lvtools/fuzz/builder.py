@@ -157,10 +157,10 @@ class Builder:
         self.block = block
         self.blocks.append(block)
 
-    def phi(self, type: str) -> Value:
+    def phi(self, type: str, risky: bool = False) -> Value:
         """A PHI in the current block."""
         room = OBJECT_SIZE // 2 if type == "ptr" else 0
-        value = Value(type, self.new_name("%v"), risky=not room and self.chance(0.3), room=room)
+        value = Value(type, self.new_name("%v"), risky=risky or (not room and self.chance(0.3)), room=room)
         self.block.phis.append(value)
         self.block.scope.append(value)
         return value

@@ -128,6 +128,11 @@ class _Function:
         b = self.b
         b.enter(block, dominator)
         type = b.integer_type()
+        # What one side has just computed is most often what the join wants.
+        source = b.random.choice(block.predecessors)
+        if source.scope[-1] not in block.scope and source.scope[-1].type[0] == "i" and b.chance(phi_rate):
+            block.incoming[b.phi(source.scope[-1].type, source.scope[-1].risky), source] = source.scope[-1]
+            phi_rate /= 2
         while b.chance(phi_rate) and len(block.phis) < 4:
             b.phi("ptr" if b.chance(0.1) else type if b.chance(0.6) else b.integer_type())
             phi_rate = 0.5

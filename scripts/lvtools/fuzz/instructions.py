@@ -58,7 +58,8 @@ def emit(b: Builder, recipe: Recipe) -> Value:
             text = f"load {type}, {first}, align 1{promise}{noundef}"
             promise += "pointer" if type == "ptr" else ""
         case "intrinsic":
-            text = "call " + b.intrinsic(type, f"{operation}.{first.type}", *operands)
+            noundef = "noundef " if b.chance(0.05) else ""
+            text = f"call {noundef}" + b.intrinsic(type, f"{operation}.{first.type}", *operands)
             promise = "flag" if last.name == "true" else ""
         case "call":
             promise = " range(i32 {}, {})".format(*_range(b, type)) if b.chance(b.flag_rate) else ""

@@ -151,3 +151,22 @@ rest:
   call void @effect(i32 0)
   ret void
 }
+
+; The first test wins.
+; CHECK-LABEL: @constant_tested_twice(
+; CHECK: @effect(i32 1)
+define void @constant_tested_twice(i32 %x) {
+  %first = icmp eq i32 %x, 1
+  br i1 %first, label %one, label %next
+next:
+  %second = icmp eq i32 %x, 1
+  br i1 %second, label %never, label %end
+one:
+  call void @effect(i32 1)
+  ret void
+never:
+  call void @effect(i32 2)
+  ret void
+end:
+  ret void
+}

@@ -43,6 +43,15 @@ define void @assumed(i32 %x, i32 %y) {
   ret void
 }
 
+; CHECK-LABEL: @known_value(
+; CHECK: icmp sgt i32 5, %y
+define i1 @known_value(i32 %x, i32 %y) {
+  %five = icmp eq i32 %x, 5
+  call void @llvm.assume(i1 %five)
+  %greater = icmp sgt i32 %x, %y
+  ret i1 %greater
+}
+
 ; CHECK-LABEL: @one_of_two_may_be_false(
 ; CHECK: @use(i1 %a, i1 %b)
 define void @one_of_two_may_be_false(i1 %a, i1 %b) {

@@ -69,6 +69,16 @@ define void @wrong_side(i32 %x) {
   ret void
 }
 
+; CHECK-LABEL: @remainder_by_a_larger_number(
+; CHECK: @use(i8 %small, i8 %may_be_equal)
+define void @remainder_by_a_larger_number(i8 %x) {
+  %small = and i8 %x, 7
+  %below = urem i8 %small, 8
+  %may_be_equal = urem i8 %small, 7
+  call void (...) @use(i8 %below, i8 %may_be_equal)
+  ret void
+}
+
 ; CHECK-LABEL: @zero_offset_geps(
 ; CHECK: @use(ptr %p, ptr %p, ptr %p, ptr %second, <2 x ptr> %spread)
 define void @zero_offset_geps(ptr %p) {
