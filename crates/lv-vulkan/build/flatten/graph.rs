@@ -104,7 +104,8 @@ impl<'a> Graph<'a> {
         };
         if let Some(dominator) = self.blocks[b].sources.iter().copied().reduce(common) {
             // What follows a loop hangs on its header, so that it also runs if a driver cuts the loop short.
-            let dominator = self.blocks.iter().position(|block| block.loop_end == Some(b)).unwrap_or(dominator);
+            let dominator =
+                self.blocks.iter().position(|block| block.loop_end == Some(b)).unwrap_or(dominator);
             let stays = |block: &Block| {
                 !block.successors.is_empty() && block.successors.iter().all(|to| (dominator..=b).contains(to))
             };
