@@ -3,7 +3,7 @@
 use std::ops;
 
 use crate::op;
-use crate::records::{Block, Edge, NONE, Node, Range, Shape, function_traits, traits, ty};
+use crate::records::{Block, Edge, NONE, Node, Range, Shape, block_traits, function_traits, traits, ty};
 
 /// The most nodes, and the most edges, in one function. Its operands may be eight times as many.
 pub const MAX_NODES: usize = 1 << 26;
@@ -109,8 +109,19 @@ impl Function {
         }
     }
 
+    /// Forbids erasing any block, or the edge to any landing pad.
+    pub fn keep_every_block(&mut self) {
+        for block in &mut self.blocks {
+            block.traits |= block_traits::ADDRESS_TAKEN;
+            self.nodes[block.terminator as usize].traits &= !traits::CANNOT_UNWIND;
+        }
+    }
+
     /// Forbids every change to the instructions from `first` on, and to the blocks that they end.
     pub fn pin_from(&mut self, first: u32) {
+        if self.traits & function_traits::REFUSES_POISON != 0 {
+            self.keep_every_block();
+        }
         let instructions = self.instructions() as usize;
         for node in &mut self.nodes[first as usize..instructions] {
             node.traits = node.traits & (traits::CLOBBERS | traits::MIRRORED) | traits::PINNED;

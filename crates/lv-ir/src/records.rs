@@ -76,6 +76,9 @@ pub mod function_traits {
     pub const FIXED_FLOW: u32 = 1 << 1;
     /// Branches stay branches, for a sanitizer or a fuzzer.
     pub const KEEP_BRANCHES: u32 = 1 << 2;
+    /// It has values, such as tokens, that poison cannot stand for. So if one block that never runs must
+    /// stay, all must: it may use what another defines.
+    pub const REFUSES_POISON: u32 = 1 << 3;
 }
 
 /// The bits of [`Request::stages`].

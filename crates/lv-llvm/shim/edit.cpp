@@ -67,9 +67,15 @@ void lv_intersect(Instruction *Leader, Instruction *Follower) {
     Leader->andIRFlags(Follower);
   if (Leader->hasMetadataOtherThanDebugLoc())
     combineMetadataForCSE(Leader, Follower, /*DoesKMove=*/false);
+  auto *Call = dyn_cast<CallBase>(Leader);
+  if (!Call)
+    return;
   // Calls with attributes that cannot be dropped are equal only if all their attributes are.
-  if (auto *Call = dyn_cast<CallBase>(Leader))
-    Call->tryIntersectAttributes(cast<CallBase>(Follower));
+  Call->tryIntersectAttributes(cast<CallBase>(Follower));
+  // That goes by position, which means nothing if the operands are swapped.
+  if (Call->isCommutative() && Call->getOperand(0) != Follower->getOperand(0))
+    for (unsigned K : {0, 1})
+      Call->setAttributes(Call->getAttributes().removeParamAttributes(Call->getContext(), K));
 }
 
 void lv_replace(Instruction *I, Value *With) {

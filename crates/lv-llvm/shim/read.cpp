@@ -101,6 +101,7 @@ void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw
     break;
   case Instruction::Alloca:
     Raw.Detail = Log2(cast<AllocaInst>(I).getAlign());
+    Raw.Flags |= flagIf(cast<AllocaInst>(I).isSwiftError(), IsUnselectable);
     break;
   case Instruction::Load:
     Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple) |

@@ -28,6 +28,7 @@ enum : uint32_t {
   KeepsEveryBit = 1 << 7,
   HasOffset = 1 << 8,
   HasIndexPath = 1 << 9,
+  /// Neither a select nor a constant may stand for its value.
   IsUnselectable = 1 << 10,
   IsToken = 1 << 11,
   /// Calls anything but a function of the call's own type.

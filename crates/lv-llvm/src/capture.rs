@@ -186,8 +186,10 @@ fn restrict(function: &mut Function, listing: &Listing, flags: u32) {
     if listing.flags & raw::function::IS_INSTRUMENTED != 0 || flags & raw::instruction::IS_UNSELECTABLE != 0 {
         function.traits |= function_traits::KEEP_BRANCHES;
     }
-    // A block that stays only for its address could lose a token that it uses, and poison is no token.
-    if has_tokens && function.blocks.iter().any(|block| block.traits & block_traits::ADDRESS_TAKEN != 0) {
-        function.blocks.iter_mut().for_each(|block| block.traits |= block_traits::ADDRESS_TAKEN);
+    if flags & (raw::instruction::IS_TOKEN | raw::instruction::IS_UNSELECTABLE) != 0 {
+        function.traits |= function_traits::REFUSES_POISON;
+        if function.blocks.iter().any(|block| block.traits & block_traits::ADDRESS_TAKEN != 0) {
+            function.keep_every_block();
+        }
     }
 }

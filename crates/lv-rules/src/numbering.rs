@@ -122,8 +122,8 @@ impl Work<'_> {
     #[inline]
     fn substitute_constants(&mut self, n: u32, fact: u32) {
         let node = self.nodes[n];
-        // An address is no integer.
-        let first = u32::from(node.op == op::LOAD || node.op == op::GEP);
+        // An address is no integer. And a value that only some uses know must not be called constant.
+        let first = u32::from(matches!(node.op, op::LOAD | op::GEP | op::IS_CONSTANT));
         let mut substituted = false;
         for k in first..node.count.min(if node.op == op::STORE { 1 } else { limit::OPERANDS }) {
             let constant = self.known_constant(fact, self.operand(n, k));

@@ -173,12 +173,7 @@ impl Work<'_> {
         let node = self.nodes[n];
         let width = self.nodes[x].ty;
         // Code that asks whether a value is constant may go on to need it as an immediate.
-        if a.low == a.high
-            && b.low == b.high
-            && (node.op != op::IS_CONSTANT
-                || self.is_constant(self.inputs[node.first])
-                || self.is_constant(x))
-        {
+        if a.low == a.high && b.low == b.high && (node.op != op::IS_CONSTANT || self.is_constant(x)) {
             let c = if node.count > 2 { self.range(self.operand(n, 2)) } else { b };
             let folded = fold(node.op, width, node.ty, a.low, b.low, c.low);
             if c.low == c.high {

@@ -76,10 +76,25 @@ impl Draft<'_> {
         function.nodes[function.blocks[b as usize].terminator as usize].op
     }
 
+    /// The integer that the constant expression `n` equals. A plan takes the two for one value, and LLVM
+    /// does not: neither as a case, nor as two entries of a PHI for one block.
+    fn integer_behind(&self, n: u32) -> Option<u64> {
+        let function = self.outcome.function;
+        let node = Some(&function.nodes[n as usize]).filter(|node| node.op == op::FOREIGN)?;
+        function
+            .ranges
+            .get(node.range as usize)
+            .filter(|range| range.low == range.high)
+            .map(|range| range.low)
+    }
+
     /// What stands for `v`. Only valid while no instruction has been erased, or `v` is the one to erase.
     fn source(&mut self, v: u32) -> Source {
         Source::Made(match self.outcome.operand(v) {
-            Operand::Node(n) if self.value(n) != 0 => return Source::Existing(self.value(n)),
+            Operand::Node(n) if self.value(n) != 0 => match self.integer_behind(n) {
+                Some(bits) => self.make(Step::MakeConstant { like: self.value(n), bits }),
+                None => return Source::Existing(self.value(n)),
+            },
             Operand::Node(truth) => self.make(Step::MakeConstant {
                 like: 0,
                 bits: (truth - self.outcome.function.instructions()).into(),
@@ -216,15 +231,7 @@ impl Draft<'_> {
         self.push(Step::AppendSwitch { block, condition, default: self.block(default.to) });
         for index in 0..self.writer.edges.len() {
             let edge = self.writer.edges[index];
-            let case = &outcome.function.nodes[edge.case as usize];
-            let value = match case.op {
-                // A case must be a plain integer, and this is an expression that equals one.
-                op::FOREIGN => {
-                    let bits = outcome.function.ranges[case.range as usize].low;
-                    Source::Made(self.make(Step::MakeConstant { like: self.value(edge.case), bits }))
-                }
-                _ => self.source(edge.case),
-            };
+            let value = self.source(edge.case);
             self.push(Step::AddCase { value, to: self.block(edge.to) });
         }
     }
