@@ -65,13 +65,14 @@ def test_rustc(plugin, trace, stock_output, tmp_path, flags, mode):
 
 @pytest.mark.long
 @pytest.mark.default_llvm
-def test_regex_syntax_passes_its_own_tests(plugin, trace, tmp_path):
+@pytest.mark.parametrize(("mode", "backend"), [(MODES[0], "cpu"), (MODES[0], "vulkan"), (MODES[2], "cpu")])
+def test_regex_syntax_passes_its_own_tests(plugin, trace, tmp_path, mode):
     source = shutil.copytree(corpus.source("regex-syntax"), tmp_path / "regex-syntax")
     features = ["std", "unicode"]
     features += [f"unicode-{name}" for name in ("age", "bool", "case", "gencat", "perl", "script", "segment")]
     flags = ["--edition=2021", "--test", "--cap-lints=allow", "-Copt-level=1", f"-Zllvm-plugins={plugin}"]
     flags += [f'--cfg=feature="{feature}"' for feature in features]
-    settings = trace.settings(RUSTC_BOOTSTRAP="1", LV_AUTO_INSERT="1")
+    settings = trace.settings(RUSTC_BOOTSTRAP="1", **mode)
     printed = output_of("rustc", *flags, source / "src" / "lib.rs", folder=tmp_path, env=settings)
     assert printed.count(" ... ok") > 100
     assert "; 0 failed;" in printed

@@ -12,6 +12,7 @@ pub const LLVM_OPTIONS: &[&str] = &[
     "-disable-machine-cse",
     "-disable-constant-hoisting",
     "-disable-machine-licm",
+    "-disable-machine-sink",
     "-disable-postra-machine-licm",
     "-grow-region-complexity-budget=0",
 ];

@@ -116,6 +116,10 @@ pub fn run(wrapper: &Wrapper, tool: Tool, arguments: &[OsString]) -> Result<()> 
         ours.extend(ccache::flags(&wrapper.fingerprint()?.add_stamp(&program).finish())?);
     }
     if tool != Tool::Flang {
+        if wrapper.fast {
+            // Type-based alias metadata costs time to make and to carry, and the tier gains little from it.
+            ours.push("-fno-strict-aliasing".into());
+        }
         // An assembly file, say, has no use for our flags, and -Werror must not mind.
         ours.insert(0, "--start-no-unused-arguments".into());
         ours.push("--end-no-unused-arguments".into());
