@@ -48,9 +48,7 @@ impl Tuning {
             most_trips: if on_cpu { 30_000 } else { 1 << 22 },
             general_backlog: 256,
             fences: !(on_cpu && device.vendor_id == MESA),
-            flattened: software
-                && local_queues
-                && u64::from(device.max_texels) * 4 >= device.max_buffer_bytes,
+            flattened: software && u64::from(device.max_texels) * 4 >= device.max_buffer_bytes,
             most_round_items: if on_cpu { 1 << 12 } else { 1 << 17 },
             software,
             local_queues,
