@@ -29,14 +29,14 @@ def test_inserted_in_clang_on_vulkan(plugin, tmp_path, name, flags):
 
 @pytest.mark.parametrize("name", [pytest.param("sqlite", marks=pytest.mark.long), "lua", "cxx"])
 def test_our_passes_alone(llvm, optimize, tmp_path, name):
-    """No stock pass follows, so none can mend or hide what ours did."""
+    """Only the inlining that linking needs follows, so no stock pass can mend or hide what ours did."""
     program, code = programs.program(name), tmp_path / "code.o"
     run(
         llvm.tool("llc"),
         "-O0",
         "-filetype=obj",
         "-relocation-model=pic",
-        optimize(name, "lv-pipeline"),
+        optimize(name, "lv-pipeline,always-inline"),
         "-o",
         code,
     )

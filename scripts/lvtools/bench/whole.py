@@ -91,6 +91,8 @@ def _executed(name: str, racer: Racer) -> int:
         module, code, counts = (Path(folder) / file for file in ("module.bc", "code.o", "counts"))
         load = [f"-load-pass-plugin={racer.plugin}"] if racer.plugin else []
         run(llvm().tool("opt"), *load, f"-passes={racer.passes}", corpus.module(name), "-o", module)
+        # The C++ library has no body to link to for its always_inline functions.
+        run(llvm().tool("opt"), "-passes=always-inline", module, "-o", module)
         run(llvm().tool("llc"), "-O2", "-filetype=obj", "-relocation-model=pic", module, "-o", code)
         counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}")
         if run(*counter, program.link(code, Path(folder) / "program")).stdout != program.stock_output():

@@ -350,6 +350,13 @@ private:
       A[Index.Bits.getZExtValue()] = B[0];
       return A;
     }
+    if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I)) {
+      A.append(B);
+      Lanes Result;
+      for (int From : Shuffle->getShuffleMask())
+        Result.push_back(From < 0 ? Lane::poison(A[0].width()) : A[From]);
+      return Result;
+    }
     if (isa<SelectInst>(I)) {
       Lanes C = get(I.getOperand(2));
       for (unsigned At = 0; At < B.size(); At++)

@@ -18,10 +18,10 @@ namespace {
 constexpr unsigned WantedRuns = 20, MostAttempts = 60, MostDifferences = 5, ArenaSize = 128;
 constexpr uint64_t StepLimit = 200000;
 
-/// Integers that the function mentions, so that its comparisons come out both ways.
-std::vector<APInt> constantsOf(const Function &F) {
+/// Integers that either function mentions, so that comparisons come out both ways.
+std::vector<APInt> constantsOf(const Function &Original, const Function &Optimized) {
   std::vector<APInt> Constants{APInt(8, 0), APInt(8, 1)};
-  for (const Instruction &I : instructions(F)) {
+  for (const Instruction &I : concat<const Instruction>(instructions(Original), instructions(Optimized))) {
     for (const Value *Operand : I.operands())
       if (auto *Integer = dyn_cast<ConstantInt>(Operand))
         Constants.push_back(Integer->getValue());
@@ -42,7 +42,10 @@ SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> 
     return Start;
   };
   APInt Shared = NewArena("arena"), Previous(8, 0);
-  auto Integer = [&](unsigned Width) {
+  auto Integer = [&](unsigned Width, unsigned Position) {
+    // Every fourth run walks through the constants, so that a short list is covered whatever the seed.
+    if (Seed % 4 == 1)
+      return Constants[(Seed / 4 + Position) % Constants.size()].sextOrTrunc(Width);
     APInt Mentioned = Constants[Random() % Constants.size()].sextOrTrunc(Width);
     // Every fourth run is given to values that overflow.
     switch (Seed % 4 ? Random() % 8 : 3 + Random() % 2) {
@@ -57,12 +60,13 @@ SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> 
   SmallVector<Lanes> Arguments;
   for (const Argument &Parameter : F.args()) {
     Lanes &Value = Arguments.emplace_back();
-    APInt Arena = Parameter.hasNoAliasAttr() ? NewArena("argument " + Twine(Parameter.getArgNo())) : Shared;
+    unsigned Position = Parameter.getArgNo();
+    APInt Arena = Parameter.hasNoAliasAttr() ? NewArena("argument " + Twine(Position)) : Shared;
     for (Type *T : laneTypes(Parameter.getType())) {
-      if (!Parameter.hasAttribute(Attribute::NoUndef) && Random() % 6 == 0)
+      if (!Parameter.hasAttribute(Attribute::NoUndef) && (Random() % 8 == 0 || (Seed + Position) % 16 == 0))
         Value.push_back(Lane::poison(laneWidth(T)));
       else
-        Value.push_back(T->isPointerTy() ? Arena + Random() % 3 * 8 : Previous = Integer(laneWidth(T)));
+        Value.push_back(T->isPointerTy() ? Arena + Random() % 3 * 8 : Previous = Integer(laneWidth(T), Position));
     }
   }
   return Arguments;
@@ -106,7 +110,7 @@ enum class Verdict { NeverDefined, Refines, Differs };
 
 Verdict judge(const Function &Original, const Function &Optimized) {
   const Module &Before = *Original.getParent(), &After = *Optimized.getParent();
-  std::vector<APInt> Constants = constantsOf(Original);
+  std::vector<APInt> Constants = constantsOf(Original, Optimized);
   unsigned Runs = 0, Attempts = Original.arg_empty() ? 1 : MostAttempts;
   for (unsigned Attempt = 0; Attempt < Attempts && Runs < WantedRuns; Attempt++) {
     uint64_t Seed = xxh3_64bits(Original.getName()) + Attempt;
