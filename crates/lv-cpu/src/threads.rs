@@ -1,6 +1,8 @@
 //! Spreading work over the cores, within what the user and the build system allow.
 
+use std::cmp::Reverse;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
@@ -30,19 +32,22 @@ fn permission() -> &'static Permission {
     })
 }
 
+fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get))
+}
+
 /// Leave for up to `wanted` more threads: one entry each, which holds its jobserver token if it needs one.
 fn recruit(wanted: usize) -> Vec<Option<Acquired>> {
-    static CORES: OnceLock<usize> = OnceLock::new();
     if wanted == 0 {
         return Vec::new();
     }
-    let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
     let leave = |_| match permission() {
         Permission::Unlimited => Some(None),
         Permission::ByToken(client) => client.try_acquire().ok().flatten().map(Some),
         Permission::Denied => None,
     };
-    (0..wanted.min(cores - 1)).map_while(leave).collect()
+    (0..wanted.min(cores() - 1)).map_while(leave).collect()
 }
 
 /// Hands out the numbers of the tasks, each to one thread, in ascending order.
@@ -85,15 +90,49 @@ pub fn share<R: Send>(count: usize, most_threads: usize, worker: impl Fn(&Tasks)
 /// How many threads repay their start on so many instructions.
 pub fn worthwhile(instructions: usize) -> usize {
     const INSTRUCTIONS_PER_THREAD: usize = 3000;
-    (instructions / INSTRUCTIONS_PER_THREAD).max(1)
+    match instructions / INSTRUCTIONS_PER_THREAD {
+        0 | 1 => 1,
+        threads => threads.min(cores()),
+    }
 }
 
-/// The indices of `sizes`, with the large ones first and largest first, so that none is left for the end
-/// and scratch memory grows once. The small ones keep their order, which is that of their memory.
-pub fn largest_first(sizes: &[usize]) -> Vec<usize> {
-    let small = sizes.iter().sum::<usize>() / 512;
-    let (mut order, rest): (Vec<_>, Vec<_>) = (0..sizes.len()).partition(|&index| sizes[index] > small);
-    order.sort_by_key(|&index| std::cmp::Reverse(sizes[index]));
-    order.extend(rest);
-    order
+/// Divides the indices of `sizes` into tasks for `threads` threads.
+///
+/// The large ones come first, alone and largest first, so that none is left for the end and scratch memory
+/// grows once. The small ones follow in runs of neighbours, which are neighbours in memory too.
+pub fn portions(sizes: &[usize], threads: usize) -> Vec<Range<usize>> {
+    const PORTIONS_PER_THREAD: usize = 32;
+    let portion = sizes.iter().sum::<usize>() / (PORTIONS_PER_THREAD * threads.max(1));
+    let (mut large, mut runs) = (Vec::new(), Vec::<Range<usize>>::new());
+    let mut room = 0;
+    for (index, &size) in sizes.iter().enumerate() {
+        match runs.last_mut() {
+            _ if size > portion / 4 => large.push(index..index + 1),
+            Some(run) if run.end == index && size <= room => (run.end, room) = (index + 1, room - size),
+            _ => {
+                runs.push(index..index + 1);
+                room = portion - size;
+            }
+        }
+    }
+    large.sort_by_key(|alone| Reverse(sizes[alone.start]));
+    large.append(&mut runs);
+    large
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn portions_hold_each_index_once_and_begin_with_the_largest() {
+        let mut sizes = vec![3; 5000];
+        (sizes[17], sizes[4000], sizes[4999]) = (900, 7000, 0);
+        for threads in [1, 2, 64] {
+            let portions = super::portions(&sizes, threads);
+            assert_eq!(portions[..2], [4000..4001, 17..18]);
+            let mut indices: Vec<_> = portions.into_iter().flatten().collect();
+            indices.sort_unstable();
+            assert!(indices.into_iter().eq(0..sizes.len()));
+        }
+        assert!(super::portions(&sizes, 2).len() < 100);
+    }
 }

@@ -191,6 +191,13 @@ void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {
   }
 }
 
+/// Instructions mostly lie in the order of their list, each on about two cache lines.
+void prefetchAfter(const Instruction &I) {
+  uintptr_t Ahead = reinterpret_cast<uintptr_t>(&I) + 1536;
+  __builtin_prefetch(reinterpret_cast<const void *>(Ahead));
+  __builtin_prefetch(reinterpret_cast<const void *>(Ahead + 64));
+}
+
 void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
   RawBlock Raw = {&Block,
                   Block.getNumber(),
@@ -202,6 +209,7 @@ void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
                   {0, 0}};
   bool AtTop = true;
   for (const Instruction &I : Block) {
+    prefetchAfter(I);
     readInstruction(I, PointerBits, R);
     if (AtTop && !isa<PHINode>(I)) {
       Raw.Flags |= flagIf(I.isEHPad(), IsPad);

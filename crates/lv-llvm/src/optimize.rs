@@ -78,12 +78,12 @@ impl Job<'_> {
         let sizes: Vec<_> = self.definitions.iter().map(|definition| definition.estimated_size()).collect();
         let most_threads =
             threads::worthwhile(sizes.iter().sum()).min(self.settings.threads.unwrap_or(usize::MAX));
-        let order = threads::largest_first(&sizes);
+        let portions = threads::portions(&sizes, most_threads);
         let is_timed = self.settings.trace != TraceFormat::Off || self.settings.trace_file.is_some();
         let start = Instant::now();
-        let harvests = threads::share(sizes.len(), most_threads, |tasks| {
+        let harvests = threads::share(portions.len(), most_threads, |tasks| {
             Worker::with(is_timed, |worker| {
-                tasks.map(|next| order[next]).try_for_each(|index| task(worker, index))
+                tasks.flat_map(|next| portions[next].clone()).try_for_each(|index| task(worker, index))
             })
         });
         Ok(Harvest::gather(harvests.into_iter().collect::<Result<_, _>>()?, start.elapsed()))
