@@ -8,7 +8,7 @@ use llvm_sys::target_machine::LLVMTargetMachineRef;
 use lv_compute::Settings;
 
 use crate::bridge::{self, Registration, Text};
-use crate::{hooks, host};
+use crate::host;
 
 const INFO_WORDS: usize = match usize::from_str_radix(env!("LV_PLUGIN_INFO_WORDS"), 10) {
     Ok(words) => words,
@@ -28,7 +28,7 @@ pub fn plugin_info() -> PluginInfo {
         host::stop(message);
     }
     // Some hosts load plugins before they parse, which hides the device's start entirely.
-    if let Some(settings) = Settings::from_env().ok().filter(hooks::are_used) {
+    if let Ok(settings) = Settings::from_env() {
         lv_compute::solve::warm_up_pipeline(&settings);
     }
     let mut info = PluginInfo([std::ptr::null(); INFO_WORDS]);

@@ -68,7 +68,7 @@ impl Tuning {
     /// The most instructions in a batch, memory allowing. A software device gains nothing from more, and
     /// each fresh page costs it a fault.
     pub fn most_batch_instructions(&self) -> usize {
-        if self.software { 1 << 19 } else { usize::MAX }
+        if self.software { 1 << 17 } else { usize::MAX }
     }
 
     /// The queue of each function, given largest first. Queue 0 is the general one.
