@@ -86,8 +86,10 @@ def test_a_thousand_modules_keep_memory_flat(embedder, trace):
     result = embedder("many", **trace.settings())
     resident_kib = [int(line) for line in result.stdout.split()]
     assert result.stderr == ""
-    # The first two stages warm up the allocator's arenas; 600 modules follow.
-    assert resident_kib[-1] - resident_kib[1] < 2048, resident_kib
+    # A leak shows in every stage of 200 modules. Memory for one more concurrent job comes once per thread.
+    growth = [after - before for before, after in itertools.pairwise(resident_kib)]
+    assert min(growth) < 100, resident_kib
+    assert sum(growth) < 6 * 1024, resident_kib
     assert len(trace.runs()) == 1001
     trace.assert_changed_on_backend()
 
