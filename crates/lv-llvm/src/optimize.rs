@@ -123,8 +123,10 @@ pub unsafe fn run(
         definitions.iter().map(|definition| definition.instructions()).sum()
     })?;
     let mut statistics = Statistics::default();
-    let harvest = if on_vulkan || settings.dump_dir.is_some() || settings.rewrite_limit.is_some() {
+    let harvest = if settings.dump_dir.is_some() || settings.rewrite_limit.is_some() {
         batch::run(&job, module, &mut statistics)?
+    } else if on_vulkan {
+        batch::run_in_waves(&job, module, &mut statistics)?
     } else {
         statistics.cpu_calls = 1;
         job.stream()?

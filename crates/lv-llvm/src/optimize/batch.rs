@@ -1,4 +1,4 @@
-//! The road for a run that needs the whole snapshot at once: for Vulkan, a dump or a rewrite limit.
+//! The road for a run that needs many functions' snapshots at once: for Vulkan, a dump or a rewrite limit.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,6 +12,33 @@ use lv_ir::file::{EXTENSION, FileError, Snapshot};
 use super::worker::{Harvest, Times};
 use super::{Error, Job, narrowing};
 
+/// About what an instruction takes of the device's memory.
+const DEVICE_BYTES_PER_INSTRUCTION: u64 = 512;
+
+/// Solves on Vulkan, holding the snapshots of only about as many functions as the budget lets the device take.
+pub fn run_in_waves(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Harvest, Error> {
+    let size = |index: usize| job.definitions[index].estimated_size() as u64;
+    let count = job.definitions.len();
+    let total: u64 = (0..count).map(size).sum();
+    let waves = (total * DEVICE_BYTES_PER_INSTRUCTION).div_ceil(job.settings.memory_limit_bytes.max(1));
+    let share = total.div_ceil(waves.max(1));
+    // The backend was chosen for the whole module.
+    let mut settings = job.settings.clone();
+    settings.min_items = Some(0);
+
+    let (mut all, mut start, mut filled) = (Harvest::default(), 0, 0);
+    for last in 0..count {
+        filled += size(last);
+        if filled >= share || last + 1 == count {
+            let wave = Job { definitions: &job.definitions[start..=last], settings: &settings, ..*job };
+            all.append(run(&wave, module, statistics)?, start);
+            (start, filled) = (last + 1, 0);
+        }
+    }
+    Ok(all)
+}
+
+/// Solves the whole snapshot in one call.
 pub fn run(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Harvest, Error> {
     let collected = job.share(|worker, index| worker.collect(index, job.definitions[index]))?;
     let (functions, handles): (_, Vec<_>) =

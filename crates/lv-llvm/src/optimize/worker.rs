@@ -75,16 +75,22 @@ pub struct Harvest {
 }
 
 impl Harvest {
+    /// Adds the harvest of other work, whose functions are numbered from `first` here.
+    pub fn append(&mut self, other: Self, first: usize) {
+        self.ready.extend(other.ready.into_iter().map(|ready| Ready { index: first + ready.index, ..ready }));
+        let renumber = |(index, function, handles): (usize, _, _)| (first + index, function, handles);
+        self.captured.extend(other.captured.into_iter().map(renumber));
+        self.instructions += other.instructions;
+        self.times.snapshot += other.times.snapshot;
+        self.times.solve += other.times.solve;
+        self.times.check += other.times.check;
+    }
+
     /// Joins the harvests of threads that ran side by side for `wall`, in the order of the functions. The
     /// stages interleave, so each gets the share of `wall` that it had of the threads' time.
     pub fn gather(harvests: Vec<Self>, wall: Duration) -> Self {
         let joined = harvests.into_iter().reduce(|mut all, harvest| {
-            all.ready.extend(harvest.ready);
-            all.captured.extend(harvest.captured);
-            all.instructions += harvest.instructions;
-            all.times.snapshot += harvest.times.snapshot;
-            all.times.solve += harvest.times.solve;
-            all.times.check += harvest.times.check;
+            all.append(harvest, 0);
             all
         });
         let mut all = joined.unwrap_or_default();
