@@ -4,6 +4,12 @@ from lvtools import corpus
 from lvtools.process import run
 
 
+def pytest_itemcollected(item):
+    """An older LLVM cannot read the modules that rustc writes."""
+    if hasattr(item, "callspec") and item.callspec.params.get("name") in ("rust", "xml", "lto"):
+        item.add_marker(pytest.mark.default_llvm)
+
+
 @pytest.fixture
 def optimize(llvm, plugin, tmp_path):
     """Runs passes on a corpus module, has opt verify the result, and gives the result's path."""
