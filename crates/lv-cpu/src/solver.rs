@@ -111,16 +111,14 @@ fn read_plan(work: &Work, plan: &mut Plan) {
 /// The plans for `functions`, found on at most `most_threads` threads.
 pub fn solve_all(functions: &[Function], request: &Request, most_threads: usize) -> Vec<Plan> {
     let sizes: Vec<_> = functions.iter().map(|function| function.instructions() as usize).collect();
-    let most_threads = most_threads.min(threads::worthwhile(sizes.iter().sum()));
-    let portions = threads::portions(&sizes, most_threads);
-    let solved = threads::share(portions.len(), most_threads, |tasks| {
+    let solved = threads::share_functions(&sizes, most_threads, |indices| {
         let mut solver = Solver::default();
         let solve = |index: usize| {
             let mut plan = Plan::default();
             solver.solve(&functions[index], request, &mut plan);
             (index, plan)
         };
-        tasks.flat_map(|task| portions[task].clone()).map(solve).collect::<Vec<_>>()
+        indices.map(solve).collect::<Vec<_>>()
     });
     let mut plans = vec![Plan::default(); functions.len()];
     for (index, plan) in solved.into_iter().flatten() {

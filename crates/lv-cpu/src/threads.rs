@@ -87,8 +87,21 @@ pub fn share<R: Send>(count: usize, most_threads: usize, worker: impl Fn(&Tasks)
     })
 }
 
+/// As [`share`], for functions of these sizes in instructions, on only as many threads as they repay.
+///
+/// Each worker draws indices of `sizes`; together they draw each once.
+pub fn share_functions<R: Send>(
+    sizes: &[usize],
+    most_threads: usize,
+    worker: impl Fn(&mut dyn Iterator<Item = usize>) -> R + Sync,
+) -> Vec<R> {
+    let threads = most_threads.min(worthwhile(sizes.iter().sum()));
+    let portions = portions(sizes, threads);
+    share(portions.len(), threads, |tasks| worker(&mut tasks.flat_map(|task| portions[task].clone())))
+}
+
 /// How many threads repay their start on so many instructions.
-pub fn worthwhile(instructions: usize) -> usize {
+fn worthwhile(instructions: usize) -> usize {
     const INSTRUCTIONS_PER_THREAD: usize = 3000;
     match instructions / INSTRUCTIONS_PER_THREAD {
         0 | 1 => 1,
@@ -100,7 +113,7 @@ pub fn worthwhile(instructions: usize) -> usize {
 ///
 /// The large ones come first, alone and largest first, so that none is left for the end and scratch memory
 /// grows once. The small ones follow in runs of neighbours, which are neighbours in memory too.
-pub fn portions(sizes: &[usize], threads: usize) -> Vec<Range<usize>> {
+fn portions(sizes: &[usize], threads: usize) -> Vec<Range<usize>> {
     const PORTIONS_PER_THREAD: usize = 32;
     let portion = sizes.iter().sum::<usize>() / (PORTIONS_PER_THREAD * threads.max(1));
     let (mut large, mut runs) = (Vec::new(), Vec::<Range<usize>>::new());

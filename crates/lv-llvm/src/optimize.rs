@@ -76,15 +76,11 @@ impl Job<'_> {
     /// Calls `task` with the index of each function, on as many threads as pay, and gathers their work.
     fn share(&self, task: impl Fn(&mut Worker, usize) -> Result<(), Error> + Sync) -> Result<Harvest, Error> {
         let sizes: Vec<_> = self.definitions.iter().map(|definition| definition.estimated_size()).collect();
-        let most_threads =
-            threads::worthwhile(sizes.iter().sum()).min(self.settings.threads.unwrap_or(usize::MAX));
-        let portions = threads::portions(&sizes, most_threads);
+        let most_threads = self.settings.threads.unwrap_or(usize::MAX);
         let is_timed = self.settings.trace != TraceFormat::Off || self.settings.trace_file.is_some();
         let start = Instant::now();
-        let harvests = threads::share(portions.len(), most_threads, |tasks| {
-            Worker::with(is_timed, |worker| {
-                tasks.flat_map(|next| portions[next].clone()).try_for_each(|index| task(worker, index))
-            })
+        let harvests = threads::share_functions(&sizes, most_threads, |mut indices| {
+            Worker::with(is_timed, |worker| (&mut indices).try_for_each(|index| task(worker, index)))
         });
         Ok(Harvest::gather(harvests.into_iter().collect::<Result<_, _>>()?, start.elapsed()))
     }
