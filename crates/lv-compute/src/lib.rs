@@ -13,19 +13,27 @@
 //! # Ok::<(), lv_compute::Error>(())
 //! ```
 
-mod backend;
-pub mod calibration;
-mod error;
-mod library;
-pub mod settings;
+mod arrays;
+mod bit_matrix;
+mod compute;
+mod dominators;
+mod graph;
+mod input;
+mod integers;
+mod liveness;
+
+pub use bit_matrix::BitMatrix;
+pub use compute::Compute;
+pub use dominators::DominatorTree;
+pub use graph::Graph;
+pub use input::MAX_ITEMS;
+pub use integers::{Operation, Operator};
+pub use liveness::Liveness;
 // The optimizer's entry, whose types are not part of the library's stable surface.
 #[doc(hidden)]
-pub mod solve;
-mod statistics;
-
-pub use backend::warm_up;
-pub use error::{Error, Result};
-pub use library::{BitMatrix, Compute, DominatorTree, Graph, Liveness, MAX_ITEMS, Operation, Operator};
+pub use lv_backend::solve;
+pub use lv_backend::{Error, Result, Statistics, calibration, warm_up};
+#[doc(inline)]
+pub use lv_settings as settings;
+pub use lv_settings::{Settings, SettingsError};
 pub use lv_vulkan::{DeviceInfo, DeviceType, Error as VulkanError, list_devices};
-pub use settings::{Settings, SettingsError};
-pub use statistics::Statistics;

@@ -1,10 +1,11 @@
 //! Hashing, scanning and sorting.
 
+use lv_backend::Result;
 use lv_cpu::library as cpu;
 use lv_vulkan::{Kernel, kernels};
 
-use super::{Compute, require, require_size};
-use crate::Result;
+use crate::compute::Compute;
+use crate::input::{require, require_size};
 
 impl Compute {
     /// Hashes each record `words[starts[i]..starts[i + 1]]`, so `starts` has one entry more than there

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use lv_vulkan::DeviceChoice;
+use lv_vulkan::{Config, DeviceChoice, DeviceType};
 
 use super::measure::{crossover, sizes};
 use super::*;
@@ -63,6 +63,17 @@ fn every_truncation_and_changed_bit_is_refused() {
             assert!(refused(&bytes), "bit {bit} of byte {index}");
         }
     }
+}
+
+#[test]
+fn the_first_release_s_file_loads() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/487adee/calibration");
+    let devices = Calibration::read(path.as_ref()).unwrap().unwrap().devices;
+    let name = "llvmpipe (LLVM 15.0.6, 256 bits)".into();
+    assert_eq!(
+        devices,
+        [Calibrated { name, device_type: DeviceType::Software, crossover: Crossover::Never }]
+    );
 }
 
 #[test]

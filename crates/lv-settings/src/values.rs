@@ -146,7 +146,7 @@ impl StockPasses {
         StockPass::ALL.iter().copied().filter(move |&pass| self.contains(pass))
     }
 
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         match parse_switch(text) {
             Some(on) => Some(if on { Self::RECOMMENDED } else { Self::NONE }),
             None => list(text).try_fold(Self::NONE, |set, name| Some(set.with(StockPass::from_name(name)?))),
@@ -188,7 +188,7 @@ impl HookPoints {
         ]
     }
 
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         if let Some(on) = parse_switch(text) {
             return Some(if on { Self::ALL } else { Self::NONE });
         }
@@ -213,7 +213,7 @@ fn list(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim)
 }
 
-pub(super) fn parse_switch(text: &str) -> Option<bool> {
+pub(crate) fn parse_switch(text: &str) -> Option<bool> {
     let among = |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     if among(["1", "true", "on", "yes"]) {
         Some(true)

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use lv_ir::generate::Workload;
 use lv_ir::{Function, Plan, Request, Stages};
+use lv_settings::Settings;
 use lv_vulkan::{Config, Device, DeviceChoice, DeviceInfo, DeviceType, list_devices};
 
-use super::{Calibrated, Calibration, Crossover};
-use crate::{Error, Result, Settings};
+use super::crossover::{Calibrated, Calibration, Crossover};
+use crate::error::{Error, Result};
 
 /// The largest module that a calibration normally times: that of a large link-time optimization.
 pub const DEFAULT_MOST_INSTRUCTIONS: usize = 1 << 22;

@@ -1,34 +1,11 @@
 //! Choosing a backend for a piece of work, and checking its answer.
 
-use std::ops::Range;
-
-use lv_vulkan::{Config, DeviceChoice, Job};
+use lv_settings::{BackendChoice, DEFAULT_MIN_ITEMS, Settings};
 
 use crate::calibration::{Calibration, Crossover};
-use crate::settings::{BackendChoice, DEFAULT_MIN_ITEMS, DeviceKind};
-use crate::{Error, Result, Settings, Statistics};
-
-impl Settings {
-    /// The part of the settings that the Vulkan runtime takes.
-    pub fn vulkan_config(&self) -> Config {
-        Config {
-            device: match self.device {
-                DeviceKind::Any => DeviceChoice::Any,
-                DeviceKind::Gpu => DeviceChoice::Gpu,
-                DeviceKind::Cpu => DeviceChoice::Cpu,
-            },
-            device_name: self.device_name.clone(),
-            memory_limit_bytes: self.memory_limit_bytes,
-            fast_paths: self.fast_paths,
-            timestamps: self.timestamps,
-            shader_dir: self.shader_dir.clone(),
-            validation: self.validation,
-            threads: self.threads.unwrap_or(usize::MAX),
-            cache_folder: lv_vulkan::cache_folder(),
-            simulation: self.test_device,
-        }
-    }
-}
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::statistics::Statistics;
 
 /// Starts the device on another thread if the settings make its use certain. It returns at once.
 pub fn warm_up(settings: &Settings) {
@@ -37,54 +14,10 @@ pub fn warm_up(settings: &Settings) {
     }
 }
 
-/// The Vulkan side of one call, which may take several jobs.
-pub(crate) struct Device {
-    pub config: Config,
-    pub statistics: lv_vulkan::Statistics,
-}
-
-impl Device {
-    pub fn run<T>(&mut self, work: impl FnMut(&mut Job) -> lv_vulkan::Result<T>) -> lv_vulkan::Result<T> {
-        let (result, statistics) = lv_vulkan::run(&self.config, work)?;
-        self.statistics.add(&statistics);
-        Ok(result)
-    }
-
-    /// Runs `work` on consecutive ranges that cover `0..count`, halving them until they fit.
-    ///
-    /// It may be called again after it fails, so it must keep its results until nothing more can.
-    pub fn run_in_batches(
-        &mut self,
-        count: usize,
-        mut work: impl FnMut(&mut Job, Range<usize>) -> lv_vulkan::Result<()>,
-    ) -> lv_vulkan::Result<()> {
-        use lv_vulkan::Error::{BufferTooLarge, OverBudget};
-        let (mut done, mut size) = (0, count);
-        let mut fitted_in_a_row = 0;
-        while done < count {
-            size = size.min(count - done);
-            match self.run(|job| work(job, done..done + size)) {
-                Err(OverBudget { .. } | BufferTooLarge { .. }) if size > 1 => {
-                    size = size.div_ceil(2);
-                    fitted_in_a_row = 0;
-                }
-                outcome => {
-                    outcome?;
-                    done += size;
-                    // One large item must not leave all later batches small.
-                    fitted_in_a_row += 1;
-                    size <<= usize::from(fitted_in_a_row >= 2);
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
 /// Answers a call of `items` items on the backend that the settings choose.
 ///
 /// `on_cpu` takes the most threads to use. `difference` names what differs between two results.
-pub(crate) fn answer<T>(
+pub fn answer<T>(
     settings: &Settings,
     statistics: &mut Statistics,
     items: usize,

@@ -1,14 +1,8 @@
-//! Measuring from what size each device beats the CPU, so that `auto` need not guess.
-
-mod file;
-mod measure;
-#[cfg(test)]
-mod tests;
+//! What a calibration finds.
 
 use std::fmt;
 
 use lv_vulkan::{Config, DeviceType};
-pub use measure::{DEFAULT_MOST_INSTRUCTIONS, Measurement, calibrate};
 
 /// The smallest batch that a device solves faster than the CPU, its start included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,11 @@
 //! Integer operations on constants.
 
+use lv_backend::{Device, Result};
 use lv_ir::op;
 use lv_vulkan::kernels;
 
-use super::{Compute, require, require_size};
-use crate::Result;
-use crate::backend::Device;
+use crate::compute::Compute;
+use crate::input::{require, require_size};
 
 macro_rules! operators {
     ($($name:ident = $number:ident, $llvm:literal;)*) => {

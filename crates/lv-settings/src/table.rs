@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Settings;
-use super::values::{BackendChoice, DeviceKind, HookPoints, StockPasses, Tier, TraceFormat, parse_switch};
+use crate::settings::Settings;
+use crate::values::{BackendChoice, DeviceKind, HookPoints, StockPasses, Tier, TraceFormat, parse_switch};
 
-pub(super) struct Setting {
+pub(crate) struct Setting {
     pub variable: Option<&'static str>,
     pub parameter: Option<&'static str>,
     pub accepts: &'static str,
@@ -44,7 +44,7 @@ macro_rules! switch {
 }
 
 #[rustfmt::skip]
-pub(super) static SETTINGS: &[Setting] = &[
+pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_BACKEND"), Some("backend"), backend, "cpu, vulkan or auto", BackendChoice::from_name, show),
     row!(Some("LV_DEVICE"), Some("device"), device, "any, gpu or cpu", DeviceKind::from_name, show),
     row!(Some("LV_DEVICE_NAME"), Some("device-name"), device_name, "part of a device's name", optional, show_optional),

@@ -1,23 +1,7 @@
-//! The standalone compute library.
+//! The entry point. Each primitive's file adds its methods.
 
-mod arrays;
-mod bit_matrix;
-mod dominators;
-mod graph;
-mod integers;
-mod liveness;
-
-pub use bit_matrix::BitMatrix;
-pub use dominators::DominatorTree;
-pub use graph::Graph;
-pub use integers::{Operation, Operator};
-pub use liveness::Liveness;
-
-use crate::backend::{self, Device};
-use crate::{Error, Result, Settings, Statistics};
-
-/// The most elements, nodes, edges or words that one input may have: 2³⁰.
-pub const MAX_ITEMS: usize = 1 << 30;
+use lv_backend::{Device, Result, Statistics};
+use lv_settings::Settings;
 
 /// The library's entry point: settings, and the statistics of the calls made so far.
 ///
@@ -45,7 +29,7 @@ impl Compute {
         &self.statistics
     }
 
-    fn answer<T: PartialEq>(
+    pub(crate) fn answer<T: PartialEq>(
         &mut self,
         name: &str,
         items: usize,
@@ -53,14 +37,6 @@ impl Compute {
         on_device: impl FnOnce(&mut Device) -> lv_vulkan::Result<T>,
     ) -> Result<T> {
         let difference = |a: &T, b: &T| (a != b).then(|| format!("the result of {name}"));
-        backend::answer(&self.settings, &mut self.statistics, items, on_cpu, on_device, difference)
+        lv_backend::answer(&self.settings, &mut self.statistics, items, on_cpu, on_device, difference)
     }
-}
-
-fn require(condition: bool, problem: impl FnOnce() -> String) -> Result<()> {
-    if condition { Ok(()) } else { Err(Error::Input(problem())) }
-}
-
-fn require_size(count: usize, what: &str) -> Result<()> {
-    require(count <= MAX_ITEMS, || format!("{count} {what} are more than the limit of {MAX_ITEMS}"))
 }

@@ -1,11 +1,13 @@
 //! The optimizer's solve step: functions in, plans out, on the backend that the settings choose.
 
 use lv_ir::{Function, Plan, Request, Stages};
+use lv_settings::{BackendChoice, Settings};
 
-pub use crate::backend::chooses_vulkan;
-use crate::backend::{Device, answer};
-use crate::settings::BackendChoice;
-use crate::{Result, Settings, Statistics};
+use crate::choice::answer;
+pub use crate::choice::chooses_vulkan;
+use crate::device::Device;
+use crate::error::Result;
+use crate::statistics::Statistics;
 
 /// As [`warm_up`](crate::warm_up), for a host that will run the whole pipeline: it also compiles the
 /// solver's largest kernels.

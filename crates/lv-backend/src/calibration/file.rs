@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use lv_vulkan::DeviceType;
 
-use super::{Calibrated, Calibration, Crossover};
-use crate::{Error, Result};
+use super::crossover::{Calibrated, Calibration, Crossover};
+use crate::error::{Error, Result};
 
 const HEADING: &str = "llvm-vulkan calibration ";
 const VERSION: u32 = 1;

@@ -1,10 +1,12 @@
 //! Dominators, as a tree and as a matrix.
 
+use lv_backend::Result;
 use lv_cpu::library::{self as cpu, NO_DOMINATOR, UNREACHABLE};
 use lv_vulkan::kernels::{self, NONE};
 
-use super::{BitMatrix, Compute, Graph};
-use crate::Result;
+use crate::bit_matrix::BitMatrix;
+use crate::compute::Compute;
+use crate::graph::Graph;
 
 /// Each node's immediate dominator.
 ///

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use lv_backend::Result;
 use lv_cpu::library as cpu;
 use lv_vulkan::{Job, kernels};
 
-use super::{Compute, require, require_size};
-use crate::Result;
+use crate::compute::Compute;
+use crate::input::{require, require_size};
 
 /// A directed graph over the nodes `0..nodes`, with any number of roots.
 ///
@@ -91,25 +92,25 @@ impl Graph {
         &self.targets[self.first_edge[node as usize] as usize..self.first_edge[node as usize + 1] as usize]
     }
 
-    pub(super) fn items(&self) -> usize {
+    pub(crate) fn items(&self) -> usize {
         self.nodes() + self.edges()
     }
 
-    pub(super) fn components(&self) -> usize {
+    pub(crate) fn components(&self) -> usize {
         self.first_node.len() - 1
     }
 
-    pub(super) fn nodes_of(&self, components: &Range<usize>) -> Range<usize> {
+    pub(crate) fn nodes_of(&self, components: &Range<usize>) -> Range<usize> {
         self.first_node[components.start] as usize..self.first_node[components.end] as usize
     }
 
-    pub(super) fn on_cpu(&self) -> cpu::Graph<'_> {
+    pub(crate) fn on_cpu(&self) -> cpu::Graph<'_> {
         let Self { first_edge, targets, roots, first_node } = self;
         cpu::Graph { first_edge, targets, roots, first_node }
     }
 
     /// Uploads some components, with their nodes and edges numbered from 0, and runs `kernel` on them.
-    pub(super) fn on_device<T>(
+    pub(crate) fn on_device<T>(
         &self,
         job: &mut Job,
         components: &Range<usize>,

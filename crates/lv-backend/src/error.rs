@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::SettingsError;
+use lv_settings::SettingsError;
 
 /// The result of a call into the library.
 pub type Result<T> = std::result::Result<T, Error>;

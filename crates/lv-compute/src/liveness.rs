@@ -1,10 +1,13 @@
 //! Liveness of variables over a control-flow graph.
 
+use lv_backend::Result;
 use lv_cpu::library as cpu;
 use lv_vulkan::kernels;
 
-use super::{BitMatrix, Compute, Graph, require};
-use crate::Result;
+use crate::bit_matrix::BitMatrix;
+use crate::compute::Compute;
+use crate::graph::Graph;
+use crate::input::require;
 
 /// Which variables are live around each node: a row per node, and a column per variable.
 #[derive(Clone, Debug, PartialEq, Eq)]

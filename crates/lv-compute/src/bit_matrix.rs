@@ -1,14 +1,15 @@
 //! A dense matrix of bits.
 
-use super::{require, require_size};
-use crate::Result;
+use lv_backend::Result;
+
+use crate::input::{require, require_size};
 
 /// Rows of bits, each padded with zeros to whole words. Column `c` is bit `c % 32` of word `c / 32`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitMatrix {
-    pub(super) rows: usize,
-    pub(super) columns: usize,
-    pub(super) words: Vec<u32>,
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    pub(crate) words: Vec<u32>,
 }
 
 impl BitMatrix {
@@ -31,7 +32,7 @@ impl BitMatrix {
         Ok(Self { rows, columns, words })
     }
 
-    pub(super) fn word_count(rows: usize, columns: usize) -> Result<usize> {
+    pub(crate) fn word_count(rows: usize, columns: usize) -> Result<usize> {
         let count = rows.saturating_mul(columns.div_ceil(32));
         require_size(count, "words of a bit matrix").map(|()| count)
     }
