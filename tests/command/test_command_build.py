@@ -237,6 +237,36 @@ def test_a_full_disk_is_named_and_earlier_outputs_stay(build, write, llvm, tmp_p
     assert run("./prog").stdout == "50\n"
 
 
+def test_an_interrupted_build_keeps_the_files_that_it_finished(build, write, here, llvm):
+    # The builder is killed as it asks for the code of its second file.
+    script = (
+        '#!/bin/sh\n[ -e armed ] && [ -e once ] && kill -KILL $PPID && exit\n: >once\nexec "$CLANG" "$@"\n'
+    )
+    write({"tools/clang": script, "armed": ""})
+    Path("tools/clang").chmod(0o755)
+    environment = {"LV_LLVM_BIN": str(here / "tools"), "CLANG": str(llvm.tool("clang"))}
+    flags = ("-j1", "-v", "--cflags=-fPIC")
+    killed = build(*flags, env=environment, check=False)
+    assert killed.returncode < 0 and len(steps(killed)) == 2
+    Path("armed").unlink()
+    with Path("prog.build/.llvm-vulkan-build").open("ab") as manifest:
+        manifest.write(b"a record that was cut sho")
+    assert steps(build(*flags, env=environment)) == [steps(killed)[1], "linking prog"]
+    assert run("./prog").stdout == "32\n"
+
+
+def test_running_out_of_memory_is_not_blamed_on_the_file(build, write):
+    write({"ir/vast.ll": "@vast = global { i8, [8000000000 x i8] } { i8 1, [8000000000 x i8] undef }"})
+    result = run("prlimit", "--as=1500000000", "llvm-vulkan", "build", "ir", "-o", "prog", "-j1", check=False)
+    assert result.returncode == 1 and "ir/vast.ll: out of memory" in result.stderr
+    assert "damaged" not in result.stderr
+
+
+def test_outputs_have_the_mode_that_the_umask_gives(build):
+    run("sh", "-c", "umask 027 && llvm-vulkan build ir -o prog")
+    assert [Path(name).stat().st_mode & 0o777 for name in ("prog", "prog.build/main.ll.o")] == [0o750, 0o640]
+
+
 def test_optnone_is_pointed_out(build, write):
     write({"ir/slow.ll": "define void @slow() noinline optnone { ret void }"})
     note = build().stderr

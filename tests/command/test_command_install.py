@@ -49,9 +49,11 @@ def test_the_executables_alone(root, here, program, command):
     plugin = check_installation(here / "cargo", here / "home", root)
     assert plugin.is_relative_to(here / "home/.local/share")
     whole = plugin.read_bytes()
-    plugin.write_bytes(whole[:100])
-    run(here / "cargo/bin/llvm-vulkan", "plugin-path", env={"XDG_DATA_HOME": str(here / "home/.local/share")})
-    assert plugin.read_bytes() == whole
+    data = {"XDG_DATA_HOME": str(here / "home/.local/share")}
+    for damaged in (whole[:100], bytes(len(whole)), b""):
+        plugin.write_bytes(damaged)
+        run(here / "cargo/bin/llvm-vulkan", "plugin-path", env=data)
+        assert plugin.read_bytes() == whole
 
 
 @pytest.mark.default_llvm

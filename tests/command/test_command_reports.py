@@ -66,6 +66,29 @@ def test_stats_sums_both_formats(lv, program, write):
     assert f"cut:{2 * len(records)}: left out a damaged line" in lv("stats", "cut").stderr
 
 
+@pytest.mark.parametrize("form", ["1", "json"])
+def test_stats_reads_a_trace_as_logs_keep_it(lv, program, form):
+    lines = lv("cc", "-O1", "-c", program, env={"LV_TRACE": form}).stderr.splitlines()
+
+    def reordered(line):
+        if form == "json":
+            return json.dumps(dict(reversed(json.loads(line).items())))
+        return " ".join(["lv-trace", *reversed(line.split()[1:])])
+
+    expected = lv("stats", "-", stdin="\n".join(lines)).stdout
+    for keep in (
+        reordered,
+        lambda line: f"2024-05-01T10:00:00Z {{job}} | {line} ",
+        lambda line: f"\x1b[31m{line}\x1b[0m",
+    ):
+        result = lv("stats", "-", stdin="\n".join(['{"reason":"compiler-artifact"}', *map(keep, lines)]))
+        assert (result.stdout, result.stderr) == (expected, "")
+    if form == "json":
+        assert lv("stats", "-", stdin=f"[{','.join(lines)}]").stdout == expected
+    cut = lv("stats", "-", stdin="\n".join([*lines, f"[log] {reordered(lines[0])[:-40]}"]))
+    assert cut.stdout == expected and "left out a damaged line" in cut.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [(["absent"], "cannot read absent"), (["main.c"], "main.c holds no trace"), ([], "LV_TRACE_FILE")],

@@ -84,14 +84,14 @@ def test_errors_are_returned(embedder, unchanged, pipeline, settings, named):
 
 def test_a_thousand_modules_keep_memory_flat(embedder, trace):
     result = embedder("many", **trace.settings())
-    resident_kib = [int(line) for line in result.stdout.split()]
-    assert result.stderr == ""
-    # A leak shows in every stage of 200 modules. Memory for one more concurrent job comes once per thread.
-    growth = [after - before for before, after in itertools.pairwise(resident_kib)]
-    assert min(growth) < 100, resident_kib
-    assert sum(growth) < 6 * 1024, resident_kib
-    assert len(trace.runs()) == 1001
+    *rounds, verdict = result.stdout.splitlines()
+    assert (verdict, result.stderr) == ("flat", ""), rounds
+    assert len(trace.runs()) == 1000 * len(rounds) + 1
     trace.assert_changed_on_backend()
+
+
+def test_a_small_leak_is_not_taken_for_a_warm_up(embedder):
+    assert embedder("leak").stdout.endswith("growing\n")
 
 
 def test_a_forked_child_can_use_the_cpu(embedder):

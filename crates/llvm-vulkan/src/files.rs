@@ -1,11 +1,10 @@
 //! Writing files whole or not at all, and telling contents apart.
 
-use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use xxhash_rust::xxh3::Xxh3;
 
 /// A hash of everything that an output depends on.
@@ -40,60 +39,9 @@ impl Fingerprint {
     }
 }
 
-/// A file on its way to its destination: removed when dropped, unless it was committed.
-pub struct Draft {
-    path: PathBuf,
-    destination: PathBuf,
-}
-
-impl Draft {
-    /// Picks a name beside `destination`, and creates the folders that lead there.
-    pub fn beside(destination: &Path) -> Result<Self> {
-        let name =
-            destination.file_name().with_context(|| format!("{} names no file", destination.display()))?;
-        ensure!(
-            destination
-                .symlink_metadata()
-                .ok()
-                .is_none_or(|present| present.is_file() || present.is_symlink()),
-            "cannot write {}: it is a folder or a device, not a file",
-            destination.display()
-        );
-        if let Some(folder) = destination.parent() {
-            fs::create_dir_all(folder)
-                .with_context(|| format!("cannot create the folder {}", folder.display()))?;
-        }
-        let mut hidden = OsString::from(format!(".{}.", std::process::id()));
-        hidden.push(name);
-        Ok(Self { path: destination.with_file_name(hidden), destination: destination.to_owned() })
-    }
-
-    /// Where to write.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Writes `content` as a draft of `destination`.
-    pub fn holding(destination: &Path, content: &[u8]) -> Result<Self> {
-        let draft = Self::beside(destination)?;
-        fs::write(&draft.path, content).with_context(|| draft.failure())?;
-        Ok(draft)
-    }
-
-    /// Moves the draft into place.
-    pub fn commit(self) -> Result<()> {
-        fs::rename(&self.path, &self.destination).with_context(|| self.failure())
-    }
-
-    fn failure(&self) -> String {
-        format!("cannot write {}", self.destination.display())
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
+/// The start of the message for a file that could not be written.
+pub fn unwritable(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Whether the file exists with exactly this content.
@@ -104,7 +52,11 @@ pub fn holds(path: &Path, content: &[u8]) -> bool {
 
 /// Replaces the file in one step, unless it already has this content.
 pub fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
-    if holds(path, content) { Ok(()) } else { Draft::holding(path, content)?.commit() }
+    if holds(path, content) {
+        Ok(())
+    } else {
+        lv_file::replace(path, content).with_context(|| unwritable(path))
+    }
 }
 
 /// Reads a file, naming it on failure.

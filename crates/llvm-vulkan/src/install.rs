@@ -1,7 +1,8 @@
 //! Where the command's own files are.
 
+use std::io::ErrorKind;
 use std::os::unix::fs::symlink;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -24,6 +25,15 @@ pub fn add_missing_links() {
         for name in LINKS {
             let _ = symlink("llvm-vulkan", command.with_file_name(name));
         }
+    }
+}
+
+/// Makes a link to the running executable, and the folders that lead there, unless the name is taken.
+pub fn link_to_command(link: &Path) -> Result<()> {
+    link.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    match symlink(executable()?, link) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        result => Ok(result?),
     }
 }
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use lv_file::Draft;
 
-use crate::files::{Draft, Fingerprint};
+use crate::files::{self, Fingerprint};
 use crate::install;
 
 /// The plugin that the command hands to its hosts.
@@ -22,9 +23,11 @@ impl Plugin {
         }
         let version = Fingerprint::default().add(embedded).finish();
         let path = install::data_folder()?.join("plugins").join(version).join("LLVMVulkan.so");
-        if !path.metadata().is_ok_and(|file| file.len() == embedded.len() as u64) {
+        if !files::holds(&path, embedded) {
             Draft::holding(&path, embedded)
+                .and_then(Draft::synced)
                 .and_then(Draft::commit)
+                .with_context(|| files::unwritable(&path))
                 .context("cannot unpack the plugin (XDG_DATA_HOME picks another place)")?;
         }
         Ok(Self(path))

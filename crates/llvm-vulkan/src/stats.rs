@@ -24,6 +24,9 @@ const COUNTS: [&str; 8] = [
 ];
 const TIMES: [&str; 5] = ["snapshot_ms", "solve_ms", "check_ms", "apply_ms", "wall_ms"];
 
+/// What a line of the text form starts with.
+const LABEL: &str = "lv-trace ";
+
 type Record = Map<String, Value>;
 
 /// Prints the summary.
@@ -50,18 +53,16 @@ fn read(path: &Path) -> Result<Vec<Record>> {
     }
     let mut records = Vec::new();
     let text = String::from_utf8_lossy(&response_file::plain_text(&content)).replace("\r\n", "\n");
+    let text = anstream::adapter::strip_str(&text).to_string();
     for (index, line) in text.split(['\n', '\r']).enumerate() {
-        let record = match line.split_once("lv-trace module=") {
-            Some((before, _)) => parse_text(&line[before.len() + "lv-trace".len()..]),
-            None if line.trim_start().starts_with("{\"module\"") => serde_json::from_str(line).ok(),
-            None => continue,
-        };
-        match record.filter(is_complete) {
-            Some(record) => records.push(record),
-            None => {
-                eprintln!("llvm-vulkan: warning: {}:{}: left out a damaged line", path.display(), index + 1)
-            }
+        if !is_meant_as_trace(line) {
+            continue;
         }
+        let found = parse_line(line);
+        if found.is_empty() {
+            eprintln!("llvm-vulkan: warning: {}:{}: left out a damaged line", path.display(), index + 1);
+        }
+        records.extend(found);
     }
     ensure!(
         !records.is_empty(),
@@ -69,6 +70,21 @@ fn read(path: &Path) -> Result<Vec<Record>> {
         path.display()
     );
     Ok(records)
+}
+
+/// Whether the line has what only a trace has, so that it must be counted or reported.
+fn is_meant_as_trace(line: &str) -> bool {
+    let is_text = line.split_once(LABEL).is_some_and(|(_, pairs)| pairs.contains('='));
+    is_text || ["{\"module\"", "skipped_optnone", "vulkan_calls"].iter().any(|sign| line.contains(sign))
+}
+
+/// Finds the records in a line, whatever a log has put around them.
+fn parse_line(line: &str) -> Vec<Record> {
+    let text = line.split_once(LABEL).and_then(|(_, pairs)| parse_text(pairs));
+    let json = line
+        .match_indices('{')
+        .filter_map(|(start, _)| serde_json::Deserializer::from_str(&line[start..]).into_iter().next()?.ok());
+    text.into_iter().chain(json).filter(is_complete).collect()
 }
 
 /// Reads `key=value` pairs, where a value is bare or a JSON string.

@@ -4,9 +4,8 @@
 //! the number of functions, the functions, and a CRC-32 of all that. A function is its counts of assumes
 //! and PHIs, its traits, and its six arrays in the order of their declaration, each after its length.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{fs, io, process};
+use std::{fs, io};
 
 use bytemuck::Pod;
 
@@ -168,12 +167,10 @@ impl Snapshot {
     /// # Errors
     /// If it cannot be written.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        let partial = path.with_extension(format!("{}.partial", process::id()));
-        let written = fs::File::create(&partial).and_then(|mut file| file.write_all(&self.encode()));
-        written.and_then(|()| fs::rename(&partial, path)).map_err(|cause| {
-            // The first failure is the one to report.
-            let _ = fs::remove_file(&partial);
-            FileError::Io { action: "write", path: path.into(), cause }
+        lv_file::replace(path, &self.encode()).map_err(|cause| FileError::Io {
+            action: "write",
+            path: path.into(),
+            cause,
         })
     }
 }

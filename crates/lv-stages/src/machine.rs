@@ -3,7 +3,6 @@
 use std::fmt;
 use std::path::Path;
 use std::sync::Once;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
@@ -222,15 +221,11 @@ impl Machine {
 
     /// Generates code into a file, which is replaced in one step or, on an error, not at all.
     pub fn emit_to_file(&self, module: &Module, output: Output, path: impl AsRef<Path>) -> Result<(), Error> {
-        static DRAFTS: AtomicU64 = AtomicU64::new(0);
         let (code, path) = (self.emit(module, output)?, path.as_ref());
         let written = if path.metadata().is_ok_and(|present| !present.is_file()) {
             std::fs::write(path, code)
         } else {
-            let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
-            let draft = path.with_file_name(format!(".lv-stages-{}-{number}", std::process::id()));
-            let written = std::fs::write(&draft, code).and_then(|()| std::fs::rename(&draft, path));
-            written.inspect_err(|_| drop(std::fs::remove_file(&draft)))
+            lv_file::replace(path, &code)
         };
         written.map_err(|source| Error::File { action: "write", path: path.to_owned(), source })
     }

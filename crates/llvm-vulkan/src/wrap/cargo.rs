@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Wrapper, rustc};
-use crate::files::Draft;
+use crate::files::Fingerprint;
 use crate::install;
 use crate::tools::{Missing, exec, on_path};
 
@@ -27,12 +27,9 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
 /// Cargo remembers what `rustc -vV` said for each wrapper path, so each fingerprint needs a path of its own.
 fn wrapper_link(fingerprint: &str) -> Result<PathBuf> {
     let executable = install::executable()?;
-    let link = install::data_folder()?.join("cargo").join(fingerprint).join(rustc::NAME);
-    if !link.read_link().is_ok_and(|target| target == executable) {
-        let draft = Draft::beside(&link)?;
-        std::os::unix::fs::symlink(&executable, draft.path())
-            .with_context(|| format!("cannot create {}", link.display()))?;
-        draft.commit()?;
-    }
+    let name =
+        Fingerprint::default().add(fingerprint).add(executable.as_os_str().as_encoded_bytes()).finish();
+    let link = install::data_folder()?.join("cargo").join(name).join(rustc::NAME);
+    install::link_to_command(&link).with_context(|| format!("cannot create {}", link.display()))?;
     Ok(link)
 }

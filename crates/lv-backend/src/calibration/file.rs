@@ -7,10 +7,11 @@
 //! checksum 89abcdef
 //! ```
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use lv_file::Draft;
 use lv_vulkan::DeviceType;
 
 use super::crossover::{Calibrated, Calibration, Crossover};
@@ -53,20 +54,10 @@ impl Calibration {
 
     /// Replaces the file in one step, so that no compiler ever reads half of it.
     pub(super) fn write(&self, path: &Path) -> Result<()> {
-        let temporary = path.with_extension(format!("{}.tmp", std::process::id()));
-        let write = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let mut file = File::create(&temporary)?;
-            file.write_all(self.encode().as_bytes())?;
-            file.sync_all()?;
-            fs::rename(&temporary, path)
-        };
-        write().map_err(|error| {
-            _ = fs::remove_file(&temporary);
-            Error::Calibration {
-                path: path.into(),
-                reason: format!("{error}; XDG_CACHE_HOME chooses another folder"),
-            }
+        let draft = Draft::holding(path, self.encode().as_bytes());
+        draft.and_then(Draft::synced).and_then(Draft::commit).map_err(|error| Error::Calibration {
+            path: path.into(),
+            reason: format!("{error}; XDG_CACHE_HOME chooses another folder"),
         })
     }
 

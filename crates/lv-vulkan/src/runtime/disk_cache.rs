@@ -25,13 +25,7 @@ impl DiskCache {
     }
 
     pub fn store(&self, data: &[u8]) {
-        let temporary = self.0.with_extension(format!("{}.tmp", std::process::id()));
-        let written = (self.0.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&temporary, [TAG, &checksum(data), data].concat()))
-            .and_then(|()| fs::rename(&temporary, &self.0));
-        if written.is_err() {
-            _ = fs::remove_file(&temporary);
-        }
+        _ = lv_file::replace(&self.0, &[TAG, &checksum(data), data].concat());
     }
 }
 

@@ -4,10 +4,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use lv_command::cli::{Build, Form};
-use lv_command::files::{self, Draft, Fingerprint};
+use lv_command::files::{self, Fingerprint};
 use lv_command::tools::{Tool, not_started};
+use lv_file::Draft;
 
 use crate::inputs::Input;
 use crate::manifest::Manifest;
@@ -31,8 +32,10 @@ pub fn run(options: &Build, manifest: &Manifest, inputs: &[Input]) -> Result<()>
     if options.verbose {
         eprintln!("linking {}", options.output.display());
     }
-    let list = Draft::holding(&manifest.path(Path::new("objects")), &response_file(&objects))?;
-    let draft = Draft::beside(&options.output)?;
+    let unwritable = || files::unwritable(&options.output);
+    let list = Draft::holding(&manifest.path(Path::new("objects")), &response_file(&objects))
+        .with_context(unwritable)?;
+    let draft = Draft::beside(&options.output).with_context(unwritable)?;
     let mut command = Command::new(clang);
     command.args(options.target.iter().map(|triple| format!("--target={triple}")));
     command.args(options.link_statically.then_some("-static"));
@@ -47,7 +50,7 @@ pub fn run(options: &Build, manifest: &Manifest, inputs: &[Input]) -> Result<()>
     );
     let program = files::read(draft.path())?;
     if !files::holds(&options.output, &program) {
-        draft.commit()?;
+        draft.commit().with_context(unwritable)?;
     }
     manifest.record_program(&recipe, &program);
     Ok(())

@@ -2,12 +2,13 @@
 //!
 //! The file is a header, then for each output its recipe's fingerprint, a space, its content's
 //! fingerprint, a space, its path and a zero byte. The content is checked too, so an interrupted build or
-//! an edited output costs a rebuild and never gives a stale program.
+//! an edited output costs a rebuild and never gives a stale program. A build appends each output's record as
+//! it goes, so a later record of a path replaces an earlier one, and the last may have been cut short.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -30,6 +31,10 @@ struct Record {
 impl Record {
     fn of(recipe: &str, content: &[u8]) -> Self {
         Self { recipe: recipe.to_owned(), content: Fingerprint::default().add(content).finish() }
+    }
+
+    fn encode(&self, name: &Path) -> Vec<u8> {
+        [format!("{} {} ", self.recipe, self.content).as_bytes(), name.as_os_str().as_bytes(), b"\0"].concat()
     }
 }
 
@@ -73,11 +78,16 @@ impl Manifest {
         present.is_ok_and(|present| self.records().get(name) == Some(&present))
     }
 
-    /// Writes an output, unless it already has this content, and records it.
+    /// Writes an output, unless it already has this content, and records it at once.
     pub fn store(&self, name: &Path, recipe: &str, content: &[u8]) -> Result<()> {
         files::write_if_changed(&self.path(name), content)?;
-        self.records().insert(name.to_owned(), Record::of(recipe, content));
-        Ok(())
+        let (record, path) = (Record::of(recipe, content), self.folder.join(FILE));
+        let entry = record.encode(name);
+        let mut records = self.records();
+        records.insert(name.to_owned(), record);
+        let appended =
+            fs::File::options().append(true).open(&path).and_then(|mut file| file.write_all(&entry));
+        appended.with_context(|| files::unwritable(&path))
     }
 
     /// Records the program.
@@ -115,10 +125,7 @@ impl Manifest {
     /// Writes the records to the folder.
     pub fn save(&self) -> Result<()> {
         let mut text = HEADER.to_vec();
-        for (name, Record { recipe, content }) in self.records().iter() {
-            text.extend([recipe.as_bytes(), content.as_bytes(), name.as_os_str().as_bytes()].join(&b' '));
-            text.push(0);
-        }
+        text.extend(self.records().iter().flat_map(|(name, record)| record.encode(name)));
         files::write_if_changed(&self.folder.join(FILE), &text)
     }
 
@@ -129,7 +136,7 @@ impl Manifest {
 
 fn parse(text: &[u8]) -> Option<BTreeMap<PathBuf, Record>> {
     let record = |line: &[u8]| {
-        let mut fields = line.strip_suffix(b"\0")?.splitn(3, |&byte| byte == b' ');
+        let mut fields = line.splitn(3, |&byte| byte == b' ');
         let mut fingerprint = || String::from_utf8(fields.next()?.to_vec()).ok();
         let record = Record { recipe: fingerprint()?, content: fingerprint()? };
         let name = PathBuf::from(OsStr::from_bytes(fields.next()?));
@@ -137,7 +144,8 @@ fn parse(text: &[u8]) -> Option<BTreeMap<PathBuf, Record>> {
         name.components().all(|part| matches!(part, Component::Normal(_))).then_some(())?;
         Some((name, record))
     };
-    text.strip_prefix(HEADER)?.split_inclusive(|&byte| byte == 0).map(record).collect()
+    let lines = text.strip_prefix(HEADER)?.split_inclusive(|&byte| byte == 0);
+    lines.filter_map(|line| line.strip_suffix(b"\0")).map(record).collect()
 }
 
 fn remove(path: &Path) -> Result<()> {
