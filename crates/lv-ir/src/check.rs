@@ -12,9 +12,10 @@
 //! It takes the solver's word for values: constants, identities, which edges are taken, and that no write
 //! lies between two merged loads. `LV_VERIFY` and the fuzzers cover those.
 
-use crate::outcome::{Operand, Outcome, Tables};
-use crate::records::{Edge, NONE, NodeEdit, Word, block_traits, fate, place, traits, ty};
-use crate::{Dominators, Function, Plan, op};
+use crate::{
+    BlockId, BlockTraits, Dominators, Edge, Fate, Function, NodeEdit, NodeId, Op, Operand, Outcome, Place,
+    Plan, Table, Traits, Type, Word, outcome::Tables, span,
+};
 
 /// The rule that a plan breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,35 +24,35 @@ pub enum Rejection {
     #[error("an index is out of range")]
     OutOfRange,
     /// A block is in no chain, or in two.
-    #[error("block {0} is not in exactly one chain")]
-    BrokenChain(u32),
+    #[error("{0} is not in exactly one chain")]
+    BrokenChain(BlockId),
     /// A block that must stay goes.
-    #[error("block {0} must stay")]
-    NeededBlock(u32),
+    #[error("{0} must stay")]
+    NeededBlock(BlockId),
     /// A terminator is left with the wrong edges, or an edge with no block at one end.
-    #[error("the edges of block {0} do not fit its terminator")]
-    WrongEdges(u32),
+    #[error("the edges of {0} do not fit its terminator")]
+    WrongEdges(BlockId),
     /// An instruction with an effect is erased.
-    #[error("instruction {0} may not be erased")]
-    NotRemovable(u32),
+    #[error("{0} may not be erased")]
+    NotRemovable(NodeId),
     /// An instruction that may trap or has an effect is hoisted.
-    #[error("instruction {0} may not be hoisted")]
-    NotCheap(u32),
+    #[error("{0} may not be hoisted")]
+    NotCheap(NodeId),
     /// A replacement has another type, or is itself replaced.
-    #[error("the replacement of value {0} does not fit it")]
-    Misfit(u32),
+    #[error("the replacement of {0} does not fit it")]
+    Misfit(NodeId),
     /// Merged instructions differ.
-    #[error("instruction {0} is not equal to its leader")]
-    NotEqual(u32),
+    #[error("{0} is not equal to its leader")]
+    NotEqual(NodeId),
     /// An erased value is still used.
-    #[error("value {0} is erased but still used")]
-    StillUsed(u32),
+    #[error("{0} is erased but still used")]
+    StillUsed(NodeId),
     /// A value does not dominate a use.
-    #[error("value {0} does not dominate its use")]
-    NotDominated(u32),
+    #[error("{0} does not dominate its use")]
+    NotDominated(NodeId),
     /// Two edges from one block give a PHI different values.
-    #[error("PHI {0} has two values for one predecessor")]
-    TwoArguments(u32),
+    #[error("{0} has two values for one predecessor")]
+    TwoArguments(NodeId),
 }
 
 #[inline]
@@ -65,7 +66,7 @@ pub struct Checker {
     tables: Tables,
     tree: Dominators,
     /// For each block: how many edges leave it, then the last of them seen at a PHI.
-    per_block: Vec<(u32, Edge)>,
+    per_block: Table<BlockId, (u32, Edge)>,
 }
 
 impl Checker {
@@ -79,15 +80,14 @@ impl Checker {
         self.tree.compute(function.blocks.len() as u32, |b| {
             outcome.incoming(b).map(|edge| outcome.head(edge.from))
         });
-        self.per_block.clear();
-        self.per_block.resize(function.blocks.len(), (0, Edge { to: NONE, ..Edge::default() }));
+        self.per_block.reset(function.blocks.count(), (0, Edge { to: BlockId::NONE, ..Edge::default() }));
 
         let proof = Proof { outcome, tree: &self.tree };
         proof.check_selects()?;
         plan.nodes.iter().try_for_each(|edit| proof.check_replacement(edit))?;
         plan.nodes
             .iter()
-            .filter(|edit| edit.fate == fate::MERGED)
+            .filter(|edit| edit.fate == Fate::Merged)
             .try_for_each(|edit| proof.check_merge(edit))?;
         proof.check_flow(&mut self.per_block)?;
         proof.check_uses(&mut self.per_block)?;
@@ -104,35 +104,35 @@ struct Proof<'a> {
 /// instructions of their block.
 #[derive(Clone, Copy)]
 struct Point {
-    block: u32,
-    index: u32,
+    block: BlockId,
+    index: NodeId,
 }
 
 impl Proof<'_> {
     /// The type of the node or select `v`.
-    fn type_of(&self, v: u32) -> Result<u32, Rejection> {
+    fn type_of(&self, v: NodeId) -> Result<Type, Rejection> {
         let Outcome { function, plan, .. } = self.outcome;
-        let node = match (v as usize).checked_sub(function.nodes.len()) {
+        let node = match (v.0 as usize).checked_sub(function.nodes.len()) {
             None => Some(v),
             Some(select) => plan.selects.get(select).map(|select| select.phi),
         };
-        node.and_then(|n| function.nodes.get(n as usize)).map(|node| node.ty).ok_or(Rejection::OutOfRange)
+        node.and_then(|n| function.nodes.get(n.0 as usize)).map(|node| node.ty).ok_or(Rejection::OutOfRange)
     }
 
-    fn constant(&self, v: u32) -> Option<Word> {
+    fn constant(&self, v: NodeId) -> Option<Word> {
         let function = self.outcome.function;
         match self.outcome.operand(v) {
             Operand::Constant { bits, .. } => Some(bits),
             Operand::Node(n) => {
-                let node = &function.nodes[n as usize];
-                let range = function.ranges.get(node.range as usize).filter(|_| node.block == NONE)?;
-                (range.low == range.high).then_some(range.low)
+                let node = &function.nodes[n];
+                let range = &function.details[node.detail];
+                (node.block.is_none() && range.low == range.high).then_some(range.low)
             }
             Operand::Select(_) => None,
         }
     }
 
-    fn identical(&self, x: u32, y: u32) -> bool {
+    fn identical(&self, x: NodeId, y: NodeId) -> bool {
         x == y
             || self.outcome.operand(x) == self.outcome.operand(y)
             || (self.type_of(x) == self.type_of(y)
@@ -141,10 +141,10 @@ impl Proof<'_> {
 
     fn check_selects(&self) -> Result<(), Rejection> {
         let Outcome { function, plan, .. } = self.outcome;
-        let blocks = function.blocks.len() as u32;
-        for (select, id) in plan.selects.iter().zip(function.nodes.len() as u32..) {
+        let blocks = function.blocks.end();
+        for (select, id) in plan.selects.iter().zip(span(function.nodes.end(), plan.selects.len() as u32)) {
             require(
-                select.branch < blocks && (select.after < blocks || select.after == NONE),
+                select.branch < blocks && (select.after < blocks || select.after.is_none()),
                 Rejection::OutOfRange,
             )?;
             let own = self.type_of(id)?;
@@ -153,153 +153,150 @@ impl Proof<'_> {
                 self.type_of(select.on_true)?,
                 self.type_of(select.on_false)?,
             ];
-            require(types == [1, own, own], Rejection::Misfit(id))?;
+            require(types == [Type::BOOL, own, own], Rejection::Misfit(id))?;
         }
         Ok(())
     }
 
     fn check_replacement(&self, edit: &NodeEdit) -> Result<(), Rejection> {
-        let node = &self.outcome.function.nodes[edit.node as usize];
-        let is_hint = matches!(node.op, op::ASSUME | op::LIFETIME) && node.traits & traits::PINNED == 0;
-        let needed = if edit.fate == fate::DEAD { traits::REMOVABLE } else { traits::MERGEABLE };
+        let node = &self.outcome.function.nodes[edit.node];
+        let is_hint = matches!(node.op, Op::Assume | Op::Lifetime) && !node.traits.contains(Traits::PINNED);
+        let needed = if edit.fate == Fate::Dead { Traits::REMOVABLE } else { Traits::MERGEABLE };
         require(
-            node.traits & needed != 0 || (is_hint && edit.fate == fate::DEAD),
+            node.traits.contains(needed) || (is_hint && edit.fate == Fate::Dead),
             Rejection::NotRemovable(edit.node),
         )?;
         let fits = match edit.fate {
-            fate::DEAD => true,
-            fate::CONSTANT if node.ty == ty::POINTER => edit.with == 0,
-            fate::CONSTANT => (1..=ty::WIDEST).contains(&node.ty) && edit.with >> (node.ty - 1) <= 1,
-            fate::SAME | fate::MERGED => {
-                let with = u32::try_from(edit.with).map_err(|_| Rejection::OutOfRange)?;
-                self.type_of(with)? == node.ty && self.outcome.fate(with) <= fate::DEAD
+            Fate::Dead => true,
+            Fate::Constant if node.ty == Type::POINTER => edit.bits == 0,
+            Fate::Constant => node.ty.is_integer() && edit.bits <= node.ty.greatest(),
+            Fate::Same | Fate::Merged => {
+                self.type_of(edit.with)? == node.ty
+                    && matches!(self.outcome.fate(edit.with), Fate::Keep | Fate::Dead)
             }
-            _ => false,
+            Fate::Keep => false,
         };
         require(fits, Rejection::Misfit(edit.node))
     }
 
     fn check_merge(&self, edit: &NodeEdit) -> Result<(), Rejection> {
         let function = self.outcome.function;
-        let (node, unequal) = (&function.nodes[edit.node as usize], Rejection::NotEqual(edit.node));
-        let leader = function.nodes.get(edit.with as usize).ok_or(unequal)?;
-        let alike = (node.op, node.detail, node.count) == (leader.op, leader.detail, leader.count);
-        require(alike && leader.traits & traits::MERGEABLE != 0, unequal)?;
-        if node.op == op::PHI {
+        let (node, unequal) = (&function.nodes[edit.node], Rejection::NotEqual(edit.node));
+        let leader = function.nodes.get(edit.with.0 as usize).ok_or(unequal)?;
+        let alike = (node.op, node.key, node.count) == (leader.op, leader.key, leader.count);
+        require(alike && leader.traits.contains(Traits::MERGEABLE), unequal)?;
+        if node.op == Op::Phi {
             require(node.block == leader.block, unequal)?;
-            return require(self.have_equal_arguments(edit.node, edit.with as u32), unequal);
+            return require(self.have_equal_arguments(edit.node, edit.with), unequal);
         }
         let (ours, theirs) = (function.operands_of(node), function.operands_of(leader));
         let pairwise =
-            |ours: &[u32], theirs: &[u32]| ours.iter().zip(theirs).all(|(&x, &y)| self.identical(x, y));
+            |ours: &[NodeId], theirs: &[NodeId]| ours.iter().zip(theirs).all(|(&x, &y)| self.identical(x, y));
         let crossed = || pairwise(&[ours[1], ours[0]], theirs) && pairwise(&ours[2..], &theirs[2..]);
-        require(pairwise(ours, theirs) || (node.traits & traits::COMMUTES != 0 && crossed()), unequal)
+        require(pairwise(ours, theirs) || (node.traits.contains(Traits::COMMUTES) && crossed()), unequal)
     }
 
     /// Whether two PHIs of one block agree on each of its edges that still runs as it did.
-    fn have_equal_arguments(&self, phi: u32, other: u32) -> bool {
+    fn have_equal_arguments(&self, phi: NodeId, other: NodeId) -> bool {
         let function = self.outcome.function;
-        let block = &function.blocks[function.nodes[phi as usize].block as usize];
+        let block = &function.blocks[function.nodes[phi].block];
         function.incoming_of(block).iter().all(|&e| {
-            let edge = &function.edges[e as usize];
+            let edge = &function.edges[e];
             let argument = |n| self.outcome.argument(edge, n - block.first);
-            self.outcome.edges()[e as usize] != *edge
+            self.outcome.edges()[e] != *edge
                 || !self.tree.reaches(self.outcome.head(edge.from))
                 || self.identical(argument(phi), argument(other))
         })
     }
 
-    fn check_flow(&self, per_block: &mut [(u32, Edge)]) -> Result<(), Rejection> {
+    fn check_flow(&self, per_block: &mut Table<BlockId, (u32, Edge)>) -> Result<(), Rejection> {
         let outcome = self.outcome;
         let function = outcome.function;
-        for edge in outcome.edges().iter().filter(|edge| edge.to != NONE) {
+        for edge in outcome.edges().iter().filter(|edge| edge.to.is_some()) {
             let source = outcome.block(outcome.head(edge.from));
-            let has_ends = source.place == place::STAYS
+            let has_ends = source.place == Place::Stays
                 && source.exit == edge.from
-                && outcome.block(edge.to).place == place::STAYS
-                && edge.to != 0;
+                && outcome.block(edge.to).place == Place::Stays
+                && edge.to != BlockId::ENTRY;
             require(has_ends, Rejection::WrongEdges(edge.from))?;
-            per_block[edge.from as usize].0 += 1;
+            per_block[edge.from].0 += 1;
         }
         for edit in &outcome.plan.edges {
-            let (old, new) = (&function.edges[edit.edge as usize], &edit.becomes);
-            let is_pad = |b: u32| function.blocks[b as usize].traits & block_traits::PAD != 0;
-            let movable = new.to == NONE || new.to == old.to || !(is_pad(old.to) || is_pad(new.to));
+            let (old, new) = (&function.edges[edit.edge], &edit.becomes);
+            let is_pad = |b: BlockId| function.blocks[b].traits.contains(BlockTraits::PAD);
+            let movable = new.to.is_none() || new.to == old.to || !(is_pad(old.to) || is_pad(new.to));
             require(movable, Rejection::WrongEdges(old.from))?;
         }
-        for (block, b) in function.blocks.iter().zip(0..) {
+        for (block, b) in function.blocks.iter().zip(function.blocks.ids()) {
             let edit = outcome.block(b);
-            if edit.place != place::STAYS {
-                let is_pad = block.traits & block_traits::PAD != 0;
-                let stays = block.traits & block_traits::ADDRESS_TAKEN != 0
-                    || (is_pad && edit.place != place::UNREACHED);
+            if edit.place != Place::Stays {
+                let is_pad = block.traits.contains(BlockTraits::PAD);
+                let stays = block.traits.contains(BlockTraits::ADDRESS_TAKEN)
+                    || (is_pad && edit.place != Place::Unreached);
                 require(!stays, Rejection::NeededBlock(b))?;
                 continue;
             }
-            require(
-                self.exit_fits(edit.exit, per_block[edit.exit as usize].0),
-                Rejection::WrongEdges(edit.exit),
-            )?;
+            require(self.exit_fits(edit.exit, per_block[edit.exit].0), Rejection::WrongEdges(edit.exit))?;
         }
         Ok(())
     }
 
     /// Whether the terminator that `exit` is left with can have that many `edges`.
-    fn exit_fits(&self, exit: u32, edges: u32) -> bool {
-        let (block, edit) = (&self.outcome.function.blocks[exit as usize], self.outcome.block(exit));
-        let old = &self.outcome.function.nodes[block.terminator as usize];
-        let tests = matches!(old.op, op::BRANCH | op::SWITCH);
+    fn exit_fits(&self, exit: BlockId, edges: u32) -> bool {
+        let (block, edit) = (&self.outcome.function.blocks[exit], self.outcome.block(exit));
+        let old = &self.outcome.function.nodes[block.terminator];
+        let tests = old.op.is_test();
         match edit.op {
-            op::SWITCH if edit.condition != NONE => tests && edges >= 1,
+            Op::Switch if edit.condition.is_some() => tests && edges >= 1,
             unchanged if unchanged == old.op => edges == block.edges,
-            op::JUMP => edges == 1 && (tests || old.traits & traits::CANNOT_UNWIND != 0),
+            Op::Jump => edges == 1 && (tests || old.traits.contains(Traits::CANNOT_UNWIND)),
             _ => false,
         }
     }
 
     /// Checks that what stands for `v` is there at `point`.
     #[inline]
-    fn check_use(&self, v: u32, point: Point) -> Result<(), Rejection> {
+    fn check_use(&self, v: NodeId, point: Point) -> Result<(), Rejection> {
         let outcome = self.outcome;
         let (index, block) = match outcome.operand(v) {
             Operand::Constant { .. } => return Ok(()),
-            Operand::Node(n) => match outcome.function.nodes[n as usize].block {
-                NONE => return Ok(()),
+            Operand::Node(n) => match outcome.function.nodes[n].block {
+                BlockId::NONE => return Ok(()),
                 block => (n, block),
             },
             Operand::Select(k) => (
-                outcome.function.nodes.len() as u32 + k,
+                outcome.function.nodes.end() + k,
                 outcome.plan.selects.get(k as usize).ok_or(Rejection::OutOfRange)?.after,
             ),
         };
-        require(block != NONE && outcome.fate(index) == fate::KEEP, Rejection::StillUsed(index))?;
+        require(block.is_some() && outcome.fate(index) == Fate::Keep, Rejection::StillUsed(index))?;
         let (definition, user) = (outcome.seat(block), outcome.seat(point.block));
         let dominates = if definition.head == user.head {
-            (definition.rank, index) < (user.rank, point.index) || point.index == NONE
+            (definition.rank, index) < (user.rank, point.index) || point.index.is_none()
         } else {
             self.tree.dominates(definition.head, user.head)
         };
         require(dominates || !self.tree.reaches(user.head), Rejection::NotDominated(index))
     }
 
-    fn check_typed_use(&self, v: u32, expected: u32, point: Point) -> Result<(), Rejection> {
+    fn check_typed_use(&self, v: NodeId, expected: Type, point: Point) -> Result<(), Rejection> {
         require(self.type_of(v)? == expected, Rejection::Misfit(v))?;
         self.check_use(v, point)
     }
 
-    fn check_phis(&self, b: u32, per_block: &mut [(u32, Edge)]) -> Result<(), Rejection> {
+    fn check_phis(&self, b: BlockId, per_block: &mut Table<BlockId, (u32, Edge)>) -> Result<(), Rejection> {
         let outcome = self.outcome;
-        let block = &outcome.function.blocks[b as usize];
-        let kept = || (block.first..block.first + block.phis).filter(|&phi| outcome.is_untouched(phi));
-        if outcome.block(b).place != place::STAYS {
+        let block = &outcome.function.blocks[b];
+        let kept = || span(block.first, block.phis).filter(|&phi| outcome.is_untouched(phi));
+        if outcome.block(b).place != Place::Stays {
             return kept().next().map_or(Ok(()), |phi| Err(Rejection::StillUsed(phi)));
         }
         for edge in outcome.incoming(b) {
-            let twin = std::mem::replace(&mut per_block[edge.from as usize].1, *edge);
+            let twin = std::mem::replace(&mut per_block[edge.from].1, *edge);
             for phi in kept() {
                 let argument = outcome.argument(edge, phi - block.first);
-                let end = Point { block: edge.from, index: NONE };
-                self.check_typed_use(argument, outcome.function.nodes[phi as usize].ty, end)?;
+                let end = Point { block: edge.from, index: NodeId::NONE };
+                self.check_typed_use(argument, outcome.function.nodes[phi].ty, end)?;
                 let agrees =
                     twin.to != b || self.identical(argument, outcome.argument(&twin, phi - block.first));
                 require(agrees, Rejection::TwoArguments(phi))?;
@@ -312,13 +309,13 @@ impl Proof<'_> {
     fn check_cases(&self) -> Result<(), Rejection> {
         let outcome = self.outcome;
         let mut cases = Vec::new();
-        for edge in outcome.edges().iter().filter(|edge| edge.to != NONE) {
+        for edge in outcome.edges().iter().filter(|edge| edge.to.is_some()) {
             let exit = outcome.block(edge.from);
-            if exit.op == op::SWITCH && exit.condition != NONE {
-                let fits = edge.case == NONE || self.type_of(edge.case)? == self.type_of(exit.condition)?;
+            if exit.op == Op::Switch && exit.condition.is_some() {
+                let fits = edge.case.is_none() || self.type_of(edge.case)? == self.type_of(exit.condition)?;
                 require(fits, Rejection::WrongEdges(edge.from))?;
                 // A case that is no constant counts as a second default.
-                cases.push((edge.from, (edge.case != NONE).then(|| self.constant(edge.case)).flatten()));
+                cases.push((edge.from, edge.case.is_some().then(|| self.constant(edge.case)).flatten()));
             }
         }
         cases.sort_unstable();
@@ -328,38 +325,41 @@ impl Proof<'_> {
         })
     }
 
-    fn check_uses(&self, per_block: &mut [(u32, Edge)]) -> Result<(), Rejection> {
+    fn check_uses(&self, per_block: &mut Table<BlockId, (u32, Edge)>) -> Result<(), Rejection> {
         let outcome = self.outcome;
         let Outcome { function, plan, .. } = outcome;
         for edit in &plan.uses {
-            let old = function.operands[edit.slot as usize];
+            let old = function.operands[edit.slot];
             let fits = self.type_of(edit.with)? == self.type_of(old)? && self.constant(edit.with).is_some();
             require(fits, Rejection::Misfit(old))?;
         }
         let is_replaced = |slot| plan.uses.binary_search_by_key(&slot, |edit| edit.slot).is_ok();
-        let instructions = function.instructions();
+        let instructions = NodeId(function.instructions());
         let mut makes_switch = false;
-        for (block, b) in function.blocks.iter().zip(0..) {
+        for (block, b) in function.blocks.iter().zip(function.blocks.ids()) {
             let (edit, head) = (outcome.block(b), outcome.block(outcome.head(b)));
-            if head.place == place::UNREACHED {
+            if head.place == Place::Unreached {
                 continue;
             }
             if block.phis != 0 {
                 self.check_phis(b, per_block)?;
             }
             let is_hoisted = outcome.is_hoisted(b);
-            let old = function.nodes[block.terminator as usize].op;
-            let ends_chain = head.place == place::STAYS && head.exit == b;
+            let old = function.nodes[block.terminator].op;
+            let ends_chain = head.place == Place::Stays && head.exit == b;
             let terminator_stays =
-                old == op::INVOKE || (ends_chain && edit.op == old && edit.condition == NONE);
-            for n in block.first + block.phis..block.terminator + u32::from(terminator_stays) {
+                old == Op::Invoke || (ends_chain && edit.op == old && edit.condition.is_none());
+            for n in span(
+                block.first + block.phis,
+                block.terminator - block.first - block.phis + u32::from(terminator_stays),
+            ) {
                 if !outcome.is_untouched(n) {
                     continue;
                 }
-                let node = &function.nodes[n as usize];
-                require(head.place == place::STAYS, Rejection::NotRemovable(n))?;
-                require(!is_hoisted || node.traits & traits::CHEAP != 0, Rejection::NotCheap(n))?;
-                for (&v, slot) in function.operands_of(node).iter().zip(node.first..) {
+                let node = &function.nodes[n];
+                require(head.place == Place::Stays, Rejection::NotRemovable(n))?;
+                require(!is_hoisted || node.traits.contains(Traits::CHEAP), Rejection::NotCheap(n))?;
+                for (&v, slot) in function.operands_of(node).iter().zip(span(node.first, node.count)) {
                     let is_leaf = v >= instructions;
                     if !(is_leaf || ((block.first..n).contains(&v) && outcome.is_untouched(v))) {
                         self.check_use(v, Point { block: b, index: n })
@@ -367,14 +367,15 @@ impl Proof<'_> {
                     }
                 }
             }
-            if ends_chain && edit.condition != NONE {
+            if ends_chain && edit.condition.is_some() {
                 makes_switch = true;
-                self.check_use(edit.condition, Point { block: b, index: NONE })?;
+                self.check_use(edit.condition, Point { block: b, index: NodeId::NONE })?;
             }
         }
-        for (select, index) in plan.selects.iter().zip(function.nodes.len() as u32..) {
+        for (select, index) in plan.selects.iter().zip(span(function.nodes.end(), plan.selects.len() as u32))
+        {
             for v in [select.condition, select.on_true, select.on_false] {
-                if select.after != NONE {
+                if select.after.is_some() {
                     self.check_use(v, Point { block: select.after, index })?;
                 }
             }

@@ -1,6 +1,8 @@
 //! Dominator trees on the host.
 
-use crate::NONE;
+use crate::Id;
+
+const NONE: u32 = u32::MAX;
 
 /// The dominator tree of the nodes that node 0 reaches. It keeps its memory from one graph to the next.
 #[derive(Debug, Default)]
@@ -16,9 +18,10 @@ impl Dominators {
     /// Computes the tree of a graph with `count` nodes, in `O(edges × log(nodes))` time.
     ///
     /// It is fastest on a reducible graph in reverse postorder, with predecessors listed from the last.
-    pub fn compute<I: Iterator<Item = u32>>(&mut self, count: u32, predecessors: impl Fn(u32) -> I) {
-        if !self.compute_in_order(count, &predecessors) {
-            let (parent, visited) = lengauer_tarjan(count as usize, &predecessors);
+    pub fn compute<K: Id, I: Iterator<Item = K>>(&mut self, count: u32, predecessors: impl Fn(K) -> I) {
+        let predecessors = |node| predecessors(K::new(node)).map(K::number);
+        if !self.compute_in_order(count, predecessors) {
+            let (parent, visited) = lengauer_tarjan(count as usize, predecessors);
             self.parent = parent;
             self.number(visited.iter().copied());
         }
@@ -26,31 +29,31 @@ impl Dominators {
 
     /// Whether node 0 reaches `node`.
     #[inline]
-    pub fn reaches(&self, node: u32) -> bool {
-        self.size[node as usize] != 0
+    pub fn reaches(&self, node: impl Id) -> bool {
+        self.size[node.number() as usize] != 0
     }
 
-    /// The immediate dominator of `node`; [`NONE`] for node 0 and for those that it doesn't reach.
+    /// The immediate dominator of `node`; `NONE` for node 0 and for those that it doesn't reach.
     #[inline]
-    pub fn parent(&self, node: u32) -> u32 {
-        self.parent[node as usize]
+    pub fn parent<K: Id>(&self, node: K) -> K {
+        K::new(self.parent[node.number() as usize])
     }
 
     /// The number of the reached `node` in a preorder walk of the tree.
     #[inline]
-    pub fn order(&self, node: u32) -> u32 {
-        self.order[node as usize]
+    pub fn order(&self, node: impl Id) -> u32 {
+        self.order[node.number() as usize]
     }
 
     /// How many nodes `node` dominates, itself included.
     #[inline]
-    pub fn size(&self, node: u32) -> u32 {
-        self.size[node as usize]
+    pub fn size(&self, node: impl Id) -> u32 {
+        self.size[node.number() as usize]
     }
 
     /// Whether `above` dominates the reached node `below`.
     #[inline]
-    pub fn dominates(&self, above: u32, below: u32) -> bool {
+    pub fn dominates<K: Id>(&self, above: K, below: K) -> bool {
         self.order(below).wrapping_sub(self.order(above)) < self.size(above)
     }
 

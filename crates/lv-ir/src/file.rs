@@ -4,10 +4,12 @@
 //! the number of functions, the functions, and a CRC-32 of all that. A function is its counts of assumes
 //! and PHIs, its traits, and its six arrays in the order of their declaration, each after its length.
 
+mod version1;
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use bytemuck::Pod;
+use bytemuck::{CheckedBitPattern, NoUninit};
 
 use crate::{Function, Malformed, Request};
 
@@ -15,7 +17,7 @@ const MAGIC: &[u8; 8] = b"LVSNAPSH";
 const _: () = assert!(cfg!(target_endian = "little"), "records are stored as they lie in memory");
 
 /// The format version that this build writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The extension of snapshot files.
 pub const EXTENSION: &str = "lvsnap";
@@ -69,7 +71,7 @@ pub enum FileError {
     },
 }
 
-fn put<T: Pod>(bytes: &mut Vec<u8>, items: &[T]) {
+fn put<T: NoUninit>(bytes: &mut Vec<u8>, items: &[T]) {
     bytes.extend((items.len() as u32).to_le_bytes());
     bytes.extend(bytemuck::cast_slice(items));
 }
@@ -81,30 +83,28 @@ impl Reader<'_> {
         self.0.split_off(..len).ok_or(FormatError::Damaged)
     }
 
-    fn one<T: Pod>(&mut self) -> Result<T, FormatError> {
-        self.bytes(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    fn one<T: CheckedBitPattern>(&mut self) -> Result<T, FormatError> {
+        bytemuck::checked::try_pod_read_unaligned(self.bytes(size_of::<T>())?).or(Err(FormatError::Damaged))
     }
 
-    fn many<T: Pod>(&mut self) -> Result<Vec<T>, FormatError> {
+    fn many<T: CheckedBitPattern>(&mut self) -> Result<Vec<T>, FormatError> {
         let len = self.one::<u32>()? as usize;
-        let bytes = self.bytes(len * size_of::<T>())?;
-        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+        let mut records = Reader(self.bytes(len * size_of::<T>())?);
+        (0..len).map(|_| records.one()).collect()
     }
 
     fn function(&mut self) -> Result<Function, FormatError> {
-        let function = Function {
+        Ok(Function {
             assumes: self.one()?,
             phis: self.one()?,
             traits: self.one()?,
-            nodes: self.many()?,
-            operands: self.many()?,
-            ranges: self.many()?,
-            blocks: self.many()?,
-            edges: self.many()?,
-            incoming: self.many()?,
-        };
-        function.validate()?;
-        Ok(function)
+            nodes: self.many()?.into(),
+            operands: self.many()?.into(),
+            details: self.many()?.into(),
+            blocks: self.many()?.into(),
+            edges: self.many()?.into(),
+            incoming: self.many()?.into(),
+        })
     }
 }
 
@@ -116,10 +116,10 @@ impl Snapshot {
         bytes.extend(bytemuck::bytes_of(&self.request));
         bytes.extend((self.functions.len() as u32).to_le_bytes());
         for function in &self.functions {
-            bytes.extend(bytemuck::bytes_of(&[function.assumes, function.phis, function.traits]));
+            bytes.extend(bytemuck::bytes_of(&[function.assumes, function.phis, function.traits.0]));
             put(&mut bytes, &function.nodes);
             put(&mut bytes, &function.operands);
-            put(&mut bytes, &function.ranges);
+            put(&mut bytes, &function.details);
             put(&mut bytes, &function.blocks);
             put(&mut bytes, &function.edges);
             put(&mut bytes, &function.incoming);
@@ -134,18 +134,21 @@ impl Snapshot {
     /// If they are not a whole, valid snapshot of a version that this build knows.
     pub fn decode(bytes: &[u8]) -> Result<Self, FormatError> {
         let mut reader = Reader(bytes.strip_prefix(MAGIC).ok_or(FormatError::Foreign)?);
-        match reader.one()? {
+        let read_function = match reader.one()? {
             0 => return Err(FormatError::Damaged),
-            VERSION => {}
+            1 => version1::function,
+            VERSION => |reader: &mut Reader| reader.function(),
             newer => return Err(FormatError::Newer(newer)),
-        }
+        };
         let (body, checksum) = reader.0.split_last_chunk().ok_or(FormatError::Damaged)?;
         if crc32fast::hash(&bytes[..bytes.len() - 4]) != u32::from_le_bytes(*checksum) {
             return Err(FormatError::Damaged);
         }
         reader.0 = body;
         let request: Request = reader.one()?;
-        let functions = (0..reader.one::<u32>()?).map(|_| reader.function()).collect::<Result<_, _>>()?;
+        let functions: Vec<_> =
+            (0..reader.one::<u32>()?).map(|_| read_function(&mut reader)).collect::<Result<_, _>>()?;
+        functions.iter().try_for_each(Function::validate)?;
         if !reader.0.is_empty() || request.bucket_limit > Request::MAX_BUCKET_LIMIT {
             return Err(FormatError::Damaged);
         }

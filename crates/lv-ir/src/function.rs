@@ -1,9 +1,9 @@
 //! One function as arrays.
 
-use std::ops;
-
-use crate::op;
-use crate::records::{Block, Edge, NONE, Node, Range, Shape, block_traits, function_traits, traits, ty};
+use crate::{
+    Block, BlockId, BlockTraits, Detail, DetailId, Edge, EdgeId, FunctionTraits, Node, NodeId, Op, Shape,
+    SlotId, Table, Traits, span,
+};
 
 /// The most nodes, and the most edges, in one function. Its operands may be eight times as many.
 pub const MAX_NODES: usize = 1 << 26;
@@ -12,26 +12,34 @@ pub const MAX_NODES: usize = 1 << 26;
 ///
 /// Blocks are in reverse postorder, with those that the entry cannot reach last, and instructions are in
 /// block order. So an operand comes before its user, except in rows and in unreachable code.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Function {
     /// The instructions, then the literals false and true, then the other values that are used.
-    pub nodes: Vec<Node>,
+    pub nodes: Table<NodeId, Node>,
     /// The nodes' operands, then the edges' rows.
-    pub operands: Vec<u32>,
-    /// Literal values and declared ranges.
-    pub ranges: Vec<Range>,
+    pub operands: Table<SlotId, NodeId>,
+    /// What is declared about nodes. The first is [`Detail::BLANK`].
+    pub details: Table<DetailId, Detail>,
     /// The blocks; the first is the entry.
-    pub blocks: Vec<Block>,
+    pub blocks: Table<BlockId, Block>,
     /// The edges, by source.
-    pub edges: Vec<Edge>,
+    pub edges: Table<EdgeId, Edge>,
     /// The edges' indices, by target and then ascending.
-    pub incoming: Vec<u32>,
-    /// How many nodes are [`op::ASSUME`].
+    pub incoming: Table<u32, EdgeId>,
+    /// How many nodes are [`Op::Assume`].
     pub assumes: u32,
-    /// How many nodes are [`op::PHI`].
+    /// How many nodes are [`Op::Phi`].
     pub phis: u32,
-    /// Bits from [`function_traits`].
-    pub traits: u32,
+    /// What is special about it.
+    pub traits: FunctionTraits,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        let (nodes, operands, blocks, edges, incoming, traits) = Default::default();
+        let details = vec![Detail::BLANK].into();
+        Self { nodes, operands, details, blocks, edges, incoming, assumes: 0, phis: 0, traits }
+    }
 }
 
 impl Function {
@@ -39,16 +47,16 @@ impl Function {
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.operands.clear();
-        self.ranges.clear();
+        self.details.truncate(1);
         self.blocks.clear();
         self.edges.clear();
         self.incoming.clear();
-        (self.assumes, self.phis, self.traits) = (0, 0, 0);
+        (self.assumes, self.phis, self.traits) = (0, 0, FunctionTraits::empty());
     }
 
     /// How many instructions it has.
     pub fn instructions(&self) -> u32 {
-        self.blocks.last().map_or(0, |last| last.terminator + 1)
+        self.blocks.last().map_or(0, |last| last.terminator.0 + 1)
     }
 
     /// Its sizes, and those of the tables that solving it takes.
@@ -70,66 +78,85 @@ impl Function {
 
     /// Whether any integer that is evaluated has more than 32 bits.
     pub fn has_wide_integers(&self) -> bool {
-        self.nodes.iter().any(|node| (33..=ty::WIDEST).contains(&node.ty))
+        self.nodes.iter().any(|node| node.ty.width() > 32)
     }
 
     /// The operands of `node`.
-    pub fn operands_of(&self, node: &Node) -> &[u32] {
-        &self.operands[node.first as usize..][..node.count as usize]
+    #[inline]
+    pub fn operands_of(&self, node: &Node) -> &[NodeId] {
+        self.operands.run(node.first, node.count)
+    }
+
+    /// The edges that leave `block`.
+    #[inline]
+    pub fn edges_of(&self, block: &Block) -> &[Edge] {
+        self.edges.run(block.first_edge, block.edges)
+    }
+
+    /// The arguments of `edge`.
+    #[inline]
+    pub fn row_of(&self, edge: &Edge) -> &[NodeId] {
+        self.operands.run(edge.row, self.blocks[edge.to].phis)
+    }
+
+    /// The terminator of block `b`.
+    #[inline]
+    pub fn terminator_of(&self, b: BlockId) -> &Node {
+        &self.nodes[self.blocks[b].terminator]
     }
 
     /// The indices of the edges that enter `block`.
-    pub fn incoming_of(&self, block: &Block) -> &[u32] {
-        &self.incoming[block.first_incoming as usize..][..block.incoming as usize]
+    #[inline]
+    pub fn incoming_of(&self, block: &Block) -> &[EdgeId] {
+        self.incoming.run(block.first_incoming, block.incoming)
     }
 
     /// Derives `incoming`, the blocks' ranges in it, and the loop trait from `edges`.
     pub fn index_edges(&mut self) {
-        for block in &mut self.blocks {
+        for block in self.blocks.iter_mut() {
             block.incoming = 0;
         }
-        self.traits &= !function_traits::HAS_LOOPS;
-        for edge in &self.edges {
-            self.blocks[edge.to as usize].incoming += 1;
+        self.traits &= !FunctionTraits::HAS_LOOPS;
+        for edge in self.edges.iter() {
+            self.blocks[edge.to].incoming += 1;
             if edge.to <= edge.from {
-                self.traits |= function_traits::HAS_LOOPS;
+                self.traits |= FunctionTraits::HAS_LOOPS;
             }
         }
         let mut end = 0;
-        for block in &mut self.blocks {
+        for block in self.blocks.iter_mut() {
             end += block.incoming;
             block.first_incoming = end;
         }
-        self.incoming.clear();
-        self.incoming.resize(self.edges.len(), 0);
-        for (index, edge) in self.edges.iter().enumerate().rev() {
-            let block = &mut self.blocks[edge.to as usize];
+        self.incoming.reset(self.edges.count(), EdgeId::NONE);
+        for e in self.edges.ids().rev() {
+            let block = &mut self.blocks[self.edges[e].to];
             block.first_incoming -= 1;
-            self.incoming[block.first_incoming as usize] = index as u32;
+            self.incoming[block.first_incoming] = e;
         }
     }
 
     /// Forbids erasing any block, or the edge to any landing pad.
     pub fn keep_every_block(&mut self) {
-        for block in &mut self.blocks {
-            block.traits |= block_traits::ADDRESS_TAKEN;
-            self.nodes[block.terminator as usize].traits &= !traits::CANNOT_UNWIND;
+        for block in self.blocks.iter_mut() {
+            block.traits |= BlockTraits::ADDRESS_TAKEN;
+            self.nodes[block.terminator].traits &= !Traits::CANNOT_UNWIND;
         }
     }
 
     /// Forbids every change to the instructions from `first` on, and to the blocks that they end.
-    pub fn pin_from(&mut self, first: u32) {
-        if self.traits & function_traits::REFUSES_POISON != 0 {
+    pub fn pin_from(&mut self, first: NodeId) {
+        if self.traits.contains(FunctionTraits::REFUSES_POISON) {
             self.keep_every_block();
         }
         let instructions = self.instructions() as usize;
-        for node in &mut self.nodes[first as usize..instructions] {
-            node.traits = node.traits & (traits::CLOBBERS | traits::MIRRORED) | traits::PINNED;
-            node.range = NONE;
+        for node in self.nodes.iter_mut().take(instructions).skip(first.0 as usize) {
+            node.traits = node.traits & (Traits::CLOBBERS | Traits::MIRRORED) | Traits::PINNED;
+            node.detail = DetailId::BLANK;
             node.op = match node.op {
-                op::PHI | op::ASSUME => node.op,
-                op::JUMP..=op::EXIT => op::EXIT,
-                _ => op::OTHER,
+                Op::Phi | Op::Assume => node.op,
+                op if op.is_terminator() => Op::Exit,
+                _ => Op::Other,
             };
         }
     }
@@ -137,7 +164,20 @@ impl Function {
 
 impl Block {
     /// The indices of the edges that leave it.
-    pub fn outgoing(&self) -> ops::Range<usize> {
-        self.first_edge as usize..(self.first_edge + self.edges) as usize
+    #[inline]
+    pub fn outgoing(&self) -> impl DoubleEndedIterator<Item = EdgeId> + Clone + use<> {
+        span(self.first_edge, self.edges)
+    }
+
+    /// Its instructions before the terminator, PHIs included.
+    #[inline]
+    pub fn body(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {
+        span(self.first, self.terminator - self.first)
+    }
+
+    /// All its instructions.
+    #[inline]
+    pub fn instructions(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {
+        span(self.first, self.terminator - self.first + 1)
     }
 }

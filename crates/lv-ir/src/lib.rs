@@ -4,25 +4,32 @@
 //! answer. A [`Checker`] accepts a plan before anything is changed. This crate knows neither LLVM nor
 //! Vulkan.
 //!
-//! [`op`] and [`records`] are also translated to GLSL, so they hold only constants and plain structs.
+//! The indices, operations, traits and records are also translated to GLSL for the rules that use them.
 
 mod check;
 mod dominators;
 pub mod file;
 mod function;
 pub mod generate;
-pub mod op;
+mod ids;
+mod op;
 mod outcome;
 mod plan;
-pub mod records;
+mod records;
 mod request;
+mod traits;
 mod validate;
 
 pub use check::{Checker, Rejection};
 pub use dominators::Dominators;
 pub use function::{Function, MAX_NODES};
+pub use ids::{BlockId, DetailId, EdgeId, Id, NodeId, SlotId, Table, span};
+pub use op::Op;
 pub use outcome::{Operand, Outcome};
 pub use plan::Plan;
-pub use records::{NONE, Request, Word};
-pub use request::Stages;
+pub use records::{
+    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Request, Select, Shape,
+    Type, UseEdit, Word,
+};
+pub use traits::{BlockTraits, FunctionTraits, Stages, Traits};
 pub use validate::Malformed;

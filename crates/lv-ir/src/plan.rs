@@ -1,6 +1,6 @@
 //! A backend's answer for one function.
 
-use crate::records::{BlockEdit, EdgeEdit, NONE, NodeEdit, Select, UseEdit};
+use crate::{BlockEdit, EdgeEdit, NodeEdit, NodeId, Select, UseEdit};
 
 /// What changes in one function. Each list is in ascending order, so equal answers are equal plans.
 ///
@@ -15,8 +15,8 @@ pub struct Plan {
     pub blocks: Vec<BlockEdit>,
     /// Edges that change.
     pub edges: Vec<EdgeEdit>,
-    /// New rows, numbered on from the function's operands. Erased PHIs have [`NONE`] here.
-    pub rows: Vec<u32>,
+    /// New rows, numbered on from the function's operands. Erased PHIs have `NONE` here.
+    pub rows: Vec<NodeId>,
     /// Selects to create.
     pub selects: Vec<Select>,
 }
@@ -35,7 +35,7 @@ impl Plan {
     /// How many rewrites it makes: each instruction, operand and block that changes is one, and so is
     /// each edge that moves.
     pub fn rewrites(&self) -> usize {
-        let moved = self.edges.iter().filter(|edit| edit.becomes.to != NONE).count();
+        let moved = self.edges.iter().filter(|edit| edit.becomes.to.is_some()).count();
         self.nodes.len() + self.uses.len() + self.blocks.len() + moved
     }
 

@@ -4,39 +4,38 @@ use std::collections::BTreeMap;
 
 use super::Random;
 use super::graph::Sketch;
-use crate::records::traits::{
-    ANNOTATED, CANNOT_UNWIND, CHEAP, CLOBBERS, COMMUTES, FIXED_OFFSET, FLAGGED, MERGEABLE, MIRRORED, NO_WRAP,
-    PURE, REMOVABLE,
+use crate::{
+    Block, BlockId, BlockTraits, Detail, DetailId, Edge, Function, Node, NodeId, Op, SlotId, Traits, Type,
+    Word, span,
 };
-use crate::records::{Block, Edge, Node, Range, block_traits, ty};
-use crate::{Function, NONE, Word, op};
 
 /// Marks a value that is no instruction, until the instructions have been counted.
-const OUTSIDE: u32 = 1 << 31;
-const HARMLESS: u32 = MERGEABLE | REMOVABLE;
-const PLAIN: u32 = PURE | HARMLESS | CHEAP;
+const OUTSIDE: NodeId = NodeId(1 << 31);
+const OPAQUE: Traits = Traits::empty();
+const HARMLESS: Traits = Traits::MERGEABLE.union(Traits::REMOVABLE);
+const PLAIN: Traits = HARMLESS.union(Traits::PURE).union(Traits::CHEAP);
 
 struct Builder<'a> {
     sketches: &'a [Sketch],
     random: &'a mut Random,
     function: Function,
-    /// The integer widths that this function uses, ascending from 1.
-    widths: Vec<u32>,
+    /// The integers that this function uses, from the narrowest.
+    integers: Vec<Type>,
     outside: Vec<Node>,
     /// Literals, arguments and the like, by operation, type and value.
-    known: BTreeMap<(u32, u32, Word), u32>,
+    known: BTreeMap<(Op, Type, Word), NodeId>,
     /// The block whose values are at hand.
-    block: usize,
+    block: BlockId,
 }
 
 pub fn fill(sketches: &[Sketch], widest: u32, random: &mut Random) -> Function {
-    let widest = widest.clamp(2, ty::WIDEST);
-    let mut widths = vec![1, 2 + random.below(widest as usize - 1) as u32, widest];
-    widths.dedup();
+    let widest = widest.clamp(2, Type::WIDEST.width());
+    let mut integers = [1, 2 + random.below(widest as usize - 1) as u32, widest].map(Type::integer).to_vec();
+    integers.dedup();
     let (function, outside, known) = Default::default();
-    let mut builder = Builder { sketches, random, function, widths, outside, known, block: 0 };
-    builder.literal(1, 0);
-    builder.literal(1, 1);
+    let mut builder = Builder { sketches, random, function, integers, outside, known, block: BlockId::ENTRY };
+    builder.literal(Type::BOOL, 0);
+    builder.literal(Type::BOOL, 1);
     let mut entered = vec![false; sketches.len()];
     sketches.iter().flat_map(|sketch| &sketch.successors).for_each(|&to| entered[to] = true);
     (0..sketches.len()).for_each(|b| builder.block(b, entered[b]));
@@ -44,114 +43,117 @@ pub fn fill(sketches: &[Sketch], widest: u32, random: &mut Random) -> Function {
     builder.finish()
 }
 
-fn greatest(ty: u32) -> Word {
-    if ty <= ty::WIDEST { Word::MAX >> (Word::BITS - ty) } else { 3 }
-}
-
 impl Builder<'_> {
     fn block(&mut self, b: usize, entered: bool) {
         let sketch = &self.sketches[b];
-        let (first, first_edge) = (self.function.nodes.len() as u32, self.function.edges.len() as u32);
+        let (first, first_edge) = (self.function.nodes.end(), self.function.edges.end());
         let (phis, edges) = (if entered { sketch.phis as u32 } else { 0 }, sketch.successors.len() as u32);
         let block = Block { first, phis, first_edge, edges, traits: sketch.traits, ..Block::default() };
-        self.function.blocks.push(Block { terminator: NONE, ..block });
-        self.block = b;
+        self.block = self.function.blocks.add(Block { terminator: NodeId::NONE, ..block });
         for _ in 0..phis {
             let ty = self.any_type();
-            self.push(op::PHI, HARMLESS, ty, 0, &[]);
+            self.push(Op::Phi, HARMLESS, ty, 0, &[]);
         }
-        if sketch.traits & block_traits::PAD != 0 {
-            self.push(op::OTHER, CLOBBERS, ty::VOID, 0, &[]);
+        if sketch.traits.contains(BlockTraits::PAD) {
+            self.push(Op::Other, Traits::CLOBBERS, Type::VOID, 0, &[]);
         }
         if sketch.strict && sketch.successors.is_empty() {
             self.chain(sketch.instructions);
         } else {
             (0..sketch.instructions).for_each(|_| self.instruction());
         }
-        self.function.blocks[b].terminator = self.terminator(sketch);
+        self.function.blocks[self.block].terminator = self.terminator(sketch);
     }
 
     fn chain(&mut self, length: usize) {
         let ty = self.widest();
         let mut link = self.literal(ty, 1);
         for _ in 0..length {
-            let (op, step) = (self.random.pick(&[op::ADD, op::XOR]), self.random.bits());
+            let (op, step) = (self.random.pick(&[Op::Add, Op::Xor]), self.random.bits());
             let step = self.literal(ty, step & 0xff);
-            link = self.push(op, PLAIN | COMMUTES, ty, 0, &[link, step]);
+            link = self.push(op, PLAIN | Traits::COMMUTES, ty, 0, &[link, step]);
         }
     }
 
-    fn terminator(&mut self, sketch: &Sketch) -> u32 {
-        let (mut traits, mut cases, ty) = (0, Vec::new(), self.widest());
+    fn terminator(&mut self, sketch: &Sketch) -> NodeId {
+        let (mut traits, mut cases, ty) = (OPAQUE, Vec::new(), self.widest());
         let operands = match sketch.terminator {
-            op::BRANCH if sketch.strict => {
-                let (unknown, bound) = (self.outside(op::ARGUMENT, ty, 0), self.block as Word);
+            Op::Branch if sketch.strict => {
+                let (unknown, bound) = (self.outside(Op::Argument, ty, 0), Word::from(self.block.0));
                 let bound = self.literal(ty, bound);
-                vec![self.push(op::NE, PLAIN | COMMUTES, 1, 0, &[unknown, bound])]
+                vec![self.push(Op::Ne, PLAIN | Traits::COMMUTES, Type::BOOL, 0, &[unknown, bound])]
             }
-            op::BRANCH if self.random.chance(70) => vec![self.compare()],
-            op::BRANCH => vec![self.value(1)],
-            op::SWITCH => {
+            Op::Branch if self.random.chance(70) => vec![self.compare()],
+            Op::Branch => vec![self.value(Type::BOOL)],
+            Op::Switch => {
                 let count = sketch.successors.len() as Word - 1;
-                let ty = if count > greatest(ty) { 32 } else { ty };
+                let ty = if count > ty.greatest() { Type::integer(32) } else { ty };
                 cases = (0..count).map(|case| self.literal(ty, case)).collect();
-                vec![if sketch.strict { self.outside(op::ARGUMENT, ty, 1) } else { self.value(ty) }]
+                vec![if sketch.strict { self.outside(Op::Argument, ty, 1) } else { self.value(ty) }]
             }
-            op::INVOKE | op::EXIT => {
-                let certain = sketch.terminator == op::INVOKE && self.random.chance(40);
-                traits = CLOBBERS | if certain { CANNOT_UNWIND } else { 0 };
+            Op::Invoke | Op::Exit => {
+                let certain = sketch.terminator == Op::Invoke && self.random.chance(40);
+                traits = Traits::CLOBBERS | if certain { Traits::CANNOT_UNWIND } else { OPAQUE };
                 let last =
-                    self.at_hand(self.block).last().filter(|&n| self.function.nodes[n as usize].ty != 0);
+                    self.at_hand(self.block).next_back().filter(|&n| self.function.nodes[n].ty != Type::VOID);
                 vec![last.unwrap_or(OUTSIDE), self.value(ty)]
             }
             _ => Vec::new(),
         };
         for (index, &to) in sketch.successors.iter().enumerate() {
-            let case = index.checked_sub(1).and_then(|k| cases.get(k)).copied().unwrap_or(NONE);
-            self.function.edges.push(Edge { from: self.block as u32, to: to as u32, row: 0, case });
+            let case = index.checked_sub(1).and_then(|k| cases.get(k)).copied().unwrap_or(NodeId::NONE);
+            self.function.edges.push(Edge { from: self.block, to: BlockId(to as u32), row: SlotId(0), case });
         }
-        self.push(sketch.terminator, traits, ty::VOID, 0, &operands)
+        self.push(sketch.terminator, traits, Type::VOID, 0, &operands)
     }
 
     fn instruction(&mut self) {
-        let ty = self.random.pick(&self.widths);
+        let ty = self.random.pick(&self.integers);
         match self.random.below(100) {
             0..14 => self.repeat(),
             14..42 => self.arithmetic(ty),
             42..48 => _ = self.compare(),
             48..54 => {
-                let from = self.random.pick(&self.widths);
-                let op = if from > ty { op::TRUNC } else { self.random.pick(&[op::ZEXT, op::SEXT]) };
-                self.apply(if from == ty { op::FREEZE } else { op }, PLAIN, ty, &[from]);
+                let from = self.random.pick(&self.integers);
+                let op = if from > ty { Op::Trunc } else { self.random.pick(&[Op::Zext, Op::Sext]) };
+                self.apply(if from == ty { Op::Freeze } else { op }, PLAIN, ty, &[from]);
             }
-            54..58 => _ = self.apply(op::SELECT, PLAIN, ty, &[1, ty, ty]),
+            54..58 => _ = self.apply(Op::Select, PLAIN, ty, &[Type::BOOL, ty, ty]),
             58..64 => self.intrinsic(ty),
             64..72 => {
-                let (base, offset) = (self.value(ty::POINTER), self.random.below(3) as Word * 8);
+                let (base, offset) = (self.value(Type::POINTER), self.random.below(3) as Word * 8);
                 let index = self.literal(self.widest(), offset);
-                let traits = PLAIN | FIXED_OFFSET | self.random.pick(&[0, FLAGGED | NO_WRAP]);
-                let gep = self.push(op::GEP, traits, ty::POINTER, 0, &[base, index]);
-                let offset = offset & greatest(self.widest());
-                self.function.nodes[gep as usize].range = self.range(offset, offset);
+                let traits = PLAIN
+                    | Traits::FIXED_OFFSET
+                    | self.random.pick(&[OPAQUE, Traits::FLAGGED | Traits::NO_WRAP]);
+                let gep = self.push(Op::Gep, traits, Type::POINTER, 0, &[base, index]);
+                let offset = (offset & self.widest().greatest()) as u32;
+                self.function.nodes[gep].detail =
+                    self.function.details.add(Detail { offset, ..Detail::BLANK });
             }
             72..83 => {
-                let (ty, pointer) = (self.any_type(), self.value(ty::POINTER));
-                let load = self.push(op::LOAD, HARMLESS, ty, ty.min(64).div_ceil(8), &[pointer]);
+                let (ty, pointer) = (self.any_type(), self.value(Type::POINTER));
+                let load = self.push(Op::Load, HARMLESS, ty, ty.0.min(64).div_ceil(8), &[pointer]);
                 if self.random.chance(10) {
-                    let range = self.range(1, greatest(ty).min(if ty == ty::POINTER { 3 } else { 9 }));
-                    let node = &mut self.function.nodes[load as usize];
-                    (node.range, node.traits) = (range, node.traits | ANNOTATED);
+                    let range = self.range(1, ty.greatest().min(if ty == Type::POINTER { 3 } else { 9 }));
+                    let node = &mut self.function.nodes[load];
+                    (node.detail, node.traits) = (range, node.traits | Traits::ANNOTATED);
                 }
             }
             83..91 => {
-                let operands = [self.value(ty), self.value(ty::POINTER)];
-                self.push(op::STORE, CLOBBERS, ty::VOID, ty.div_ceil(8), &operands);
+                let operands = [self.value(ty), self.value(Type::POINTER)];
+                self.push(Op::Store, Traits::CLOBBERS, Type::VOID, ty.width().div_ceil(8), &operands);
             }
-            91..93 if self.block == 0 => _ = self.push(op::ALLOCA, REMOVABLE, ty::POINTER, 0, &[]),
-            91..93 => _ = self.apply(op::ASSUME, 0, ty::VOID, &[1]),
+            91..93 if self.block == BlockId::ENTRY => {
+                _ = self.push(Op::Alloca, Traits::REMOVABLE, Type::POINTER, 0, &[])
+            }
+            91..93 => _ = self.apply(Op::Assume, OPAQUE, Type::VOID, &[Type::BOOL]),
             _ => {
-                let (traits, other) = (self.random.pick(&[CLOBBERS, CLOBBERS, 0, HARMLESS]), self.any_type());
-                self.apply(op::OTHER, traits, ty, &[ty, other]);
+                let (traits, other) = (
+                    self.random.pick(&[Traits::CLOBBERS, Traits::CLOBBERS, OPAQUE, HARMLESS]),
+                    self.any_type(),
+                );
+                self.apply(Op::Other, traits, ty, &[ty, other]);
             }
         }
     }
@@ -159,52 +161,55 @@ impl Builder<'_> {
     /// A copy of an instruction at hand, for numbering to find.
     fn repeat(&mut self) {
         let Some(earlier) = self.nearby() else { return };
-        let node = self.function.nodes[earlier as usize];
-        if node.traits & MERGEABLE != 0 && node.op != op::PHI {
+        let node = self.function.nodes[earlier];
+        if node.traits.contains(Traits::MERGEABLE) && node.op != Op::Phi {
             let mut operands = self.function.operands_of(&node).to_vec();
-            if node.traits & COMMUTES != 0 && self.random.chance(50) {
+            if node.traits.contains(Traits::COMMUTES) && self.random.chance(50) {
                 operands.swap(0, 1);
             }
-            let copy = self.push(node.op, node.traits, node.ty, node.detail, &operands);
-            self.function.nodes[copy as usize].range = node.range;
+            let copy = self.push(node.op, node.traits, node.ty, node.key, &operands);
+            self.function.nodes[copy].detail = node.detail;
         }
     }
 
-    fn arithmetic(&mut self, ty: u32) {
-        let op = op::ADD + self.random.below((op::SREM - op::ADD + 1) as usize) as u32;
-        let mut traits = if op >= op::UDIV { PURE | HARMLESS } else { PLAIN };
-        if matches!(op, op::ADD | op::MUL | op::AND | op::OR | op::XOR) {
-            traits |= COMMUTES;
+    fn arithmetic(&mut self, ty: Type) {
+        let op = self.any_op(Op::Add, Op::Srem);
+        let mut traits = if op >= Op::Udiv { Traits::PURE | HARMLESS } else { PLAIN };
+        if matches!(op, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor) {
+            traits |= Traits::COMMUTES;
         }
-        if matches!(op, op::ADD | op::SUB | op::MUL | op::SHL) {
-            traits |= self.random.pick(&[0, 0, FLAGGED, FLAGGED | NO_WRAP]);
+        if matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl) {
+            traits |= self.random.pick(&[OPAQUE, OPAQUE, Traits::FLAGGED, Traits::FLAGGED | Traits::NO_WRAP]);
         }
         self.apply(op, traits, ty, &[ty, ty]);
     }
 
-    fn compare(&mut self) -> u32 {
-        let op = self.random.pick(&[op::EQ, op::EQ, op::EQ, op::NE, op::ULT, op::ULE, op::SLT, op::SLE]);
-        let traits = if op <= op::NE { COMMUTES } else { self.random.pick(&[0, MIRRORED]) };
+    fn compare(&mut self) -> NodeId {
+        let op = self.random.pick(&[Op::Eq, Op::Eq, Op::Eq, Op::Ne, Op::Ult, Op::Ule, Op::Slt, Op::Sle]);
+        let traits =
+            if op <= Op::Ne { Traits::COMMUTES } else { self.random.pick(&[OPAQUE, Traits::MIRRORED]) };
         let ty = self.any_type();
-        self.apply(op, PLAIN | traits, 1, &[ty, ty])
+        self.apply(op, PLAIN | traits, Type::BOOL, &[ty, ty])
     }
 
-    fn intrinsic(&mut self, ty: u32) {
-        let op = op::UMIN + self.random.below((op::SMUL_OVERFLOW - op::UMIN + 1) as usize) as u32;
+    fn intrinsic(&mut self, ty: Type) {
+        let op = self.any_op(Op::Umin, Op::SmulOverflow);
         match op {
-            op::BSWAP if !ty.is_multiple_of(16) => {}
-            op::IS_CONSTANT => _ = self.apply(op, HARMLESS, 1, &[ty]),
-            op::ABS | op::CTPOP..=op::BITREVERSE => _ = self.apply(op, HARMLESS, ty, &[ty]),
-            op::FSHL | op::FSHR => _ = self.apply(op, HARMLESS, ty, &[ty, ty, ty]),
-            op::UADD_OVERFLOW.. => {
-                let pair = self.apply(op, HARMLESS, ty::FIRST_OTHER + ty, &[ty, ty]);
-                self.push(op::EXTRACT, PLAIN, ty, 0, &[pair]);
-                self.push(op::EXTRACT, PLAIN, 1, 1, &[pair]);
+            Op::Bswap if !ty.width().is_multiple_of(16) => {}
+            Op::IsConstant => _ = self.apply(op, HARMLESS, Type::BOOL, &[ty]),
+            Op::Abs | Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap | Op::Bitreverse => {
+                _ = self.apply(op, HARMLESS, ty, &[ty])
+            }
+            Op::Fshl | Op::Fshr => _ = self.apply(op, HARMLESS, ty, &[ty, ty, ty]),
+            _ if op.reports_overflow() => {
+                let pair = self.apply(op, HARMLESS, Type::other(ty.width()), &[ty, ty]);
+                self.push(Op::Extract, PLAIN, ty, 0, &[pair]);
+                self.push(Op::Extract, PLAIN, Type::BOOL, 1, &[pair]);
                 if self.random.chance(30) {
                     let element = self.value(ty);
-                    let changed = self.push(op::INSERT, PLAIN, ty::FIRST_OTHER + ty, 0, &[pair, element]);
-                    let (index, ty) = self.random.pick(&[(0, ty), (1, 1)]);
-                    self.push(op::EXTRACT, PLAIN, ty, index, &[changed]);
+                    let changed = self.push(Op::Insert, PLAIN, Type::other(ty.width()), 0, &[pair, element]);
+                    let (index, ty) = self.random.pick(&[(0, ty), (1, Type::BOOL)]);
+                    self.push(Op::Extract, PLAIN, ty, index, &[changed]);
                 }
             }
             _ => _ = self.apply(op, HARMLESS, ty, &[ty, ty]),
@@ -212,102 +217,103 @@ impl Builder<'_> {
     }
 
     /// A new instruction on any values of the types in `operands`.
-    fn apply(&mut self, op: u32, traits: u32, ty: u32, operands: &[u32]) -> u32 {
+    fn apply(&mut self, op: Op, traits: Traits, ty: Type, operands: &[Type]) -> NodeId {
         let operands: Vec<_> = operands.iter().map(|&ty| self.value(ty)).collect();
         self.push(op, traits, ty, 0, &operands)
     }
 
-    fn push(&mut self, op: u32, traits: u32, ty: u32, detail: u32, operands: &[u32]) -> u32 {
+    fn push(&mut self, op: Op, traits: Traits, ty: Type, key: u32, operands: &[NodeId]) -> NodeId {
         let function = &mut self.function;
-        let (first, count, block) =
-            (function.operands.len() as u32, operands.len() as u32, self.block as u32);
+        let (first, count, block) = (function.operands.end(), operands.len() as u32, self.block);
         function.operands.extend(operands);
-        function.nodes.push(Node { op, traits, ty, detail, first, count, block, range: NONE });
-        function.phis += u32::from(op == op::PHI);
-        function.assumes += u32::from(op == op::ASSUME);
-        function.nodes.len() as u32 - 1
+        function.phis += u32::from(op == Op::Phi);
+        function.assumes += u32::from(op == Op::Assume);
+        function.nodes.add(Node { op, traits, ty, key, first, count, block, detail: DetailId::BLANK })
     }
 
-    fn widest(&self) -> u32 {
-        self.widths[self.widths.len() - 1]
+    fn widest(&self) -> Type {
+        self.integers[self.integers.len() - 1]
     }
 
-    fn any_type(&mut self) -> u32 {
-        if self.random.chance(20) { ty::POINTER } else { self.random.pick(&self.widths) }
+    fn any_op(&mut self, first: Op, last: Op) -> Op {
+        self.random.pick(&Op::range(first, last).collect::<Vec<_>>())
+    }
+
+    fn any_type(&mut self) -> Type {
+        if self.random.chance(20) { Type::POINTER } else { self.random.pick(&self.integers) }
     }
 
     /// The instructions that block `b` has so far, but for its terminator.
-    fn at_hand(&self, b: usize) -> std::ops::Range<u32> {
+    fn at_hand(&self, b: BlockId) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         let block = &self.function.blocks[b];
-        block.first..block.terminator.min(self.function.nodes.len() as u32)
+        span(block.first, block.terminator.min(self.function.nodes.end()) - block.first)
     }
 
     /// An instruction of the current block or of a near dominator.
-    fn nearby(&mut self) -> Option<u32> {
+    fn nearby(&mut self) -> Option<NodeId> {
         let mut b = self.block;
-        while b != 0 && self.random.chance(55) {
-            b = self.sketches[b].dominator;
+        while b != BlockId::ENTRY && self.random.chance(55) {
+            b = BlockId(self.sketches[b.0 as usize].dominator as u32);
         }
-        let candidates = self.at_hand(b);
-        (!candidates.is_empty()).then(|| candidates.start + self.random.below(candidates.len()) as u32)
+        let count = self.at_hand(b).len();
+        (count != 0).then(|| self.function.blocks[b].first + self.random.below(count) as u32)
     }
 
-    fn value(&mut self, ty: u32) -> u32 {
+    fn value(&mut self, ty: Type) -> NodeId {
         for _ in 0..self.random.pick(&[0, 8, 8, 8]) {
-            if let Some(n) = self.nearby().filter(|&n| self.function.nodes[n as usize].ty == ty) {
+            if let Some(n) = self.nearby().filter(|&n| self.function.nodes[n].ty == ty) {
                 return n;
             }
         }
         let (which, bits) = (self.random.below(3) as Word, self.random.bits());
         match self.random.below(100) {
-            0 => self.outside(if which == 0 { op::UNDEF } else { op::POISON }, ty, 0),
-            1..50 => self.outside(op::ARGUMENT, ty, which),
-            50..85 if ty == ty::POINTER => self.outside(op::GLOBAL, ty, which),
-            _ if ty == ty::POINTER => self.literal(ty, 0),
+            0 => self.outside(if which == 0 { Op::Undef } else { Op::Poison }, ty, 0),
+            1..50 => self.outside(Op::Argument, ty, which),
+            50..85 if ty == Type::POINTER => self.outside(Op::Global, ty, which),
+            _ if ty == Type::POINTER => self.literal(ty, 0),
             _ => {
-                let value = self.random.pick(&[0, 0, 1, 1, 2, 3, 7, Word::MAX, 1 << (ty - 1), bits]);
+                let value = self.random.pick(&[0, 0, 1, 1, 2, 3, 7, Word::MAX, 1 << (ty.width() - 1), bits]);
                 self.literal(ty, value)
             }
         }
     }
 
-    fn literal(&mut self, ty: u32, value: Word) -> u32 {
-        self.outside(op::LITERAL, ty, value & greatest(ty))
+    fn literal(&mut self, ty: Type, value: Word) -> NodeId {
+        self.outside(Op::Literal, ty, value & ty.greatest())
     }
 
-    fn outside(&mut self, op: u32, ty: u32, value: Word) -> u32 {
+    fn outside(&mut self, op: Op, ty: Type, value: Word) -> NodeId {
         if let Some(&known) = self.known.get(&(op, ty, value)) {
             return known;
         }
-        let range = match op {
-            op::LITERAL => self.range(value, value),
-            op::GLOBAL => self.range(1, 3),
-            _ => NONE,
+        let detail = match op {
+            Op::Literal => self.range(value, value),
+            Op::Global => self.range(1, 3),
+            _ => DetailId::BLANK,
         };
-        let id = OUTSIDE | self.outside.len() as u32;
-        self.outside.push(Node { op, ty, block: NONE, range, ..Node::default() });
+        let id = OUTSIDE + self.outside.len() as u32;
+        self.outside.push(Node { op, ty, block: BlockId::NONE, detail, ..Node::default() });
         self.known.insert((op, ty, value), id);
         id
     }
 
-    fn range(&mut self, low: Word, high: Word) -> u32 {
-        self.function.ranges.push(Range { low, high });
-        self.function.ranges.len() as u32 - 1
+    fn range(&mut self, low: Word, high: Word) -> DetailId {
+        self.function.details.add(Detail::range(low, high))
     }
 
     fn rows(&mut self) {
         // Edges between the same two blocks carry the same arguments.
-        let mut last_row = vec![(NONE, 0); self.sketches.len()];
-        for e in 0..self.function.edges.len() {
+        let mut last_row = vec![(BlockId::NONE, SlotId(0)); self.sketches.len()];
+        for e in self.function.edges.ids() {
             let Edge { from, to, .. } = self.function.edges[e];
-            let (target, row) = (self.function.blocks[to as usize], self.function.operands.len() as u32);
-            self.block = from as usize;
-            let (twin_from, twin_row) = std::mem::replace(&mut last_row[to as usize], (from, row));
+            let (target, row) = (self.function.blocks[to], self.function.operands.end());
+            self.block = from;
+            let (twin_from, twin_row) = std::mem::replace(&mut last_row[to.0 as usize], (from, row));
             for k in 0..target.phis {
                 let argument = if twin_from == from {
-                    self.function.operands[(twin_row + k) as usize]
+                    self.function.operands[twin_row + k]
                 } else {
-                    self.value(self.function.nodes[(target.first + k) as usize].ty)
+                    self.value(self.function.nodes[target.first + k].ty)
                 };
                 self.function.operands.push(argument);
             }
@@ -317,10 +323,12 @@ impl Builder<'_> {
 
     fn finish(self) -> Function {
         let mut function = self.function;
-        let instructions = function.nodes.len() as u32;
+        let instructions = function.nodes.end();
         function.nodes.extend(self.outside);
         let values = function.operands.iter_mut().chain(function.edges.iter_mut().map(|edge| &mut edge.case));
-        values.filter(|n| (OUTSIDE..NONE).contains(n)).for_each(|n| *n = *n - OUTSIDE + instructions);
+        values
+            .filter(|n| (OUTSIDE..NodeId::NONE).contains(n))
+            .for_each(|n| *n = instructions + (*n - OUTSIDE));
         function.index_edges();
         function
     }

@@ -1,15 +1,14 @@
 //! The control flow graph of a generated function.
 
 use super::{Random, Workload};
-use crate::op;
-use crate::records::block_traits;
+use crate::{BlockTraits, Op};
 
 /// A block without its instructions.
 #[derive(Clone, Default)]
 pub struct Sketch {
-    pub terminator: u32,
+    pub terminator: Op,
     pub successors: Vec<usize>,
-    pub traits: u32,
+    pub traits: BlockTraits,
     pub phis: usize,
     pub instructions: usize,
     /// Whether the block keeps to its workload's shape: its condition is unknown, its values form a chain.
@@ -19,7 +18,7 @@ pub struct Sketch {
 }
 
 fn block(successors: Vec<usize>, phis: usize, instructions: usize) -> Sketch {
-    let terminator = [op::EXIT, op::JUMP, op::BRANCH].get(successors.len()).copied().unwrap_or(op::SWITCH);
+    let terminator = [Op::Exit, Op::Jump, Op::Branch].get(successors.len()).copied().unwrap_or(Op::Switch);
     Sketch { terminator, successors, phis, instructions, strict: true, ..Sketch::default() }
 }
 
@@ -28,8 +27,8 @@ pub fn sketch(workload: Workload, size: usize, random: &mut Random) -> Vec<Sketc
     let parts = |instructions_each: usize| (size / instructions_each).max(1);
     let mut blocks = vec![block(vec![1], 0, 1)];
     match workload {
-        Workload::Module | Workload::Random => blocks = tangle(parts(6), 0, random),
-        Workload::Irreducible => blocks = tangle(parts(6), 50, random),
+        Workload::Module | Workload::Random => blocks = random_graph(parts(6), 0, random),
+        Workload::Irreducible => blocks = random_graph(parts(6), 50, random),
         Workload::Chain => blocks = vec![block(vec![], 0, size)],
         Workload::Ladder => {
             let rungs = parts(3);
@@ -66,7 +65,7 @@ pub fn sketch(workload: Workload, size: usize, random: &mut Random) -> Vec<Sketc
 }
 
 /// `wild` edges in a hundred lead anywhere; the others stay near, and mostly lead forward.
-fn tangle(count: usize, wild: usize, random: &mut Random) -> Vec<Sketch> {
+fn random_graph(count: usize, wild: usize, random: &mut Random) -> Vec<Sketch> {
     let (mut blocks, mut pads) = (Vec::new(), Vec::new());
     for b in 0..count {
         let target = |random: &mut Random| {
@@ -83,19 +82,19 @@ fn tangle(count: usize, wild: usize, random: &mut Random) -> Vec<Sketch> {
             // The second edge goes to a block of its own: a landing pad, or a way out.
             let mut pad = Sketch { strict: false, ..block(vec![], 0, random.below(2)) };
             if random.chance(50) {
-                new.terminator = op::INVOKE;
-                pad =
-                    Sketch { traits: block_traits::PAD, strict: false, ..block(vec![target(random)], 0, 1) };
+                new.terminator = Op::Invoke;
+                pad = Sketch { traits: BlockTraits::PAD, strict: false, ..block(vec![target(random)], 0, 1) };
             } else if random.chance(50) {
-                pad.terminator = op::UNREACHABLE;
+                pad.terminator = Op::Unreachable;
             }
             new.successors[1] = count + pads.len();
             pads.push(pad);
         }
-        for rare in [block_traits::LOOP_ID, block_traits::WEIGHTED, block_traits::PREDICTABLE] {
-            new.traits |= if random.chance(3) { rare } else { 0 };
+        for rare in [BlockTraits::LOOP_ID, BlockTraits::WEIGHTED, BlockTraits::PREDICTABLE] {
+            new.traits |= if random.chance(3) { rare } else { BlockTraits::empty() };
         }
-        new.traits |= if b > 0 && random.chance(1) { block_traits::ADDRESS_TAKEN } else { 0 };
+        new.traits |=
+            if b > 0 && random.chance(1) { BlockTraits::ADDRESS_TAKEN } else { BlockTraits::empty() };
         blocks.push(new);
     }
     blocks.extend(pads);

@@ -1,0 +1,108 @@
+//! Sets of flags: on nodes, blocks, functions and requests.
+
+use bitflags::bitflags;
+use bytemuck::{Pod, Zeroable};
+
+/// What may be done with a node. A node with no trait stays as it is.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct Traits(pub u32);
+
+bitflags! {
+    impl Traits: u32 {
+        /// Arithmetic, a cast, a comparison, a select, a GEP, or a vector or aggregate operation.
+        const PURE = 1;
+        /// Has a flag that can make poison, or a fast-math flag.
+        const FLAGGED = 1 << 1;
+        /// Has metadata other than a debug location.
+        const ANNOTATED = 1 << 2;
+        /// An equal instruction that dominates it may take its place, at the full level.
+        const MERGEABLE = 1 << 3;
+        /// May be erased when unused, at the full level.
+        const REMOVABLE = 1 << 4;
+        /// Is cheap, and safe to run on a path that did not run it.
+        const CHEAP = 1 << 5;
+        /// Its first two operands may be swapped.
+        const COMMUTES = 1 << 6;
+        /// A comparison stored with its operands swapped, so that `a > b` reads `b < a`.
+        const MIRRORED = 1 << 7;
+        /// Is poison if it wraps as an unsigned number. On a GEP: is not null unless its base is.
+        const NO_WRAP = 1 << 8;
+        /// May change what a load sees.
+        const CLOBBERS = 1 << 9;
+        /// An invoke whose unwind edge is never taken.
+        const CANNOT_UNWIND = 1 << 10;
+        /// Neither it nor, for a terminator, its block may change.
+        const PINNED = 1 << 11;
+        /// A GEP whose detail holds its constant offset in bytes.
+        const FIXED_OFFSET = 1 << 12;
+        /// A `noalias` argument: memory that is written is reached through it, or else never through it.
+        const IDENTIFIED = 1 << 13;
+        /// An argument or a global whose memory nothing writes while the function runs.
+        const UNCHANGING = 1 << 14;
+    }
+}
+
+/// What is special about a block.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct BlockTraits(pub u32);
+
+bitflags! {
+    impl BlockTraits: u32 {
+        /// Its address is taken, so it stays.
+        const ADDRESS_TAKEN = 1;
+        /// It starts with an exception pad.
+        const PAD = 1 << 1;
+        /// Its terminator has loop metadata.
+        const LOOP_ID = 1 << 2;
+        /// Its terminator has profile weights or other metadata that a new switch could not carry.
+        const WEIGHTED = 1 << 3;
+        /// Its branch nearly always goes one way, so it beats a select.
+        const PREDICTABLE = 1 << 4;
+    }
+}
+
+/// What is special about a function.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct FunctionTraits(pub u32);
+
+bitflags! {
+    impl FunctionTraits: u32 {
+        /// Some edge leads to a block that is not later than its source.
+        const HAS_LOOPS = 1;
+        /// Blocks are not merged or bypassed: their shape has a meaning of its own.
+        const FIXED_FLOW = 1 << 1;
+        /// Branches stay branches, for a sanitizer or a fuzzer.
+        const KEEP_BRANCHES = 1 << 2;
+        /// It has values, such as tokens, that poison cannot stand for. So if one block that never runs must
+        /// stay, all must: it may use what another defines.
+        const REFUSES_POISON = 1 << 3;
+    }
+}
+
+/// A set of the kinds of work.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct Stages(pub u32);
+
+bitflags! {
+    impl Stages: u32 {
+        /// Constant folding and identities.
+        const FOLD = 1;
+        /// Merging within a block.
+        const CSE = 1 << 1;
+        /// Merging across blocks.
+        const GVN = 1 << 2;
+        /// Control flow cleanup.
+        const CFG = 1 << 3;
+        /// Dead code.
+        const DCE = 1 << 4;
+    }
+}
+
+impl Stages {
+    /// Every kind.
+    pub const ALL: Self = Self::all();
+}
