@@ -8,8 +8,7 @@ mod liveness;
 mod reach;
 mod tables;
 
-use lv_ir::records::{fate, stage};
-use lv_ir::{Dominators, Function, NONE, Plan, Request};
+use lv_ir::{BlockId, Dominators, EdgeId, Fate, Function, NodeId, Plan, Request, Stages, span};
 use lv_rules::Work;
 
 use crate::threads;
@@ -20,7 +19,8 @@ pub struct Solver {
     tables: tables::Tables,
     dominators: Dominators,
     propagation: constants::Propagation,
-    stack: Vec<u32>,
+    nodes: Vec<NodeId>,
+    blocks: Vec<BlockId>,
 }
 
 impl Solver {
@@ -28,7 +28,7 @@ impl Solver {
     pub fn solve(&mut self, function: &Function, request: &Request, plan: &mut Plan) {
         let work = &mut self.tables.lend(function, *request);
         let shape = work.shape;
-        (0..shape.blocks).for_each(|b| work.start_flow(b));
+        (0..shape.blocks).map(BlockId).for_each(|b| work.start_flow(b));
         if work.needs_constants() {
             self.propagation.run(work);
         }
@@ -37,15 +37,15 @@ impl Solver {
         if work.needs_numbering() {
             number(work);
             if work.tally[0].narrowed != 0 {
-                (0..shape.blocks).for_each(|b| work.adopt_choice(b));
+                (0..shape.blocks).map(BlockId).for_each(|b| work.adopt_choice(b));
                 reach::find_reached(work, &mut self.dominators);
             }
             if work.tally[0].shared != 0 {
-                leaders::choose(work, &mut self.stack);
+                leaders::choose(work, &mut self.blocks);
             }
         }
-        reach::find_kept(work, &mut self.stack);
-        liveness::mark(work, &mut self.stack);
+        reach::find_kept(work, &mut self.blocks);
+        liveness::mark(work, &mut self.nodes);
         if edits_flow(work) {
             clean_up(work);
         }
@@ -55,32 +55,32 @@ impl Solver {
 
 #[inline(never)]
 fn start_values(work: &mut Work) {
-    (0..work.shape.nodes).for_each(|n| work.start_value(n));
-    (0..work.shape.blocks).for_each(|b| work.choose_edges(b));
+    (0..work.shape.nodes).map(NodeId).for_each(|n| work.start_value(n));
+    (0..work.shape.blocks).map(BlockId).for_each(|b| work.choose_edges(b));
 }
 
 #[inline(never)]
 fn number(work: &mut Work) {
-    work.slots.0.fill(NONE);
-    for b in 0..work.shape.blocks {
+    work.slots.0.fill(NodeId::NONE);
+    for b in (0..work.shape.blocks).map(BlockId) {
         if work.enter_block(b) {
             let block = work.blocks[b];
-            (block.first..block.terminator + 1).for_each(|n| work.number(n));
+            block.instructions().for_each(|n| work.number(n));
         }
     }
 }
 
 fn edits_flow(work: &Work) -> bool {
-    work.wants(stage::CFG) && (work.shape.blocks > 1 || work.shape.edges != 0)
+    work.wants(Stages::CFG) && (work.shape.blocks > 1 || work.shape.edges != 0)
 }
 
 #[inline(never)]
 fn clean_up(work: &mut Work) {
     let shape = work.shape;
-    (0..shape.blocks).for_each(|b| work.start_chain(b));
+    (0..shape.blocks).map(BlockId).for_each(|b| work.start_chain(b));
     (0..shape.edges).for_each(|position| work.start_link(position));
     if work.needs_cleanup() {
-        (0..shape.instructions).for_each(|n| work.weigh(n));
+        (0..shape.instructions).map(NodeId).for_each(|n| work.weigh(n));
         work.start_cleanup();
         while work.step() {}
     }
@@ -90,19 +90,22 @@ fn clean_up(work: &mut Work) {
 fn read_plan(work: &Work, plan: &mut Plan) {
     let (shape, tally) = (work.shape, work.tally[0]);
     plan.clear();
-    for n in 0..shape.instructions {
+    for n in (0..shape.instructions).map(NodeId) {
         let edit = work.node_edit(n);
-        if edit.fate != fate::KEEP {
+        if edit.fate != Fate::Keep {
             plan.nodes.push(edit);
         } else if let count @ 1.. = work.editable_uses(n) {
             let first = work.nodes[n].first;
-            let uses = (first..first + count).map(|slot| work.use_edit(slot));
-            plan.uses.extend(uses.filter(|edit| edit.with != NONE));
+            let uses = span(first, count).map(|slot| work.use_edit(slot));
+            plan.uses.extend(uses.filter(|edit| edit.with.is_some()));
         }
     }
     if edits_flow(work) {
-        plan.blocks.extend((0..shape.blocks).map(|b| work.block_edit(b)).filter(|edit| edit.block != NONE));
-        plan.edges.extend((0..shape.edges).map(|e| work.edge_edit(e)).filter(|edit| edit.edge != NONE));
+        plan.blocks.extend(
+            (0..shape.blocks).map(BlockId).map(|b| work.block_edit(b)).filter(|edit| edit.block.is_some()),
+        );
+        plan.edges
+            .extend((0..shape.edges).map(|e| work.edge_edit(EdgeId(e))).filter(|edit| edit.edge.is_some()));
         plan.rows.extend((0..tally.rows).map(|index| work.new_argument(index)));
         plan.selects.extend((0..tally.selects).map(|index| work.new_select(index)));
     }

@@ -1,43 +1,42 @@
 //! Moves an edge past a block that holds only PHIs and whose way on is known.
 
-use lv_ir::op;
-use lv_ir::records::{NONE, place};
+use lv_ir::{BlockId, EdgeId, NodeId, Op, Place, SlotId};
 
-use crate::state::{Work, limit, mark};
+use crate::state::{Marks, Work, limit};
 
 impl Work<'_> {
     /// Whether the resolved value `v` is a live PHI of the head `b`.
     #[inline]
-    fn is_phi_of(&self, v: u32, b: u32) -> bool {
-        v.wrapping_sub(self.blocks[b].first) < self.blocks[b].phis && self.is_live(v)
+    fn is_phi_of(&self, v: NodeId, b: BlockId) -> bool {
+        v - self.blocks[b].first < self.blocks[b].phis && self.is_live(v)
     }
 
     /// What `v` is when the head `b` is entered with `row`.
     #[inline]
-    fn translate(&self, v: u32, b: u32, row: u32) -> u32 {
+    fn translate(&self, v: NodeId, b: BlockId, row: SlotId) -> NodeId {
         if self.is_phi_of(v, b) { self.argument_in(row, v - self.blocks[b].first) } else { v }
     }
 
     /// The edge by which the head `b` is left at once when it is entered with `row`, or `NONE`.
     #[inline]
-    fn way_on(&self, b: u32, row: u32) -> u32 {
+    fn way_on(&self, b: BlockId, row: SlotId) -> EdgeId {
         let exit = self.chains[self.chains[b].exit];
-        if exit.op == op::JUMP {
+        if exit.op == Op::Jump {
             return exit.first_out;
         }
         // The block must outlast this edge, so that its other successor is still reached.
-        if exit.op != op::BRANCH || self.chains[b].ins < 2 {
-            return NONE;
+        if exit.op != Op::Branch || self.chains[b].ins < 2 {
+            return EdgeId::NONE;
         }
         let condition = self.translate(self.resolve(exit.condition), b, row);
         if !self.is_constant(condition) {
-            return NONE;
+            return EdgeId::NONE;
         }
         if self.values[condition].low != 0 { exit.first_out } else { self.links[exit.first_out].next_out }
     }
 
     /// Whether only its own terminator and outgoing rows use the PHIs of the head `b`.
-    fn confines_phis(&self, b: u32) -> bool {
+    fn confines_phis(&self, b: BlockId) -> bool {
         let block = self.blocks[b];
         let exit = self.chains[self.chains[b].exit];
         let mut uses = 0;
@@ -46,11 +45,11 @@ impl Work<'_> {
                 uses += self.values[block.first + column].uses;
             }
         }
-        if exit.op == op::BRANCH {
+        if exit.op == Op::Branch {
             uses -= u32::from(self.is_phi_of(self.resolve(exit.condition), b));
         }
         let mut e = exit.first_out;
-        while e != NONE {
+        while e.is_some() {
             let link = self.links[e];
             let columns = self.columns(link.to);
             if columns > limit::COLUMNS {
@@ -69,28 +68,28 @@ impl Work<'_> {
     /// Whether the exit `from` may become the latch of a loop. It must not be another loop's latch too:
     /// the two would share their metadata.
     #[inline]
-    fn may_become_latch(&self, from: u32) -> bool {
+    fn may_become_latch(&self, from: BlockId) -> bool {
         let exit = self.chains[from];
-        if exit.op != op::BRANCH {
-            return exit.op == op::JUMP;
+        if exit.op != Op::Branch {
+            return exit.op == Op::Jump;
         }
         let first = self.links[exit.first_out];
-        exit.loop_id == NONE && first.back == 0 && self.links[first.next_out].back == 0
+        exit.loop_id.is_none() && first.back == 0 && self.links[first.next_out].back == 0
     }
 
     /// Erases the head `b`, whose last incoming edge has just been moved past its jump `out`.
-    fn drop_bypassed(&mut self, b: u32, out: u32) {
+    fn drop_bypassed(&mut self, b: BlockId, out: EdgeId) {
         for column in 0..self.columns(b) {
-            self.values[self.blocks[b].first + column].marks &= !mark::LIVE;
+            self.values[self.blocks[b].first + column].marks &= !Marks::LIVE;
         }
-        self.chains[b].place = place::BYPASSED;
+        self.chains[b].place = Place::Bypassed;
         self.release_row(self.links[out].to, self.links[out].row);
         self.detach(out);
     }
 
     /// Moves edge `e` to where its target leads, if that holds only PHIs. Tells whether it did.
     #[inline]
-    pub(crate) fn bypass(&mut self, e: u32) -> bool {
+    pub(crate) fn bypass(&mut self, e: EdgeId) -> bool {
         let link = self.links[e];
         let b = link.to;
         let chain = self.chains[b];
@@ -99,7 +98,7 @@ impl Work<'_> {
             return false;
         }
         let out = self.way_on(b, link.row);
-        if out == NONE {
+        if out.is_none() {
             return false;
         }
         let onward = self.links[out];
@@ -114,11 +113,11 @@ impl Work<'_> {
         let mut row = onward.row;
         if chain.phis != 0 {
             row = self.spare_row(columns);
-            if row == NONE || !self.confines_phis(b) {
+            if row.is_none() || !self.confines_phis(b) {
                 return false;
             }
             for column in 0..columns {
-                let mut argument = NONE;
+                let mut argument = NodeId::NONE;
                 if self.is_live(first + column) {
                     argument = self.translate(self.argument_in(onward.row, column), b, link.row);
                 }

@@ -2,11 +2,10 @@
 //!
 //! A hash only finds candidates: two instructions share a class only if their keys are equal.
 
-use lv_ir::op;
-use lv_ir::records::{NONE, Range, Word, stage, traits};
+use lv_ir::{NodeId, Op, Range, Stages, Traits, Word};
 
 use crate::host::atomic;
-use crate::state::{Work, limit, mark};
+use crate::state::{Marks, Work, limit};
 
 /// Stirs `word` into `hash`.
 #[inline]
@@ -17,8 +16,8 @@ pub fn mix(hash: u32, word: u32) -> u32 {
 
 /// The hash of a value that equals no other.
 #[inline]
-pub fn hash_node(n: u32) -> u32 {
-    mix(n, 0x5BD1_E995)
+pub fn hash_node(n: NodeId) -> u32 {
+    mix(n.0, 0x5BD1_E995)
 }
 
 #[inline]
@@ -30,24 +29,24 @@ pub fn hash_constant(bits: Word) -> u32 {
 impl Work<'_> {
     /// The node that stands for operand `k` of instruction `n` during numbering.
     #[inline]
-    pub(crate) fn operand(&self, n: u32, k: u32) -> u32 {
+    pub(crate) fn operand(&self, n: NodeId, k: u32) -> NodeId {
         self.values[self.operands[self.nodes[n].first + k]].same
     }
 
     #[inline]
-    pub(crate) fn range(&self, v: u32) -> Range {
+    pub(crate) fn range(&self, v: NodeId) -> Range {
         Range { low: self.values[v].low, high: self.values[v].high }
     }
 
     /// Whether `v` is a literal, or an instruction that a constant replaces.
     #[inline]
-    pub fn is_constant(&self, v: u32) -> bool {
+    pub fn is_constant(&self, v: NodeId) -> bool {
         self.values[v].low == self.values[v].high
     }
 
     /// Whether `x` and `y` are in one class, or are the same constant.
     #[inline]
-    pub(crate) fn equal(&self, x: u32, y: u32) -> bool {
+    pub(crate) fn equal(&self, x: NodeId, y: NodeId) -> bool {
         let a = self.values[x];
         let b = self.values[y];
         a.class == b.class
@@ -56,35 +55,35 @@ impl Work<'_> {
 
     /// Whether the level lets another instruction replace `n`.
     #[inline]
-    pub(crate) fn may_merge(&self, n: u32) -> bool {
+    pub(crate) fn may_merge(&self, n: NodeId) -> bool {
         let node = self.nodes[n];
-        let plain = node.traits & (traits::PURE | traits::FLAGGED | traits::ANNOTATED) == traits::PURE;
-        let allowed = if self.request.full != 0 { node.traits & traits::MERGEABLE != 0 } else { plain };
+        let plain = node.traits & (Traits::PURE | Traits::FLAGGED | Traits::ANNOTATED) == Traits::PURE;
+        let allowed = if self.request.full != 0 { node.traits.contains(Traits::MERGEABLE) } else { plain };
         allowed && node.count <= limit::OPERANDS
     }
 
     #[inline]
-    fn commutes(&self, n: u32) -> bool {
+    fn commutes(&self, n: NodeId) -> bool {
         let node = self.nodes[n];
-        node.traits & traits::COMMUTES != 0 && (self.request.full != 0 || node.op <= op::NE)
+        node.traits.contains(Traits::COMMUTES) && (self.request.full != 0 || node.op <= Op::Ne)
     }
 
     /// The part of the key that says where, or in which state of memory, an instruction has its value.
     #[inline]
-    fn scope(&self, n: u32) -> u32 {
+    fn scope(&self, n: NodeId) -> u32 {
         let node = self.nodes[n];
-        if node.op == op::LOAD {
-            return self.values[n].link;
+        if node.op == Op::Load {
+            return self.values[n].memory.0;
         }
-        let block = if node.op == op::PHI || !self.wants(stage::GVN) { node.block } else { 0 };
-        block << 1 | u32::from(self.request.full == 0 && node.traits & traits::MIRRORED != 0)
+        let block = if node.op == Op::Phi || !self.wants(Stages::GVN) { node.block.0 } else { 0 };
+        block << 1 | u32::from(self.request.full == 0 && node.traits.contains(Traits::MIRRORED))
     }
 
     #[inline]
-    fn hash_key(&self, n: u32) -> u32 {
+    fn hash_key(&self, n: NodeId) -> u32 {
         let node = self.nodes[n];
-        let mut hash = mix(node.op ^ node.ty << 8 ^ node.detail << 16, self.scope(n));
-        if node.op == op::PHI {
+        let mut hash = mix(node.op as u32 ^ node.ty.0 << 8 ^ node.key << 16, self.scope(n));
+        if node.op == Op::Phi {
             hash = self.hash_arguments(n, hash);
         }
         let unordered = if self.commutes(n) { 2 } else { 0 };
@@ -95,16 +94,16 @@ impl Work<'_> {
         mix(hash, 0) & self.request.hash_mask
     }
 
-    fn same_key(&self, n: u32, m: u32) -> bool {
+    fn same_key(&self, n: NodeId, m: NodeId) -> bool {
         let a = self.nodes[n];
         let b = self.nodes[m];
-        if a.op != b.op || a.ty != b.ty || a.detail != b.detail || a.count != b.count {
+        if a.op != b.op || a.ty != b.ty || a.key != b.key || a.count != b.count {
             return false;
         }
         if self.scope(n) != self.scope(m) {
             return false;
         }
-        if a.op == op::PHI {
+        if a.op == Op::Phi {
             return self.same_arguments(n, m);
         }
         let crossed = self.commutes(n) && !self.equal(self.operand(n, 0), self.operand(m, 0));
@@ -118,21 +117,21 @@ impl Work<'_> {
 
     /// Puts instruction `n` into the class of its key, or starts that class if the bucket has room.
     #[inline]
-    pub(crate) fn classify(&mut self, n: u32) {
+    pub(crate) fn classify(&mut self, n: NodeId) {
         let hash = self.hash_key(n);
         self.values[n].hash = hash;
         let mut slot = hash;
         let mut rivals = 0;
         while rivals < self.request.bucket_limit {
-            let member = atomic::claim(&mut self.slots[slot & (self.shape.slots - 1)], NONE, n);
-            if member == NONE {
+            let member = atomic::claim(&mut self.slots[slot & (self.shape.slots - 1)], NodeId::NONE, n);
+            if member.is_none() {
                 return;
             }
             if self.values[member].hash == hash {
                 if self.same_key(n, member) {
                     self.values[n].class = member;
-                    atomic::or(&mut self.values[n].marks, mark::SHARED);
-                    atomic::or(&mut self.values[member].marks, mark::SHARED);
+                    atomic::or(&mut self.values[n].marks, Marks::SHARED);
+                    atomic::or(&mut self.values[member].marks, Marks::SHARED);
                     self.tally[0].shared = 1;
                     return;
                 }
@@ -145,14 +144,14 @@ impl Work<'_> {
 
     /// Whether instruction `n` takes part in the choice of leaders, if its block is reached.
     #[inline]
-    pub fn is_shared(&self, n: u32) -> bool {
-        self.values[n].marks & mark::SHARED != 0
+    pub fn is_shared(&self, n: NodeId) -> bool {
+        self.values[n].marks.contains(Marks::SHARED)
     }
 
     /// Replaces instruction `n` by `leader`: the topmost other member of its class that dominates it.
     #[inline]
-    pub fn follow(&mut self, n: u32, leader: u32) {
+    pub fn follow(&mut self, n: NodeId, leader: NodeId) {
         self.values[n].same = leader;
-        self.values[n].marks |= mark::MERGED;
+        self.values[n].marks |= Marks::MERGED;
     }
 }

@@ -4,44 +4,43 @@
 //! Edits conflict, so one function's go in one order on every backend: `start_cleanup`, then `step` until
 //! it gives false.
 
-use lv_ir::op;
-use lv_ir::records::{NONE, function_traits, stage};
+use lv_ir::{BlockId, EdgeId, FunctionTraits, NodeId, Op, SlotId, Stages};
 
 use crate::branches::BUDGET;
 use crate::chains::TOO_MANY;
-use crate::state::{Work, limit, mark};
+use crate::state::{Marks, Work, limit};
 
 impl Work<'_> {
     /// Whether the worklist runs. Chains and links are started whenever the request has the stage.
     #[inline]
     pub fn needs_cleanup(&self) -> bool {
-        self.wants_full(stage::CFG) && self.shape.traits & function_traits::FIXED_FLOW == 0
+        self.wants_full(Stages::CFG) && !self.shape.traits.contains(FunctionTraits::FIXED_FLOW)
     }
 
     /// Starts the worklist, once every instruction is weighed.
     #[inline]
     pub fn start_cleanup(&mut self) {
         self.tally[0].sweep = self.shape.edges;
-        self.tally[0].queued = NONE;
-        self.tally[0].dying = NONE;
+        self.tally[0].queued = EdgeId::NONE;
+        self.tally[0].dying = NodeId::NONE;
     }
 
     /// Releases the inputs of `v`, which has lost its last use, and takes it out of its chain.
-    fn bury(&mut self, v: u32) {
-        let is_select = v >= self.shape.nodes;
-        let select = self.selects[v.saturating_sub(self.shape.nodes)];
-        let node = self.nodes[if is_select { 0 } else { v }];
-        let is_phi = !is_select && node.op == op::PHI;
+    fn erase_dead(&mut self, v: NodeId) {
+        let is_select = self.is_created(v);
+        let select = self.selects[v.0.saturating_sub(self.shape.nodes)];
+        let node = self.nodes[if is_select { NodeId(0) } else { v }];
+        let is_phi = !is_select && node.op == Op::Phi;
         let head = self.head_of(if is_select { select.after } else { node.block });
-        let mut e = if is_phi { self.chains[head].first_in } else { NONE };
+        let mut e = if is_phi { self.chains[head].first_in } else { EdgeId::NONE };
         let count = if is_select { 3 } else { node.count };
         let mut k = 0;
-        while k < count || e != NONE {
-            let mut input = NONE;
+        while k < count || e.is_some() {
+            let mut input = NodeId::NONE;
             if is_phi {
                 let link = self.links[e];
-                if link.to != NONE {
-                    input = self.inputs[link.row + v - self.blocks[head].first];
+                if link.to.is_some() {
+                    input = self.inputs[link.row + (v - self.blocks[head].first)];
                 }
                 e = link.next_in;
             } else if is_select {
@@ -53,12 +52,12 @@ impl Work<'_> {
             } else {
                 input = self.inputs[node.first + k];
             }
-            if input != NONE {
+            if input.is_some() {
                 self.release(self.resolve(input));
             }
             k += 1;
         }
-        if head == NONE {
+        if head.is_none() {
             return;
         }
         if is_phi {
@@ -71,7 +70,7 @@ impl Work<'_> {
     }
 
     /// Replaces the PHIs of the head `b` by their arguments on its only incoming edge, which has `row`.
-    fn dissolve_phis(&mut self, b: u32, row: u32) {
+    fn dissolve_phis(&mut self, b: BlockId, row: SlotId) {
         let first = self.blocks[b].first;
         for column in 0..self.columns(b) {
             let phi = first + column;
@@ -79,15 +78,15 @@ impl Work<'_> {
                 continue;
             }
             let v = self.argument_in(row, column);
-            let depth = self.values[phi].link + 1;
+            let depth = self.depths[phi] + 1;
             if depth > limit::CHAIN {
                 continue;
             }
-            if v < self.shape.instructions && self.is_live(v) {
-                self.values[v].link = self.values[v].link.max(depth);
+            if self.is_instruction(v) && self.is_live(v) {
+                self.depths[v] = self.depths[v].max(depth);
             }
             self.values[phi].same = v;
-            self.values[phi].marks &= !mark::LIVE;
+            self.values[phi].marks &= !Marks::LIVE;
             self.values[v].uses += self.values[phi].uses;
             self.chains[b].phis -= 1;
             self.release(v);
@@ -95,19 +94,19 @@ impl Work<'_> {
     }
 
     /// Joins the head `b` to the chain whose jump `e` is the only way into it.
-    fn merge(&mut self, e: u32, b: u32) {
+    fn merge(&mut self, e: EdgeId, b: BlockId) {
         let head = self.chains[self.links[e].from].head;
         let exit = self.chains[b].exit;
-        self.links[e].to = NONE;
+        self.links[e].to = BlockId::NONE;
         self.append(head, b);
         self.chains[head].exit = exit;
         self.chains[exit].head = head;
     }
 
     /// Makes the first edit that edge `e` allows, and tells whether there was one.
-    fn examine(&mut self, e: u32) -> bool {
+    fn examine(&mut self, e: EdgeId) -> bool {
         let link = self.links[e];
-        if link.to == NONE || !self.may_redirect(link.from) {
+        if link.to.is_none() || !self.may_redirect(link.from) {
             return false;
         }
         let operation = self.chains[link.from].op;
@@ -117,10 +116,10 @@ impl Work<'_> {
                 self.dissolve_phis(link.to, link.row);
                 self.queue(self.chains[self.chains[link.to].exit].first_out);
             }
-            if self.tally[0].dying != NONE {
+            if self.tally[0].dying.is_some() {
                 return true;
             }
-            if operation == op::JUMP && self.chains[link.to].phis == 0 && self.may_vanish(link.to) {
+            if operation == Op::Jump && self.chains[link.to].phis == 0 && self.may_vanish(link.to) {
                 self.merge(e, link.to);
                 return true;
             }
@@ -128,10 +127,10 @@ impl Work<'_> {
         if self.columns(link.to) == TOO_MANY {
             return false;
         }
-        if operation == op::BRANCH && self.simplify_branch(link.from) {
+        if operation == Op::Branch && self.simplify_branch(link.from) {
             return true;
         }
-        if operation == op::SWITCH && e == self.chains[link.from].first_out && self.simplify_switch(link.from)
+        if operation == Op::Switch && e == self.chains[link.from].first_out && self.simplify_switch(link.from)
         {
             return true;
         }
@@ -142,17 +141,17 @@ impl Work<'_> {
     #[inline]
     pub fn step(&mut self) -> bool {
         let tally = self.tally[0];
-        if tally.dying != NONE {
-            self.tally[0].dying = self.values[tally.dying].link;
-            self.bury(tally.dying);
+        if tally.dying.is_some() {
+            self.tally[0].dying = self.values[tally.dying].next_dying;
+            self.erase_dead(tally.dying);
             return true;
         }
         let mut e = tally.queued;
-        if e != NONE {
+        if e.is_some() {
             self.tally[0].queued = self.links[e].next_queued;
         } else if tally.sweep != 0 {
-            e = tally.sweep - 1;
-            self.tally[0].sweep = e;
+            e = EdgeId(tally.sweep - 1);
+            self.tally[0].sweep = e.0;
         } else {
             return false;
         }
@@ -169,7 +168,7 @@ impl Work<'_> {
 
     /// Has the edges into the head `b` examined again, if it is small enough for an edit to absorb it.
     #[inline]
-    fn queue_neighbours(&mut self, b: u32) {
+    fn queue_neighbours(&mut self, b: BlockId) {
         if self.chains[b].weight <= BUDGET {
             self.queue_incoming(b);
         }

@@ -4,41 +4,39 @@
 //! mentions it, which spares most values the walk. A mark from a block that doesn't dominate only costs a
 //! walk that finds nothing, so the schedule cannot change a result.
 
-use lv_ir::op;
-use lv_ir::records::{NONE, Range, Word};
+use lv_ir::{BlockId, NodeId, Op, Range, Word};
 
 use crate::host::atomic;
-use crate::integer::{is_comparison, is_integer};
 use crate::ranges::{accepted_by, allowed_by, exactly, intersect, is_exactly, mirror, ordering};
-use crate::state::{Fact, Work, limit, mark};
+use crate::state::{Fact, FactId, Marks, Work, limit};
 
 /// A condition, and the value that it is known to have.
 #[derive(Clone, Copy)]
 struct Claim {
-    condition: u32,
+    condition: NodeId,
     truth: bool,
 }
 
 impl Work<'_> {
     #[inline]
-    fn class_marks(&self, v: u32) -> u32 {
+    fn class_marks(&self, v: NodeId) -> Marks {
         self.values[self.values[v].class].marks
     }
 
     /// Whether a fact that holds here may mention `v`.
     #[inline]
-    fn is_mentioned(&self, v: u32) -> bool {
-        self.class_marks(v) & mark::CONSTRAINED != 0
+    fn is_mentioned(&self, v: NodeId) -> bool {
+        self.class_marks(v).contains(Marks::CONSTRAINED)
     }
 
     /// The range of `v` where `nearest` and the facts above it hold.
     #[inline]
-    pub(crate) fn known_range(&self, nearest: u32, v: u32) -> Range {
+    pub(crate) fn known_range(&self, nearest: FactId, v: NodeId) -> Range {
         let mut range = self.range(v);
         let class = self.values[v].class;
-        let mut at = if nearest != NONE && self.is_mentioned(v) { nearest } else { NONE };
+        let mut at = if nearest.is_some() && self.is_mentioned(v) { nearest } else { FactId::NONE };
         let mut steps = 0;
-        while at != NONE && steps < limit::FACTS {
+        while at.is_some() && steps < limit::FACTS {
             let fact = self.facts[at];
             if fact.condition == class {
                 range = exactly(Word::from(fact.truth));
@@ -53,13 +51,13 @@ impl Work<'_> {
 
     /// The orderings of `x` and `y` that the facts allow.
     #[inline]
-    pub(crate) fn known_orderings(&self, nearest: u32, x: u32, y: u32) -> u32 {
+    pub(crate) fn known_orderings(&self, nearest: FactId, x: NodeId, y: NodeId) -> u32 {
         let mut possible = if self.equal(x, y) { ordering::EQUAL } else { ordering::ANY };
         let x_class = self.values[x].class;
         let y_class = self.values[y].class;
-        let mut at = if self.is_mentioned(x) || self.is_mentioned(y) { nearest } else { NONE };
+        let mut at = if self.is_mentioned(x) || self.is_mentioned(y) { nearest } else { FactId::NONE };
         let mut steps = 0;
-        while at != NONE && steps < limit::FACTS {
+        while at.is_some() && steps < limit::FACTS {
             let fact = self.facts[at];
             let straight = fact.left == x_class;
             if (straight || fact.left == y_class) && self.equal(fact.right, if straight { y } else { x }) {
@@ -73,15 +71,15 @@ impl Work<'_> {
 
     /// The constant node that the facts make of the integer `v`, or `NONE`.
     #[inline]
-    pub(crate) fn known_constant(&self, nearest: u32, v: u32) -> u32 {
+    pub(crate) fn known_constant(&self, nearest: FactId, v: NodeId) -> NodeId {
         let class = self.values[v].class;
-        let pinpointed = self.class_marks(v) & mark::PINPOINTED != 0 && is_integer(self.nodes[v].ty);
-        let mut at = if pinpointed { nearest } else { NONE };
+        let pinpointed = self.class_marks(v).contains(Marks::PINPOINTED) && self.nodes[v].ty.is_integer();
+        let mut at = if pinpointed { nearest } else { FactId::NONE };
         let mut steps = 0;
-        while at != NONE && steps < limit::FACTS {
+        while at.is_some() && steps < limit::FACTS {
             let fact = self.facts[at];
             if fact.condition == class {
-                return self.shape.instructions + fact.truth;
+                return NodeId(self.shape.instructions + fact.truth);
             }
             if fact.left == class && fact.orderings == ordering::EQUAL && self.is_constant(fact.right) {
                 return fact.right;
@@ -89,18 +87,18 @@ impl Work<'_> {
             at = fact.parent;
             steps += 1;
         }
-        NONE
+        NodeId::NONE
     }
 
     /// Adds the fact that `left` stands in one of `orderings` to `right`, and that the class `condition`
     /// is `truth`. Either part may be `NONE`.
     pub(crate) fn state(
         &mut self,
-        b: u32,
-        condition: u32,
+        b: BlockId,
+        condition: NodeId,
         truth: bool,
-        left: u32,
-        right: u32,
+        left: NodeId,
+        right: NodeId,
         orderings: u32,
     ) {
         let parent = self.flow[b].fact;
@@ -110,12 +108,12 @@ impl Work<'_> {
             parent,
             condition,
             truth: u32::from(truth),
-            left: NONE,
+            left: NodeId::NONE,
             right,
             orderings,
         };
         // A literal may have to stay what it is, as a field number does, even where nothing can run.
-        if left != NONE && !self.is_constant(left) {
+        if left.is_some() && !self.is_constant(left) {
             let allowed = allowed_by(orderings, self.range(right), self.nodes[left].ty);
             let exact = orderings == ordering::EQUAL && self.is_constant(right);
             fact.left = self.values[left].class;
@@ -123,23 +121,23 @@ impl Work<'_> {
             fact.high = allowed.high;
             atomic::or(
                 &mut self.values[fact.left].marks,
-                mark::CONSTRAINED | if exact { mark::PINPOINTED } else { 0 },
+                Marks::CONSTRAINED | if exact { Marks::PINPOINTED } else { Marks::empty() },
             );
         }
-        if condition != NONE {
-            atomic::or(&mut self.values[condition].marks, mark::CONSTRAINED | mark::PINPOINTED);
+        if condition.is_some() {
+            atomic::or(&mut self.values[condition].marks, Marks::CONSTRAINED | Marks::PINPOINTED);
         }
-        let id = atomic::add(&mut self.tally[0].facts, 1);
+        let id = FactId(atomic::add(&mut self.tally[0].facts, 1));
         self.facts[id] = fact;
         self.flow[b].fact = id;
     }
 
-    fn state_condition(&mut self, b: u32, condition: u32, truth: bool) {
+    fn state_condition(&mut self, b: BlockId, condition: NodeId, truth: bool) {
         let operation = self.nodes[condition].op;
-        let mut left = NONE;
-        let mut right = NONE;
+        let mut left = NodeId::NONE;
+        let mut right = NodeId::NONE;
         let mut orderings = ordering::ANY;
-        if is_comparison(operation) {
+        if operation.is_comparison() {
             let x = self.operand(condition, 0);
             let y = self.operand(condition, 1);
             let holding = if truth { accepted_by(operation) } else { ordering::ANY ^ accepted_by(operation) };
@@ -148,8 +146,8 @@ impl Work<'_> {
             right = if swapped { x } else { y };
             orderings = if swapped { mirror(holding) } else { holding };
             // An address that is not zero says more as a pointer that is not null.
-            let is_nonzero = orderings == accepted_by(op::NE) && self.values[right].high == 0;
-            if is_nonzero && self.nodes[left].op == op::PTR_TO_INT {
+            let is_nonzero = orderings == accepted_by(Op::Ne) && self.values[right].high == 0;
+            if is_nonzero && self.nodes[left].op == Op::PtrToInt {
                 left = self.operand(left, 0);
             }
         }
@@ -160,16 +158,16 @@ impl Work<'_> {
     #[inline]
     fn unwrap_claim(&self, claim: Claim) -> Claim {
         let node = self.nodes[claim.condition];
-        if !matches!(node.op, op::EXPECT | op::XOR | op::TRUNC) {
+        if !matches!(node.op, Op::Expect | Op::Xor | Op::Trunc) {
             return claim;
         }
         let x = self.operand(claim.condition, 0);
-        if node.op != op::TRUNC {
-            let negates = node.op == op::XOR;
+        if node.op != Op::Trunc {
+            let negates = node.op == Op::Xor;
             let wraps = !negates || self.values[self.operand(claim.condition, 1)].low == 1;
             return if wraps { Claim { condition: x, truth: claim.truth != negates } } else { claim };
         }
-        if self.nodes[x].op != op::SELECT {
+        if self.nodes[x].op != Op::Select {
             return claim;
         }
         let negates =
@@ -178,20 +176,20 @@ impl Work<'_> {
     }
 
     /// Adds to block `b` the facts, four at most, that follow from `condition` being `truth`.
-    pub(crate) fn learn(&mut self, b: u32, condition: u32, truth: bool) {
+    pub(crate) fn learn(&mut self, b: BlockId, condition: NodeId, truth: bool) {
         let mut core = Claim { condition, truth };
         for _layer in 0..2 {
             core = self.unwrap_claim(core);
         }
         // A true conjunction, or a false disjunction, decides both its parts.
         let node = self.nodes[core.condition];
-        let mut first = NONE;
-        let mut second = NONE;
-        if matches!(node.op, op::AND | op::OR | op::SELECT) {
+        let mut first = NodeId::NONE;
+        let mut second = NodeId::NONE;
+        if matches!(node.op, Op::And | Op::Or | Op::Select) {
             let y = self.operand(core.condition, 1);
             let z = self.operand(core.condition, node.count - 1);
-            let is_and = node.op == op::AND || (node.op == op::SELECT && self.values[z].high == 0);
-            let is_or = node.op == op::OR || (node.op == op::SELECT && self.values[y].low == 1);
+            let is_and = node.op == Op::And || (node.op == Op::Select && self.values[z].high == 0);
+            let is_or = node.op == Op::Or || (node.op == Op::Select && self.values[y].low == 1);
             if (core.truth && is_and) || (!core.truth && is_or) {
                 first = self.operand(core.condition, 0);
                 second = if core.truth { y } else { z };
@@ -199,17 +197,17 @@ impl Work<'_> {
         }
         // One call site, since a device inlines each.
         let mut next = Claim { condition, truth };
-        while next.condition != NONE {
+        while next.condition.is_some() {
             if !self.is_constant(next.condition) {
                 self.state_condition(b, next.condition, next.truth);
             }
-            if core.condition != NONE && next.condition != core.condition {
+            if core.condition.is_some() && next.condition != core.condition {
                 next = core;
             } else {
-                core.condition = NONE;
+                core.condition = NodeId::NONE;
                 next = Claim { condition: first, truth: core.truth };
                 first = second;
-                second = NONE;
+                second = NodeId::NONE;
             }
         }
     }

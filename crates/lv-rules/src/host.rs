@@ -1,43 +1,62 @@
 //! The CPU's side of what the translator provides on a device: tables and atomics.
 
+use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-/// A read-only table, indexed by `u32`.
-pub struct View<'a, T>(pub &'a [T]);
+use lv_ir::Id;
 
-/// A table that rules write, indexed by `u32`.
-pub struct Table<'a, T>(pub &'a mut [T]);
+/// A read-only table, indexed by `K`.
+pub struct View<'a, K, T>(pub &'a [T], PhantomData<K>);
 
-impl<T> Index<u32> for View<'_, T> {
-    type Output = T;
+/// A table that rules write, indexed by `K`.
+pub struct Table<'a, K, T>(pub &'a mut [T], PhantomData<K>);
 
+impl<'a, K, T> From<&'a lv_ir::Table<K, T>> for View<'a, K, T> {
     #[inline]
-    fn index(&self, index: u32) -> &T {
-        &self.0[index as usize]
+    fn from(table: &'a lv_ir::Table<K, T>) -> Self {
+        Self(table, PhantomData)
     }
 }
 
-impl<T> Index<u32> for Table<'_, T> {
-    type Output = T;
-
+impl<'a, K, T> From<&'a mut [T]> for Table<'a, K, T> {
     #[inline]
-    fn index(&self, index: u32) -> &T {
-        &self.0[index as usize]
+    fn from(records: &'a mut [T]) -> Self {
+        Self(records, PhantomData)
     }
 }
 
-impl<T> IndexMut<u32> for Table<'_, T> {
+impl<K: Id, T> Index<K> for View<'_, K, T> {
+    type Output = T;
+
     #[inline]
-    fn index_mut(&mut self, index: u32) -> &mut T {
-        &mut self.0[index as usize]
+    fn index(&self, index: K) -> &T {
+        &self.0[index.number() as usize]
+    }
+}
+
+impl<K: Id, T> Index<K> for Table<'_, K, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: K) -> &T {
+        &self.0[index.number() as usize]
+    }
+}
+
+impl<K: Id, T> IndexMut<K> for Table<'_, K, T> {
+    #[inline]
+    fn index_mut(&mut self, index: K) -> &mut T {
+        &mut self.0[index.number() as usize]
     }
 }
 
 /// Updates that are atomic on a device. On the CPU one thread owns a function, so they are plain.
 /// Each returns the old value.
 pub(crate) mod atomic {
+    use std::ops::BitOr;
+
     #[inline]
-    pub fn swap(place: &mut u32, value: u32) -> u32 {
+    pub fn swap<T>(place: &mut T, value: T) -> T {
         std::mem::replace(place, value)
     }
 
@@ -47,13 +66,13 @@ pub(crate) mod atomic {
     }
 
     #[inline]
-    pub fn or(place: &mut u32, value: u32) -> u32 {
+    pub fn or<T: Copy + BitOr<Output = T>>(place: &mut T, value: T) -> T {
         swap(place, *place | value)
     }
 
     /// Compares and swaps, and on a device publishes the caller's earlier writes.
     #[inline]
-    pub fn claim(place: &mut u32, expected: u32, new: u32) -> u32 {
+    pub fn claim<T: Copy + PartialEq>(place: &mut T, expected: T, new: T) -> T {
         swap(place, if *place == expected { new } else { *place })
     }
 }

@@ -3,95 +3,95 @@
 //! Each holds whatever the flags are, in that the result is never more poisonous than the original.
 //! `crates/lv-cpu/tests/refinement` checks that for all of them, exhaustively at small widths.
 
-use lv_ir::op;
-use lv_ir::records::{Range, Word};
+use lv_ir::{Op, Range, Word};
 
 use crate::integer::{ones, sign_bit};
 use crate::ranges::is_exactly;
 
 /// What an operation equals.
-pub mod gives {
-    pub const NOTHING: u32 = 0;
-    pub const LEFT: u32 = 1;
-    pub const RIGHT: u32 = 2;
-    pub const ZERO: u32 = 3;
-    pub const ONE: u32 = 4;
-    pub const ALL_ONES: u32 = 5;
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gives {
+    Nothing,
+    Left,
+    Right,
+    Zero,
+    One,
+    AllOnes,
     /// The operand of the inner operation that is not the shared one.
-    pub const OTHER: u32 = 6;
+    Other,
 }
 
 /// `x op x`.
 #[inline]
-pub fn with_itself(operation: u32) -> u32 {
+pub fn with_itself(operation: Op) -> Gives {
     match operation {
-        op::SUB | op::XOR | op::UREM | op::SREM | op::USUB_SAT | op::SSUB_SAT => gives::ZERO,
-        op::UDIV | op::SDIV => gives::ONE,
-        op::AND | op::OR | op::UMIN | op::UMAX | op::SMIN | op::SMAX => gives::LEFT,
-        _ => gives::NOTHING,
+        Op::Sub | Op::Xor | Op::Urem | Op::Srem | Op::UsubSat | Op::SsubSat => Gives::Zero,
+        Op::Udiv | Op::Sdiv => Gives::One,
+        Op::And | Op::Or | Op::Umin | Op::Umax | Op::Smin | Op::Smax => Gives::Left,
+        _ => Gives::Nothing,
     }
 }
 
 /// Whether `x op y` is `x`, for all `x` and `y` in these ranges, where only `x_bits` can be set in `x`.
 #[inline]
-pub fn keeps_left(operation: u32, width: u32, x: Range, x_bits: Word, y: Range) -> bool {
+pub fn keeps_left(operation: Op, width: u32, x: Range, x_bits: Word, y: Range) -> bool {
     match operation {
-        op::ADD | op::SUB | op::XOR | op::SHL | op::LSHR | op::ASHR => y.high == 0,
-        op::UADD_SAT | op::USUB_SAT | op::SADD_SAT | op::SSUB_SAT => y.high == 0,
-        op::OR => y.high == 0 || x.low == ones(width),
-        op::MUL | op::UDIV | op::SDIV => is_exactly(y, 1),
-        op::AND => y.low == y.high && x_bits & !y.low == 0,
-        op::UREM => x.high < y.low,
-        op::UMIN => x.high <= y.low,
-        op::UMAX => x.low >= y.high,
-        op::SMIN => is_exactly(y, sign_bit(width) - 1),
-        op::SMAX => is_exactly(y, sign_bit(width)),
+        Op::Add | Op::Sub | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr => y.high == 0,
+        Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat => y.high == 0,
+        Op::Or => y.high == 0 || x.low == ones(width),
+        Op::Mul | Op::Udiv | Op::Sdiv => is_exactly(y, 1),
+        Op::And => y.low == y.high && x_bits & !y.low == 0,
+        Op::Urem => x.high < y.low,
+        Op::Umin => x.high <= y.low,
+        Op::Umax => x.low >= y.high,
+        Op::Smin => is_exactly(y, sign_bit(width) - 1),
+        Op::Smax => is_exactly(y, sign_bit(width)),
         _ => false,
     }
 }
 
 /// Likewise, whether `x op y` is zero, where the result's range doesn't tell.
 #[inline]
-pub fn vanishes(operation: u32, x: Range, x_bits: Word, y: Range) -> bool {
+pub fn vanishes(operation: Op, x: Range, x_bits: Word, y: Range) -> bool {
     match operation {
-        op::MUL => x.high == 0 || y.high == 0,
-        op::AND => y.low == y.high && x_bits & y.low == 0,
-        op::UDIV => x.high < y.low,
-        op::SDIV => x.high == 0,
-        op::SREM => x.high == 0 || is_exactly(y, 1),
+        Op::Mul => x.high == 0 || y.high == 0,
+        Op::And => y.low == y.high && x_bits & y.low == 0,
+        Op::Udiv => x.high < y.low,
+        Op::Sdiv => x.high == 0,
+        Op::Srem => x.high == 0 || is_exactly(y, 1),
         _ => false,
     }
 }
 
 /// `x op undef` and `undef op x`: undef may be whatever suits.
 #[inline]
-pub fn with_undef(operation: u32) -> u32 {
+pub fn with_undef(operation: Op) -> Gives {
     match operation {
-        op::AND | op::MUL | op::ZEXT | op::SEXT => gives::ZERO,
-        op::OR => gives::ALL_ONES,
-        _ => gives::NOTHING,
+        Op::And | Op::Mul | Op::Zext | Op::Sext => Gives::Zero,
+        Op::Or => Gives::AllOnes,
+        _ => Gives::Nothing,
     }
 }
 
 /// `(a inner b) outer s`, where the shared value `s` is `b`, or is `a` and `inner` commutes.
 #[inline]
-pub fn nested(outer: u32, inner: u32) -> u32 {
-    let undoes = (outer == op::SUB && inner == op::ADD)
-        || (outer == op::ADD && inner == op::SUB)
-        || (outer == op::XOR && inner == op::XOR);
+pub fn nested(outer: Op, inner: Op) -> Gives {
+    let undoes = (outer == Op::Sub && inner == Op::Add)
+        || (outer == Op::Add && inner == Op::Sub)
+        || (outer == Op::Xor && inner == Op::Xor);
     let repeats = outer == inner
         && matches!(
             outer,
-            op::AND | op::OR | op::UREM | op::SREM | op::UMIN | op::UMAX | op::SMIN | op::SMAX
+            Op::And | Op::Or | Op::Urem | Op::Srem | Op::Umin | Op::Umax | Op::Smin | Op::Smax
         );
-    let absorbed = (outer == op::AND && inner == op::OR) || (outer == op::OR && inner == op::AND);
+    let absorbed = (outer == Op::And && inner == Op::Or) || (outer == Op::Or && inner == Op::And);
     if undoes {
-        gives::OTHER
+        Gives::Other
     } else if repeats {
-        gives::LEFT
+        Gives::Left
     } else if absorbed {
-        gives::RIGHT
+        Gives::Right
     } else {
-        gives::NOTHING
+        Gives::Nothing
     }
 }

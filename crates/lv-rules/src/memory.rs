@@ -3,61 +3,72 @@
 //! All memory has one state, which each write replaces. A load looks past the stores, copies and lifetime markers
 //! that provably touch other bytes.
 
-use lv_ir::op;
-use lv_ir::records::{NONE, Node, Word, stage, traits};
+use lv_ir::{BlockId, Node, NodeId, Op, Stages, Traits, Word};
 
-use crate::state::{Work, limit};
+use crate::state::{Memory, Work, limit};
 
 /// An address, as a constant distance from another.
 #[derive(Clone, Copy)]
-struct Place {
-    base: u32,
+struct Address {
+    base: NodeId,
     offset: Word,
 }
 
 /// Whether the pointer is derived from no other value of the function.
 #[inline]
 fn is_origin(node: Node) -> bool {
-    matches!(node.op, op::ALLOCA | op::GLOBAL | op::ARGUMENT)
+    matches!(node.op, Op::Alloca | Op::Global | Op::Argument)
 }
 
 /// Whether no other origin reaches the same memory: the caller has no pointer into this call's frame.
 #[inline]
 fn is_local(node: Node) -> bool {
-    node.op == op::ALLOCA || node.traits & traits::IDENTIFIED != 0
+    node.op == Op::Alloca || node.traits.contains(Traits::IDENTIFIED)
 }
 
 impl Work<'_> {
+    /// The unknown state at the start of block `b`.
+    #[inline]
+    pub(crate) fn memory_entering(&self, b: BlockId) -> Memory {
+        Memory(self.shape.instructions + b.0)
+    }
+
+    /// The instruction that left `state`, or `NONE`.
+    #[inline]
+    pub(crate) fn last_write(&self, state: Memory) -> NodeId {
+        if state.0 < self.shape.instructions { NodeId(state.0) } else { NodeId::NONE }
+    }
+
     /// The value that `address` is derived from by GEPs.
     #[inline]
-    pub(crate) fn object_of(&self, address: u32) -> u32 {
-        if self.nodes[address].op == op::GEP { self.values[address].link } else { address }
+    pub(crate) fn object_of(&self, address: NodeId) -> NodeId {
+        self.values[address].object
     }
 
     #[inline]
-    fn place_of(&self, address: u32) -> Place {
+    fn address_of(&self, address: NodeId) -> Address {
         let node = self.nodes[address];
-        if node.traits & traits::FIXED_OFFSET == 0 {
-            return Place { base: address, offset: 0 };
+        if !node.traits.contains(Traits::FIXED_OFFSET) {
+            return Address { base: address, offset: 0 };
         }
-        Place { base: self.operand(address, 0), offset: self.ranges[node.range].low }
+        Address { base: self.operand(address, 0), offset: Word::from(self.details[node.detail].offset) }
     }
 
     /// Whether `size` bytes at `x` and `other_size` bytes at `y` cannot overlap. A size of 0 is unknown.
     #[inline]
-    fn are_apart(&self, x: u32, size: u32, y: u32, other_size: u32) -> bool {
+    fn are_apart(&self, x: NodeId, size: u32, y: NodeId, other_size: u32) -> bool {
         let x_object = self.object_of(x);
         let y_object = self.object_of(y);
         let x_node = self.nodes[x_object];
         let y_node = self.nodes[y_object];
         let distinct = (is_local(x_node) && is_origin(y_node))
             || (is_local(y_node) && is_origin(x_node))
-            || (x_node.op == op::GLOBAL && y_node.op == op::GLOBAL);
+            || (x_node.op == Op::Global && y_node.op == Op::Global);
         if distinct && x_object != y_object {
             return true;
         }
-        let a = self.place_of(x);
-        let b = self.place_of(y);
+        let a = self.address_of(x);
+        let b = self.address_of(y);
         size != 0
             && other_size != 0
             && self.equal(a.base, b.base)
@@ -66,31 +77,34 @@ impl Work<'_> {
 
     /// Records the memory state that load `n` depends on, and gives the value stored there, or `NONE`.
     #[inline]
-    pub(crate) fn trace_load(&mut self, n: u32) -> u32 {
+    pub(crate) fn trace_load(&mut self, n: NodeId) -> NodeId {
         let load = self.nodes[n];
         let address = self.operand(n, 0);
         let mut state = self.flow[load.block].memory;
-        if self.nodes[self.object_of(address)].traits & traits::UNCHANGING != 0 {
-            state = self.shape.instructions + if self.wants(stage::GVN) { 0 } else { load.block };
+        if self.nodes[self.object_of(address)].traits.contains(Traits::UNCHANGING) {
+            state = self.memory_entering(if self.wants(Stages::GVN) { BlockId::ENTRY } else { load.block });
         }
         let mut steps = 0;
-        while state < self.shape.instructions && steps < limit::LOOK_BACK {
-            let write = self.nodes[state];
-            if !matches!(write.op, op::STORE | op::LIFETIME | op::FILL) {
+        let mut found = NodeId::NONE;
+        while self.last_write(state).is_some() && steps < limit::LOOK_BACK {
+            let w = NodeId(state.0);
+            let write = self.nodes[w];
+            if !matches!(write.op, Op::Store | Op::Lifetime | Op::Fill) {
                 break;
             }
-            let written = self.operand(state, if write.op == op::FILL { 0 } else { write.count - 1 });
-            let stored = self.operand(state, 0);
-            if write.op == op::STORE && self.equal(written, address) && self.nodes[stored].ty == load.ty {
-                return stored;
-            }
-            if !self.are_apart(address, load.detail, written, write.detail) {
+            let written = self.operand(w, if write.op == Op::Fill { 0 } else { write.count - 1 });
+            let stored = self.operand(w, 0);
+            if write.op == Op::Store && self.equal(written, address) && self.nodes[stored].ty == load.ty {
+                found = stored;
                 break;
             }
-            state = self.values[state].link;
+            if !self.are_apart(address, load.key, written, write.key) {
+                break;
+            }
+            state = self.values[w].memory;
             steps += 1;
         }
-        self.values[n].link = state;
-        NONE
+        self.values[n].memory = state;
+        found
     }
 }

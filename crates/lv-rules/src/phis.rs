@@ -2,49 +2,48 @@
 //!
 //! The source of a retreating edge is not numbered yet, so its argument is known only by name.
 
-use lv_ir::op;
-use lv_ir::records::{NONE, Range, Word};
+use lv_ir::{BlockId, NodeId, Op, Range, Word};
 
 use crate::classes::mix;
 use crate::ranges::join;
 use crate::simplify::{Finding, equals, nothing, within};
-use crate::state::{Work, entered, mark};
+use crate::state::{Entered, Marks, Work};
 
 /// Stands for the argument of an edge that is not taken.
-const UNUSED: u32 = u32::MAX;
+const UNUSED: NodeId = NodeId(u32::MAX);
 /// Stands for an argument that is the PHI itself.
-const ITSELF: u32 = u32::MAX - 1;
-/// Set on the argument of a retreating edge, which is compared by name and not by class.
-const BY_NAME: u32 = 1 << 31;
+const ITSELF: NodeId = NodeId(u32::MAX - 1);
+/// Added to the argument of a retreating edge, which is compared by name and not by class.
+const BY_NAME: NodeId = NodeId(1 << 31);
 
 impl Work<'_> {
     /// The argument of PHI `n` on its block's `k`-th incoming edge.
     #[inline]
-    fn argument(&self, n: u32, k: u32) -> u32 {
+    fn argument(&self, n: NodeId, k: u32) -> NodeId {
         let block = self.blocks[self.nodes[n].block];
         let e = self.incoming[block.first_incoming + k];
         let edge = self.edges[e];
         if !self.may_be_taken(e) {
             return UNUSED;
         }
-        let named = self.operands[edge.row + n - block.first];
+        let named = self.operands[edge.row + (n - block.first)];
         if named == n {
             return ITSELF;
         }
-        let retreats = edge.from >= edge.to && named < self.shape.instructions;
-        if retreats { named | BY_NAME } else { self.values[named].same }
+        let retreats = edge.from >= edge.to && self.is_instruction(named);
+        if retreats { BY_NAME + named.0 } else { self.values[named].same }
     }
 
-    pub(crate) fn hash_arguments(&self, n: u32, seed: u32) -> u32 {
+    pub(crate) fn hash_arguments(&self, n: NodeId, seed: u32) -> u32 {
         let mut hash = seed;
         for k in 0..self.blocks[self.nodes[n].block].incoming {
             let argument = self.argument(n, k);
-            hash = mix(hash, if argument >= BY_NAME { argument } else { self.values[argument].hash });
+            hash = mix(hash, if argument >= BY_NAME { argument.0 } else { self.values[argument].hash });
         }
         hash
     }
 
-    pub(crate) fn same_arguments(&self, n: u32, m: u32) -> bool {
+    pub(crate) fn same_arguments(&self, n: NodeId, m: NodeId) -> bool {
         for k in 0..self.blocks[self.nodes[n].block].incoming {
             let a = self.argument(n, k);
             let b = self.argument(m, k);
@@ -57,17 +56,17 @@ impl Work<'_> {
 
     /// Whether `v` has its value on every path into block `b`.
     #[inline]
-    fn is_above(&self, v: u32, b: u32) -> bool {
+    fn is_above(&self, v: NodeId, b: BlockId) -> bool {
         let node = self.nodes[v];
-        node.block == NONE || (node.block != b && node.op < op::JUMP && self.dominates(node.block, b))
+        node.block.is_none() || (node.block != b && !node.op.is_terminator() && self.dominates(node.block, b))
     }
 
     /// The one value that PHI `n` can have, or else its range. If its arguments are different members of
     /// one class, it joins that class: their flags differ, so what is known of one does not hold for it.
-    pub(crate) fn simplify_phi(&mut self, n: u32) -> Finding {
+    pub(crate) fn simplify_phi(&mut self, n: NodeId) -> Finding {
         let b = self.nodes[n].block;
-        let mut only = NONE;
-        let mut named = NONE;
+        let mut only = NodeId::NONE;
+        let mut named = NodeId::NONE;
         let mut alike = true;
         let mut identical = true;
         let mut has_undef = false;
@@ -79,34 +78,34 @@ impl Work<'_> {
                 continue;
             }
             if v >= BY_NAME {
-                alike = alike && (named == NONE || named == v ^ BY_NAME);
-                named = v ^ BY_NAME;
-            } else if self.nodes[v].op == op::POISON || self.nodes[v].op == op::UNDEF {
-                has_undef = has_undef || self.nodes[v].op == op::UNDEF;
+                alike = alike && (named.is_none() || named == NodeId(v - BY_NAME));
+                named = NodeId(v - BY_NAME);
+            } else if self.nodes[v].op == Op::Poison || self.nodes[v].op == Op::Undef {
+                has_undef = has_undef || self.nodes[v].op == Op::Undef;
                 skips = true;
             } else {
                 range = join(range, self.range(v));
-                alike = alike && (only == NONE || self.equal(only, v));
-                identical = identical && (only == NONE || only == v);
+                alike = alike && (only.is_none() || self.equal(only, v));
+                identical = identical && (only.is_none() || only == v);
                 only = only.min(v);
             }
         }
-        if only == NONE || (named != NONE && named != only) {
+        if only.is_none() || (named.is_some() && named != only) {
             return nothing();
         }
         // A constant may stand for undef. Any other value might be poison, which may not.
         if has_undef && !(alike && self.is_constant(only)) {
             return nothing();
         }
-        let grounded = self.flow[b].entered == entered::GROUNDED;
+        let grounded = self.flow[b].entered == Entered::Grounded;
         if alike && grounded && ((identical && !skips) || self.is_constant(only) || self.is_above(only, b)) {
             if identical || self.is_constant(only) {
                 return equals(only);
             }
             self.values[n].class = self.values[only].class;
             self.values[n].hash = self.values[only].hash;
-            self.values[n].marks = mark::SHARED;
+            self.values[n].marks = Marks::SHARED;
         }
-        if named == NONE { within(range) } else { nothing() }
+        if named.is_none() { within(range) } else { nothing() }
     }
 }

@@ -2,8 +2,7 @@
 //!
 //! A range says nothing about a value that is poison, so a flag may narrow it.
 
-use lv_ir::op;
-use lv_ir::records::{Range, Word, ty};
+use lv_ir::{Op, Range, Type, Word};
 
 use crate::integer::{ones, sign_bit};
 
@@ -22,13 +21,13 @@ pub mod ordering {
 
 /// The orderings for which a comparison is true.
 #[inline]
-pub fn accepted_by(comparison: u32) -> u32 {
+pub fn accepted_by(comparison: Op) -> u32 {
     match comparison {
-        op::EQ => ordering::EQUAL,
-        op::NE => ordering::BELOW | ordering::ABOVE,
-        op::ULT => ordering::BELOW,
-        op::ULE => ordering::BELOW | ordering::EQUAL,
-        op::SLT => ordering::LESS,
+        Op::Eq => ordering::EQUAL,
+        Op::Ne => ordering::BELOW | ordering::ABOVE,
+        Op::Ult => ordering::BELOW,
+        Op::Ule => ordering::BELOW | ordering::EQUAL,
+        Op::Slt => ordering::LESS,
         _ => ordering::LESS | ordering::EQUAL,
     }
 }
@@ -41,12 +40,6 @@ pub fn mirror(orderings: u32) -> u32 {
         | (orderings & ordering::BELOW_GREATER) << 1
         | (orderings & ordering::ABOVE_LESS) >> 1
         | (orderings & ordering::ABOVE_GREATER) >> 3
-}
-
-/// The width of the numbers in the ranges of a type. Whatever is no integer counts as a pointer.
-#[inline]
-pub fn width_of(number: u32) -> u32 {
-    if number.wrapping_sub(1) < ty::WIDEST { number } else { 2 }
 }
 
 #[inline]
@@ -78,7 +71,7 @@ pub fn intersect(a: Range, b: Range) -> Range {
 
 /// The orderings that values from `a` and `b` can have.
 #[inline]
-pub fn orderings_of(a: Range, b: Range, number: u32) -> u32 {
+pub fn orderings_of(a: Range, b: Range, ty: Type) -> u32 {
     let mut possible = 0;
     if a.low <= b.high && b.low <= a.high {
         possible |= ordering::EQUAL;
@@ -89,9 +82,9 @@ pub fn orderings_of(a: Range, b: Range, number: u32) -> u32 {
     if a.high > b.low {
         possible |= ordering::ABOVE;
     }
-    if number <= ty::WIDEST {
+    if ty.is_integer() {
         // The two orders differ only where the signs do.
-        let sign = sign_bit(number);
+        let sign = sign_bit(ty.width());
         if !(a.low < sign && b.high >= sign) {
             possible &= !ordering::BELOW_GREATER;
         }
@@ -106,8 +99,8 @@ pub fn orderings_of(a: Range, b: Range, number: u32) -> u32 {
 }
 
 /// The values that can stand in one of `orderings` to some value of `other`.
-pub fn allowed_by(orderings: u32, other: Range, number: u32) -> Range {
-    let mut range = up_to(ones(width_of(number)));
+pub fn allowed_by(orderings: u32, other: Range, ty: Type) -> Range {
+    let mut range = up_to(ty.greatest());
     let strict = Word::from(orderings & ordering::EQUAL == 0);
     if orderings & ordering::ABOVE == 0 {
         range.high = other.high.saturating_sub(strict);
@@ -118,7 +111,7 @@ pub fn allowed_by(orderings: u32, other: Range, number: u32) -> Range {
     if orderings == ordering::EQUAL {
         range = other;
     }
-    if number > ty::WIDEST {
+    if !ty.is_integer() {
         // Such ranges only tell null from the rest.
         return if other.high == 0 && range.high == 0 {
             range
@@ -126,7 +119,7 @@ pub fn allowed_by(orderings: u32, other: Range, number: u32) -> Range {
             Range { low: range.low.min(1), high: 3 }
         };
     }
-    let sign = sign_bit(number);
+    let sign = sign_bit(ty.width());
     if orderings & ordering::LESS == 0 && other.high < sign && other.low + strict < sign {
         range = intersect(range, Range { low: other.low + strict, high: sign - 1 });
     }
@@ -155,47 +148,47 @@ fn range_of_difference(width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
 }
 
 /// The range of an integer operation from `width` bits to `result_width` that is no comparison.
-pub fn range_of(operation: u32, width: u32, result_width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
+pub fn range_of(operation: Op, width: u32, result_width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
     let any = up_to(ones(result_width));
     let positive = a.high < sign_bit(width);
     let least_shift = b.low.min(Word::from(width - 1)) as u32;
     let most_shift = b.high.min(Word::from(width - 1)) as u32;
     let spare_bits = a.high.leading_zeros() - (Word::BITS - width);
     match operation {
-        op::ADD => range_of_sum(width, no_wrap, a, b),
-        op::SUB => range_of_difference(width, no_wrap, a, b),
-        op::MUL => {
+        Op::Add => range_of_sum(width, no_wrap, a, b),
+        Op::Sub => range_of_difference(width, no_wrap, a, b),
+        Op::Mul => {
             let fits = Word::BITS - b.high.leading_zeros() <= spare_bits;
             if fits { Range { low: a.low * b.low, high: a.high * b.high } } else { any }
         }
-        op::AND => up_to(a.high.min(b.high)),
-        op::OR => Range { low: a.low.max(b.low), high: smear(a.high | b.high) },
-        op::XOR => up_to(smear(a.high | b.high)),
-        op::SHL => {
+        Op::And => up_to(a.high.min(b.high)),
+        Op::Or => Range { low: a.low.max(b.low), high: smear(a.high | b.high) },
+        Op::Xor => up_to(smear(a.high | b.high)),
+        Op::Shl => {
             let fits = most_shift <= spare_bits;
             if fits { Range { low: a.low << least_shift, high: a.high << most_shift } } else { any }
         }
-        op::LSHR | op::ASHR => {
+        Op::Lshr | Op::Ashr => {
             let shifted = Range { low: a.low >> most_shift, high: a.high >> least_shift };
-            if positive || operation == op::LSHR { shifted } else { any }
+            if positive || operation == Op::Lshr { shifted } else { any }
         }
-        op::UDIV => up_to(a.high >> (Word::BITS - 1 - b.low.max(1).leading_zeros())),
-        op::UREM => up_to(a.high.min(b.high.wrapping_sub(1))),
-        op::TRUNC => {
+        Op::Udiv => up_to(a.high >> (Word::BITS - 1 - b.low.max(1).leading_zeros())),
+        Op::Urem => up_to(a.high.min(b.high.wrapping_sub(1))),
+        Op::Trunc => {
             let kept = if no_wrap { intersect(any, a) } else { any };
             if a.high <= any.high { a } else { kept }
         }
-        op::SEXT | op::ABS => {
+        Op::Sext | Op::Abs => {
             if positive {
                 a
             } else {
                 any
             }
         }
-        op::ZEXT | op::EXPECT => a,
-        op::UMIN => Range { low: a.low.min(b.low), high: a.high.min(b.high) },
-        op::UMAX => Range { low: a.low.max(b.low), high: a.high.max(b.high) },
-        op::CTPOP | op::CTLZ | op::CTTZ => up_to(Word::from(width)),
+        Op::Zext | Op::Expect => a,
+        Op::Umin => Range { low: a.low.min(b.low), high: a.high.min(b.high) },
+        Op::Umax => Range { low: a.low.max(b.low), high: a.high.max(b.high) },
+        Op::Ctpop | Op::Ctlz | Op::Cttz => up_to(Word::from(width)),
         _ => any,
     }
 }

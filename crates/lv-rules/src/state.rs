@@ -3,8 +3,12 @@
 //! No table needs clearing, except `slots` (to `NONE`) and `tally` (to zero): a `start_*` rule writes
 //! each record before another rule reads it.
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
-use lv_ir::records::{Block, Edge, Node, Range, Request, Select, Shape, Word};
+use lv_ir::{
+    Block, BlockId, Detail, DetailId, Edge, EdgeId, Node, NodeId, Op, Place, Request, Select, Shape, SlotId,
+    Word, index_type,
+};
 
 use crate::host::{Table, View};
 
@@ -27,65 +31,92 @@ pub mod limit {
 }
 
 /// The levels of the constant lattice.
-pub mod level {
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
+pub enum Level {
     /// Not evaluated yet: it could still be any constant.
-    pub const TOP: u32 = 0;
+    Top,
     /// One constant.
-    pub const CONSTANT: u32 = 1;
+    Constant,
     /// Not a constant.
-    pub const BOTTOM: u32 = 2;
+    Bottom,
 }
 
 /// Which edges a block takes, where it is not the index of the only one.
 pub mod takes {
+    use super::EdgeId;
+
     /// All of them.
-    pub const EVERY: u32 = u32::MAX - 1;
+    pub const EVERY: EdgeId = EdgeId(u32::MAX - 1);
     /// None, so far.
-    pub const NOTHING: u32 = u32::MAX;
+    pub const NOTHING: EdgeId = EdgeId::NONE;
 }
 
 /// Whether a block can run.
-pub mod presence {
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
+pub enum Presence {
     /// It cannot, and it goes.
-    pub const ABSENT: u32 = 0;
+    Absent,
     /// It cannot, but it stays untouched: its address is taken, or the control flow is not ours to edit.
-    pub const KEPT: u32 = 1;
+    Kept,
     /// The entry reaches it.
-    pub const REACHED: u32 = 2;
+    Reached,
 }
 
 /// How numbering entered a block.
-pub mod entered {
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
+pub enum Entered {
     /// It did not: no edge into it is taken.
-    pub const NO: u32 = 0;
+    No,
     /// An edge that it could not examine may be taken.
-    pub const ASSUMED: u32 = 1;
+    Assumed,
     /// By forward edges all the way from the entry, so every dominator is numbered.
-    pub const GROUNDED: u32 = 2;
+    Grounded,
 }
 
-/// The bits of [`Value::marks`].
-pub mod mark {
-    /// On a class: some fact mentions it.
-    pub const CONSTRAINED: u32 = 1;
-    /// On a class: some fact gives its exact value.
-    pub const PINPOINTED: u32 = 1 << 1;
-    /// It is in a class with other members.
-    pub const SHARED: u32 = 1 << 2;
-    /// Its class's leader replaces it.
-    pub const MERGED: u32 = 1 << 3;
-    /// It is needed.
-    pub const LIVE: u32 = 1 << 4;
-    /// One of its operands becomes a constant.
-    pub const SUBSTITUTED: u32 = 1 << 5;
+/// What has been found out about a node.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
+pub struct Marks(pub u32);
+
+bitflags! {
+    impl Marks: u32 {
+        /// On a class: some fact mentions it.
+        const CONSTRAINED = 1;
+        /// On a class: some fact gives its exact value.
+        const PINPOINTED = 1 << 1;
+        /// It is in a class with other members.
+        const SHARED = 1 << 2;
+        /// Its class's leader replaces it.
+        const MERGED = 1 << 3;
+        /// It is needed.
+        const LIVE = 1 << 4;
+        /// One of its operands becomes a constant.
+        const SUBSTITUTED = 1 << 5;
+    }
 }
+
+/// A [`Fact`].
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+pub struct FactId(pub u32);
+index_type!(FactId, "fact");
+
+/// A state of memory: the number of the last write, or `Shape::instructions` plus that of the block at whose
+/// start it is unknown.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+pub struct Memory(pub u32);
+index_type!(Memory, "memory");
 
 /// A node's place in the constant lattice.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
 pub struct Cell {
-    /// A number from [`level`].
-    pub level: u32,
+    /// Its level.
+    pub level: Level,
     /// At the conservative level, the frontier that folds it.
     pub round: u32,
     /// The constant.
@@ -94,51 +125,54 @@ pub struct Cell {
 
 /// What is known about a node.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Value {
     /// The least value, unless it is poison. It is a constant if this equals `high`.
     pub low: Word,
     /// The greatest value.
     pub high: Word,
     /// The node that stands for it; itself if none does.
-    pub same: u32,
+    pub same: NodeId,
     /// Some member of its class. Which one depends on the schedule, so it is only compared.
-    pub class: u32,
+    pub class: NodeId,
     /// A hash that all members of its class share.
     pub hash: u32,
-    /// While numbering: the memory state that a load or a write saw, or the object that a GEP points
-    /// into. During cleanup: the longest chain of PHIs dissolved into it, then the next dying node.
-    pub link: u32,
-    /// Bits from [`mark`].
-    pub marks: u32,
+    /// The state of memory that a load or a write saw.
+    pub memory: Memory,
+    /// The value that it is derived from by GEPs; itself if it is no GEP.
+    pub object: NodeId,
+    /// Once it has lost its last use: the next node whose operands are still to be released.
+    pub next_dying: NodeId,
+    /// What has been found out.
+    pub marks: Marks,
     /// How many live operands and arguments name it.
     pub uses: u32,
 }
 
 /// What is known about a block.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Flow {
-    /// The only edge that it takes, or a number from [`takes`].
-    pub taken: u32,
-    /// A number from [`presence`].
-    pub presence: u32,
+    /// The only edge that it takes, or one of [`takes`].
+    pub taken: EdgeId,
+    /// Whether it can run.
+    pub presence: Presence,
     /// `taken`, as numbering narrows it. Apart from it, since other blocks read that meanwhile.
-    pub chosen: u32,
-    /// A number from [`entered`].
-    pub entered: u32,
-    /// The last write, or `Shape::instructions` plus the block at whose start the state is unknown.
-    pub memory: u32,
+    pub chosen: EdgeId,
+    /// How numbering entered it.
+    pub entered: Entered,
+    /// The state of memory.
+    pub memory: Memory,
     /// The nearest fact that holds, or `NONE`.
-    pub fact: u32,
+    pub fact: FactId,
 }
 
 /// A reached block's place in the dominator tree.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Dominance {
     /// The immediate dominator; `NONE` for the entry.
-    pub parent: u32,
+    pub parent: BlockId,
     /// Its number in a preorder walk.
     pub order: u32,
     /// How many blocks it dominates, itself included.
@@ -147,22 +181,22 @@ pub struct Dominance {
 
 /// A condition that holds wherever a branch edge or an assumption dominates.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Fact {
     /// The least value of `left`.
     pub low: Word,
     /// The greatest value of `left`.
     pub high: Word,
     /// The next fact up the dominator tree, or `NONE`.
-    pub parent: u32,
+    pub parent: FactId,
     /// The class of the condition, or `NONE` for a switch case.
-    pub condition: u32,
+    pub condition: NodeId,
     /// The condition's value.
     pub truth: u32,
     /// The class that is compared, or `NONE`.
-    pub left: u32,
+    pub left: NodeId,
     /// The node that it is compared with.
-    pub right: u32,
+    pub right: NodeId,
     /// The orderings of `left` and `right` that remain possible.
     pub orderings: u32,
 }
@@ -170,71 +204,71 @@ pub struct Fact {
 /// A block during cleanup. Merged blocks form a chain: its head has the incoming edges and the PHIs, and
 /// its exit has the terminator and the outgoing edges.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Chain {
-    /// A number from `lv_ir::records::place`.
-    pub place: u32,
+    /// Where it ends up.
+    pub place: Place,
     /// An earlier member, on the way to the head. On the exit and on the head: the head.
-    pub head: u32,
+    pub head: BlockId,
     /// The next member, or `NONE`.
-    pub next: u32,
+    pub next: BlockId,
     /// The last member of the speculated code that starts here, or `NONE`.
-    pub hoisted_to: u32,
+    pub hoisted_to: BlockId,
     /// On the head: the last member.
-    pub last: u32,
+    pub last: BlockId,
     /// On the head: the exit.
-    pub exit: u32,
+    pub exit: BlockId,
     /// On the head: the cost of the live instructions between the PHIs and the terminator.
     pub weight: u32,
     /// On the head: how many PHIs are live.
     pub phis: u32,
     /// On the head: the first incoming edge, or `NONE`.
-    pub first_in: u32,
+    pub first_in: EdgeId,
     /// On the head: how many edges enter.
     pub ins: u32,
     /// On the head: how many of them have `Link::back`.
     pub back_ins: u32,
     /// On the exit: the terminator's operation.
-    pub op: u32,
+    pub op: Op,
     /// On the exit: what a branch or switch tests.
-    pub condition: u32,
+    pub condition: NodeId,
     /// On the exit: the first outgoing edge, which is the one taken on true or by default.
-    pub first_out: u32,
+    pub first_out: EdgeId,
     /// On the exit: how many edges leave.
     pub outs: u32,
     /// On the exit: the block whose loop metadata it carries, or `NONE`.
-    pub loop_id: u32,
+    pub loop_id: BlockId,
 }
 
 /// An edge during cleanup, in the lists of its source and its target.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Link {
     /// The exit that it leaves.
-    pub from: u32,
+    pub from: BlockId,
     /// The head that it enters; `NONE` once removed. An edge that was never taken stays in the lists.
-    pub to: u32,
+    pub to: BlockId,
     /// Where its arguments start among the inputs.
-    pub row: u32,
+    pub row: SlotId,
     /// The constant that selects it in a switch, or `NONE`.
-    pub case: u32,
+    pub case: NodeId,
     /// The next edge of its source, or `NONE`.
-    pub next_out: u32,
+    pub next_out: EdgeId,
     /// The next edge into its target, or `NONE`.
-    pub next_in: u32,
+    pub next_in: EdgeId,
     /// The previous edge into its target, or `NONE`.
-    pub previous_in: u32,
+    pub previous_in: EdgeId,
     /// 1 if it closes a cycle or leaves a kept block: either way, it is not how its target is first reached.
     pub back: u32,
     /// 1 if it waits to be examined.
     pub queued: u32,
     /// The next edge that waits.
-    pub next_queued: u32,
+    pub next_queued: EdgeId,
 }
 
 /// One function's counters and flags.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Tally {
     /// Facts stated.
     pub facts: u32,
@@ -244,8 +278,8 @@ pub struct Tally {
     pub narrowed: u32,
     /// 1 if some class has two members.
     pub shared: u32,
-    /// 1 if some block was entered on assumption.
-    pub tangled: u32,
+    /// 1 if some block was entered on assumption, as only a loop with two entries is.
+    pub irreducible: u32,
     /// Selects created.
     pub selects: u32,
     /// Words of new rows.
@@ -253,9 +287,9 @@ pub struct Tally {
     /// Edges below this index have not been examined yet.
     pub sweep: u32,
     /// The edge to examine again next, or `NONE`.
-    pub queued: u32,
+    pub queued: EdgeId,
     /// The node whose operands are released next, or `NONE`.
-    pub dying: u32,
+    pub dying: NodeId,
 }
 
 /// One function while it is solved.
@@ -265,37 +299,53 @@ pub struct Work<'a> {
     /// The function's sizes.
     pub shape: Shape,
     /// The function's nodes.
-    pub nodes: View<'a, Node>,
+    pub nodes: View<'a, NodeId, Node>,
     /// The function's operands and rows.
-    pub operands: View<'a, u32>,
-    /// The function's ranges.
-    pub ranges: View<'a, Range>,
+    pub operands: View<'a, SlotId, NodeId>,
+    /// The function's details.
+    pub details: View<'a, DetailId, Detail>,
     /// The function's blocks.
-    pub blocks: View<'a, Block>,
+    pub blocks: View<'a, BlockId, Block>,
     /// The function's edges.
-    pub edges: View<'a, Edge>,
+    pub edges: View<'a, EdgeId, Edge>,
     /// The function's edges by target.
-    pub incoming: View<'a, u32>,
+    pub incoming: View<'a, u32, EdgeId>,
     /// One per node.
-    pub cells: Table<'a, Cell>,
+    pub cells: Table<'a, NodeId, Cell>,
     /// One per node, then one per select.
-    pub values: Table<'a, Value>,
+    pub values: Table<'a, NodeId, Value>,
     /// Starts as a copy of `operands`; takes known constants in single uses. `Shape::rows` more follow.
-    pub inputs: Table<'a, u32>,
+    pub inputs: Table<'a, SlotId, NodeId>,
     /// One per block.
-    pub flow: Table<'a, Flow>,
+    pub flow: Table<'a, BlockId, Flow>,
     /// One per block, written by the backend.
-    pub tree: Table<'a, Dominance>,
+    pub tree: Table<'a, BlockId, Dominance>,
     /// The hash table, of `Shape::slots` nodes.
-    pub slots: Table<'a, u32>,
+    pub slots: Table<'a, u32, NodeId>,
     /// `Shape::facts` facts.
-    pub facts: Table<'a, Fact>,
+    pub facts: Table<'a, FactId, Fact>,
     /// One per block.
-    pub chains: Table<'a, Chain>,
+    pub chains: Table<'a, BlockId, Chain>,
+    /// One per instruction: the longest chain of PHIs that cleanup has dissolved into it.
+    pub depths: Table<'a, NodeId, u32>,
     /// One per edge.
-    pub links: Table<'a, Link>,
+    pub links: Table<'a, EdgeId, Link>,
     /// `Shape::selects` selects.
-    pub selects: Table<'a, Select>,
+    pub selects: Table<'a, u32, Select>,
     /// One record.
-    pub tally: Table<'a, Tally>,
+    pub tally: Table<'a, u32, Tally>,
+}
+
+impl Work<'_> {
+    /// Whether `v` is one of the function's instructions.
+    #[inline]
+    pub fn is_instruction(&self, v: NodeId) -> bool {
+        v.0 < self.shape.instructions
+    }
+
+    /// Whether `v` is a value that the plan creates.
+    #[inline]
+    pub fn is_created(&self, v: NodeId) -> bool {
+        v.0 >= self.shape.nodes
+    }
 }

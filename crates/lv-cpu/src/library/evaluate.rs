@@ -1,13 +1,15 @@
 //! Batch evaluation of integer operations.
 
+use lv_ir::Op;
+
 use super::parts;
 
-/// Evaluates `count` operations, each given as its `op` number, its width and two operands cut to
+/// Evaluates `count` operations, each given as its operator, its width and two operands cut to
 /// that width. A result that LLVM leaves undefined or poison is `None`.
 pub fn evaluate(
     threads: usize,
     count: usize,
-    operation: impl Fn(usize) -> (u32, u32, u64, u64) + Sync,
+    operation: impl Fn(usize) -> (Op, u32, u64, u64) + Sync,
 ) -> Vec<Option<u64>> {
     parts::tabulate(threads, count, |index| {
         let (op, width, a, b) = operation(index);

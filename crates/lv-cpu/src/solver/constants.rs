@@ -3,9 +3,9 @@
 //! Most values reach the bottom on their first visit and never matter again. So there are no use lists:
 //! a node that is left above the bottom watches those of its operands that can still drop.
 
-use lv_ir::{NONE, op};
+use lv_ir::{BlockId, NodeId, Op, Table, span};
 use lv_rules::Work;
-use lv_rules::state::{level, takes};
+use lv_rules::state::{Level, takes};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
@@ -17,30 +17,28 @@ enum Progress {
 
 #[derive(Default)]
 pub struct Propagation {
-    progress: Vec<Progress>,
+    progress: Table<BlockId, Progress>,
     /// The block that the sweep has come to. One before it that falls due goes to `late`.
-    cursor: u32,
-    late: Vec<u32>,
-    stale: Vec<u32>,
-    first_watch: Vec<u32>,
+    cursor: BlockId,
+    late: Vec<BlockId>,
+    stale: Vec<NodeId>,
+    first_watch: Table<NodeId, u32>,
     /// A watcher, and the next watch on the same node.
-    watches: Vec<(u32, u32)>,
+    watches: Vec<(NodeId, u32)>,
 }
 
 impl Propagation {
     #[inline(never)]
     pub fn run(&mut self, work: &mut Work) {
         let shape = work.shape;
-        (0..shape.nodes).for_each(|n| work.start_cell(n));
-        self.progress.clear();
-        self.progress.resize(shape.blocks as usize, Progress::Untouched);
-        self.progress[0] = Progress::Due;
-        self.first_watch.clear();
-        self.first_watch.resize(shape.instructions as usize, NONE);
+        (0..shape.nodes).map(NodeId).for_each(|n| work.start_cell(n));
+        self.progress.reset(shape.blocks, Progress::Untouched);
+        self.progress[BlockId::ENTRY] = Progress::Due;
+        self.first_watch.reset(shape.instructions, u32::MAX);
         self.watches.clear();
-        for b in 0..shape.blocks {
+        for b in (0..shape.blocks).map(BlockId) {
             self.cursor = b;
-            if self.progress[b as usize] == Progress::Due {
+            if self.progress[b] == Progress::Due {
                 self.visit(work, b);
             }
             loop {
@@ -55,23 +53,23 @@ impl Propagation {
         }
     }
 
-    fn visit(&mut self, work: &mut Work, b: u32) {
-        self.progress[b as usize] = Progress::Visited;
+    fn visit(&mut self, work: &mut Work, b: BlockId) {
+        self.progress[b] = Progress::Visited;
         let block = work.blocks[b];
-        for n in block.first..block.terminator {
-            if work.cells[n].level == level::BOTTOM {
+        for n in block.body() {
+            if work.cells[n].level == Level::Bottom {
                 continue;
             }
             self.update_value(work, n);
-            if work.cells[n].level == level::BOTTOM {
+            if work.cells[n].level == Level::Bottom {
                 continue;
             }
             let node = work.nodes[n];
-            (node.first..node.first + node.count).for_each(|slot| self.watch(work, work.operands[slot], n));
-            if node.op == op::PHI {
+            span(node.first, node.count).for_each(|slot| self.watch(work, work.operands[slot], n));
+            if node.op == Op::Phi {
                 for position in block.first_incoming..block.first_incoming + block.incoming {
                     let row = work.edges[work.incoming[position]].row;
-                    self.watch(work, work.operands[row + n - block.first], n);
+                    self.watch(work, work.operands[row + (n - block.first)], n);
                 }
             }
         }
@@ -81,26 +79,26 @@ impl Propagation {
         }
     }
 
-    fn watch(&mut self, work: &Work, watched: u32, watcher: u32) {
-        if watched < work.shape.instructions && work.cells[watched].level != level::BOTTOM {
-            let next = std::mem::replace(&mut self.first_watch[watched as usize], self.watches.len() as u32);
+    fn watch(&mut self, work: &Work, watched: NodeId, watcher: NodeId) {
+        if work.is_instruction(watched) && work.cells[watched].level != Level::Bottom {
+            let next = std::mem::replace(&mut self.first_watch[watched], self.watches.len() as u32);
             self.watches.push((watcher, next));
         }
     }
 
-    fn update(&mut self, work: &mut Work, n: u32) {
+    fn update(&mut self, work: &mut Work, n: NodeId) {
         let node = work.nodes[n];
-        if node.op >= op::JUMP {
+        if node.op.is_terminator() {
             self.update_exit(work, node.block);
-        } else if work.cells[n].level != level::BOTTOM {
+        } else if work.cells[n].level != Level::Bottom {
             self.update_value(work, n);
         }
     }
 
     #[inline]
-    fn update_value(&mut self, work: &mut Work, n: u32) {
+    fn update_value(&mut self, work: &mut Work, n: NodeId) {
         if work.lower(n, work.transfer(n)) {
-            let mut next = self.first_watch[n as usize];
+            let mut next = self.first_watch[n];
             while let Some(&(watcher, after)) = self.watches.get(next as usize) {
                 self.stale.push(watcher);
                 next = after;
@@ -108,23 +106,19 @@ impl Propagation {
         }
     }
 
-    fn update_exit(&mut self, work: &mut Work, b: u32) {
+    fn update_exit(&mut self, work: &mut Work, b: BlockId) {
         let taken = work.transfer_exit(b);
         let before = std::mem::replace(&mut work.flow[b].taken, taken);
         if taken == before {
             return;
         }
         let block = work.blocks[b];
-        let edges = if taken == takes::EVERY {
-            block.first_edge..block.first_edge + block.edges
-        } else {
-            taken..taken + 1
-        };
+        let edges = if taken == takes::EVERY { span(block.first_edge, block.edges) } else { span(taken, 1) };
         for e in edges.filter(|&e| e != before) {
             let to = work.edges[e].to;
-            match self.progress[to as usize] {
+            match self.progress[to] {
                 Progress::Untouched => {
-                    self.progress[to as usize] = Progress::Due;
+                    self.progress[to] = Progress::Due;
                     if to < self.cursor {
                         self.late.push(to);
                     }
@@ -132,7 +126,7 @@ impl Propagation {
                 Progress::Due => {}
                 Progress::Visited => {
                     let target = work.blocks[to];
-                    self.stale.extend(target.first..target.first + target.phis);
+                    self.stale.extend(span(target.first, target.phis));
                 }
             }
         }

@@ -1,19 +1,19 @@
 //! The schedule for liveness: one backward sweep, and a stack for what only a loop makes live.
 
-use lv_ir::{NONE, op};
+use lv_ir::{BlockId, NodeId, Op};
 use lv_rules::Work;
-use lv_rules::state::presence;
+use lv_rules::state::Presence;
 
 #[inline(never)]
-pub fn mark(work: &mut Work, stack: &mut Vec<u32>) {
+pub fn mark(work: &mut Work, stack: &mut Vec<NodeId>) {
     // Lifetime markers wait at the bottom of the stack until the end.
     stack.clear();
-    for b in (0..work.shape.blocks).rev() {
-        if work.flow[b].presence == presence::ABSENT {
+    for b in (0..work.shape.blocks).map(BlockId).rev() {
+        if work.flow[b].presence == Presence::Absent {
             continue;
         }
         let block = work.blocks[b];
-        for n in (block.first..block.terminator + 1).rev() {
+        for n in block.instructions().rev() {
             if work.is_live(n) || work.start_liveness(n) {
                 let markers = stack.len();
                 use_inputs(work, n, n, stack);
@@ -21,7 +21,7 @@ pub fn mark(work: &mut Work, stack: &mut Vec<u32>) {
                     let passed = stack.pop().unwrap_or(n);
                     use_inputs(work, passed, n, stack);
                 }
-            } else if work.nodes[n].op == op::LIFETIME {
+            } else if work.nodes[n].op == Op::Lifetime {
                 stack.push(n);
             }
         }
@@ -31,10 +31,10 @@ pub fn mark(work: &mut Work, stack: &mut Vec<u32>) {
 
 /// Uses the inputs of `n`, and stacks those that become live after the sweep has passed them.
 #[inline(always)]
-fn use_inputs(work: &mut Work, n: u32, sweep: u32, stack: &mut Vec<u32>) {
+fn use_inputs(work: &mut Work, n: NodeId, sweep: NodeId, stack: &mut Vec<NodeId>) {
     for k in 0..work.input_count(n) {
         let revived = work.use_input(n, k);
-        if revived != NONE && revived > sweep {
+        if revived.is_some() && revived > sweep {
             stack.push(revived);
         }
     }

@@ -1,8 +1,7 @@
 //! The memory behind a [`Work`].
 
 use bytemuck::Zeroable;
-use lv_ir::records::Select;
-use lv_ir::{Function, Request};
+use lv_ir::{Function, NodeId, Request, Select};
 use lv_rules::Work;
 use lv_rules::host::{Table, View};
 use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
@@ -12,24 +11,25 @@ use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
 pub struct Tables {
     cells: Vec<Cell>,
     values: Vec<Value>,
-    inputs: Vec<u32>,
+    inputs: Vec<NodeId>,
     flow: Vec<Flow>,
     tree: Vec<Dominance>,
-    slots: Vec<u32>,
+    slots: Vec<NodeId>,
     facts: Vec<Fact>,
     chains: Vec<Chain>,
+    depths: Vec<u32>,
     links: Vec<Link>,
     selects: Vec<Select>,
     tally: Vec<Tally>,
 }
 
-fn lend<T: Zeroable>(table: &mut Vec<T>, len: u32) -> Table<'_, T> {
+fn lend<K, T: Zeroable>(table: &mut Vec<T>, len: u32) -> Table<'_, K, T> {
     let len = len as usize;
     if table.len() < len {
         // Zeroed memory comes untouched from the system, so the part that stays unused costs nothing.
         *table = bytemuck::zeroed_vec(len.max(table.len() * 2));
     }
-    Table(&mut table[..len])
+    Table::from(&mut table[..len])
 }
 
 impl Tables {
@@ -38,12 +38,12 @@ impl Tables {
         let mut work = Work {
             request,
             shape,
-            nodes: View(&function.nodes),
-            operands: View(&function.operands),
-            ranges: View(&function.ranges),
-            blocks: View(&function.blocks),
-            edges: View(&function.edges),
-            incoming: View(&function.incoming),
+            nodes: View::from(&function.nodes),
+            operands: View::from(&function.operands),
+            details: View::from(&function.details),
+            blocks: View::from(&function.blocks),
+            edges: View::from(&function.edges),
+            incoming: View::from(&function.incoming),
             cells: lend(&mut self.cells, shape.nodes),
             values: lend(&mut self.values, shape.nodes + shape.selects),
             inputs: lend(&mut self.inputs, shape.operands + shape.rows),
@@ -52,6 +52,7 @@ impl Tables {
             slots: lend(&mut self.slots, shape.slots),
             facts: lend(&mut self.facts, shape.facts),
             chains: lend(&mut self.chains, shape.blocks),
+            depths: lend(&mut self.depths, shape.instructions),
             links: lend(&mut self.links, shape.edges),
             selects: lend(&mut self.selects, shape.selects),
             tally: lend(&mut self.tally, 1),
