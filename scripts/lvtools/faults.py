@@ -38,7 +38,7 @@ FAULTS = (
     Fault(
         "x % y is x where x may equal y",
         "lv-rules/src/identities.rs",
-        "op::UREM => «x.high < y.low»",
+        "Op::Urem => «x.high < y.low»",
         "x.high <= y.low",
     ),
     Fault("a sum never wraps", "lv-rules/src/ranges.rs", "if «no_wrap» && a.low <= top", "true"),
@@ -48,7 +48,7 @@ FAULTS = (
         "a.level == b.level && «a.bits == b.bits»",
         "true",
     ),
-    Fault("keys ignore the detail", "lv-rules/src/classes.rs", "|| «a.detail != b.detail»", "false"),
+    Fault("classes ignore the key", "lv-rules/src/classes.rs", "|| «a.key != b.key»", "false"),
     Fault(
         "a false `and` has false operands",
         "lv-rules/src/facts.rs",
@@ -68,7 +68,7 @@ FAULTS = (
         "return «!self.identical(test.case, case)»;",
         "true",
     ),
-    Fault("a division is cheap", "lv-llvm/src/capture/instructions.rs", "(op::UDIV, «0», 0)", "CHEAP"),
+    Fault("a division is cheap", "lv-llvm/src/capture/instructions.rs", "(Op::Udiv, «OPAQUE», 0)", "Traits::CHEAP"),
     Fault(
         "a call that may not return is dead",
         "lv-llvm/src/capture/calls.rs",
@@ -78,7 +78,7 @@ FAULTS = (
     Fault(
         "apply ignores mirrored operands",
         "lv-llvm/src/apply/writer.rs",
-        "^ «u32::from(node.traits & traits::MIRRORED != 0)»",
+        "^ «u32::from(node.traits.contains(Traits::MIRRORED))»",
         "0",
     ),
     Fault(

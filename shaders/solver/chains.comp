@@ -8,6 +8,6 @@
 
 void visit(uint n) {
     Node node = load_nodes(n);
-    if (node.op_ == op_LIFETIME && load_flow_presence(node.block_) != presence_ABSENT) work_follow_object(n);
-    if (node.op_ >= op_JUMP && work_wants(stage_CFG)) work_start_chain(node.block_);
+    if (node.op_ == op_Lifetime && load_flow_presence(node.block_) != presence_Absent) work_follow_object(n);
+    if (op_is_terminator(node.op_) && work_wants(stages_CFG)) work_start_chain(node.block_);
 }

@@ -19,7 +19,7 @@ bool evaluate(uint n) {
     // From here on, a change to an operand queues the instruction again.
     atomic_swap_waiting(n, 0u);
     fence();
-    if (load_nodes_op(n) >= op_JUMP) {
+    if (op_is_terminator(load_nodes_op(n))) {
         uint b = load_nodes_block(n), taken = work_transfer_exit(b);
         bool changed = taken != load_flow_taken(b);
         store_flow_taken(b, taken);
@@ -29,7 +29,7 @@ bool evaluate(uint n) {
     old.level_ = load_lowered(n);
     Cell cell = constants_meet(old, work_transfer(n));
     if (cell.level_ == old.level_) return false;
-    if (cell.level_ == level_CONSTANT) {
+    if (cell.level_ == level_Constant) {
         store_cells_round(n, cell.round_);
         store_cells_bits(n, cell.bits_);
     }
@@ -45,7 +45,7 @@ void wake(uint watcher) {
         wakes = work_is_taken(index) && atomic_swap_running(to, 1u) == 0u;
         index = to;
     } else {
-        wakes = load_running(load_nodes_block(index)) != 0u && load_lowered(index) != level_BOTTOM
+        wakes = load_running(load_nodes_block(index)) != 0u && load_lowered(index) != level_Bottom
             && atomic_swap_waiting(index, 1u) == 0u;
     }
     if (wakes) push(is_edge ? ENTER : EVALUATE, index);
@@ -54,7 +54,7 @@ void wake(uint watcher) {
 bool advance(inout uint kind, inout uint index) {
     if (kind == EVALUATE) {
         if (!evaluate(index)) return false;
-        if (load_lowered(index) == level_CONSTANT) {
+        if (load_lowered(index) == level_Constant) {
             push(PUBLISH, index);
             return false;
         }

@@ -17,13 +17,13 @@ void watch_inputs(uint n, Node node) {
     Block block = load_blocks(node.block_);
     uint entry = 4u * n, count = min(node.count_, 3u);
     watch(watchers_of_block(node.block_), entry++, n);
-    if (node.op_ == op_PHI) {
+    if (node.op_ == op_Phi) {
         count = block.incoming_ <= limit_INCOMING ? block.incoming_ : 0u;
         entry = 4u * load_shape_instructions() + load_shape_edges() + atomic_add_phi_watches(0u, 2u * count);
     }
     for (uint k = 0u; k < count; k++) {
         uint slot = node.first_ + k;
-        if (node.op_ == op_PHI) {
+        if (node.op_ == op_Phi) {
             // A PHI also changes when a predecessor takes another edge.
             Edge edge = load_edges(load_incoming(block.first_incoming_ + k));
             slot = edge.row_ + n - block.first_;
@@ -46,5 +46,5 @@ void visit(uint n) {
         watch(load_blocks_terminator(load_edges_from(e)), 4u * load_shape_instructions() + e, WATCHES_EDGE | e);
     }
     Node node = load_nodes(n);
-    if (node.op_ >= op_JUMP || load_cells_level(n) == level_TOP) watch_inputs(n, node);
+    if (op_is_terminator(node.op_) || load_cells_level(n) == level_Top) watch_inputs(n, node);
 }

@@ -8,11 +8,11 @@
 
 void visit(uint b) {
     if (sweep_option == GRAPH_KEPT) {
-        if (load_graph_roots(b) != 0u) store_flow_presence(b, presence_KEPT);
+        if (load_graph_roots(b) != 0u) store_flow_presence(b, presence_Kept);
         return;
     }
     uint parent = load_graph_tree(3u * b), order = load_graph_tree(3u * b + 1u);
     uint size = load_graph_tree(3u * b + 2u) - order;
     store_tree(b, Dominance(parent == NONE ? NONE : parent - function_first_block, order, size));
-    store_flow_presence(b, order == NONE ? presence_ABSENT : presence_REACHED);
+    store_flow_presence(b, order == NONE ? presence_Absent : presence_Reached);
 }

@@ -38,6 +38,9 @@ HEAP(1, coherent, value_heap);
 HEAP(2, coherent, state_heap);
 HEAP(3, coherent, scratch_heap);
 
+// In any kind of index: nothing.
+const uint NONE = 0xffffffffu;
+
 // Generated from `solver/tables.rs`: the macros of each table, `enter_function`, and the control words.
 #include "solver/tables.glsl"
 

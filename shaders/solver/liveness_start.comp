@@ -7,5 +7,5 @@
 #include "sweep.glsl"
 
 void visit(uint n) {
-    if (load_flow_presence(load_nodes_block(n)) != presence_ABSENT && work_start_liveness(n)) push(0u, n);
+    if (load_flow_presence(load_nodes_block(n)) != presence_Absent && work_start_liveness(n)) push(0u, n);
 }

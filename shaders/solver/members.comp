@@ -8,9 +8,9 @@
 
 void visit(uint n) {
     uint b = load_nodes_block(n), presence = load_flow_presence(b);
-    bool is_member = presence == presence_REACHED && work_is_shared(n);
+    bool is_member = presence == presence_Reached && work_is_shared(n);
     if (sweep_option == 0u) {
-        if (presence == presence_KEPT) work_withdraw(n);
+        if (presence == presence_Kept) work_withdraw(n);
         store_member_offsets(n, uint(is_member));
     } else if (is_member) {
         uint member = load_member_offsets(n), order = load_tree_order(b);

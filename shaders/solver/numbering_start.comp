@@ -20,7 +20,7 @@ uint forward_edges(uint b) {
 
 void visit(uint b) {
     store_flow_chosen(b, takes_NOTHING);
-    store_flow_entered(b, entered_NO);
+    store_flow_entered(b, entered_No);
     bool in_order = sweep_option != 0u && load_refused(0u) != 0u;
     uint awaited = in_order ? min(b, 1u) : forward_edges(b);
     store_awaited(b, awaited);

@@ -34,7 +34,7 @@ void pack_uses(uint n) {
 void visit(uint n) {
     if (n == 0u) pack_header();
     NodeEdit edit = work_node_edit(n);
-    if (edit.fate_ == fate_KEEP) {
+    if (edit.fate_ == fate_Keep) {
         pack_uses(n);
         return;
     }

@@ -1,14 +1,14 @@
 //! Integer operations on constants.
 
 use lv_backend::{Device, Result};
-use lv_ir::op;
+use lv_ir::Op;
 use lv_vulkan::kernels;
 
 use crate::compute::Compute;
 use crate::input::{require, require_size};
 
 macro_rules! operators {
-    ($($name:ident = $number:ident, $llvm:literal;)*) => {
+    ($($name:ident = $op:ident, $llvm:literal;)*) => {
         /// One of LLVM's 23 binary integer operations, without flags.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Operator {
@@ -19,9 +19,9 @@ macro_rules! operators {
             /// All of them, in the order of the C header's numbers.
             pub const ALL: [Self; 23] = [$(Self::$name),*];
 
-            fn number(self) -> u32 {
+            fn op(self) -> Op {
                 match self {
-                    $(Self::$name => op::$number,)*
+                    $(Self::$name => Op::$op,)*
                 }
             }
         }
@@ -29,29 +29,29 @@ macro_rules! operators {
 }
 
 operators! {
-    Add = ADD, "add";
-    Sub = SUB, "sub";
-    Mul = MUL, "mul";
-    And = AND, "and";
-    Or = OR, "or";
-    Xor = XOR, "xor";
-    Shl = SHL, "shl";
-    LShr = LSHR, "lshr";
-    AShr = ASHR, "ashr";
-    UDiv = UDIV, "udiv";
-    SDiv = SDIV, "sdiv";
-    URem = UREM, "urem";
-    SRem = SREM, "srem";
-    Eq = EQ, "icmp eq";
-    Ne = NE, "icmp ne";
-    Ult = ULT, "icmp ult";
-    Ule = ULE, "icmp ule";
-    Slt = SLT, "icmp slt";
-    Sle = SLE, "icmp sle";
-    Ugt = UGT, "icmp ugt";
-    Uge = UGE, "icmp uge";
-    Sgt = SGT, "icmp sgt";
-    Sge = SGE, "icmp sge";
+    Add = Add, "add";
+    Sub = Sub, "sub";
+    Mul = Mul, "mul";
+    And = And, "and";
+    Or = Or, "or";
+    Xor = Xor, "xor";
+    Shl = Shl, "shl";
+    LShr = Lshr, "lshr";
+    AShr = Ashr, "ashr";
+    UDiv = Udiv, "udiv";
+    SDiv = Sdiv, "sdiv";
+    URem = Urem, "urem";
+    SRem = Srem, "srem";
+    Eq = Eq, "icmp eq";
+    Ne = Ne, "icmp ne";
+    Ult = Ult, "icmp ult";
+    Ule = Ule, "icmp ule";
+    Slt = Slt, "icmp slt";
+    Sle = Sle, "icmp sle";
+    Ugt = Ugt, "icmp ugt";
+    Uge = Uge, "icmp uge";
+    Sgt = Sgt, "icmp sgt";
+    Sge = Sge, "icmp sge";
 }
 
 /// An operator and its operands.
@@ -68,9 +68,9 @@ pub struct Operation {
 }
 
 impl Operation {
-    fn parts(&self) -> (u32, u32, u64, u64) {
+    fn parts(&self) -> (Op, u32, u64, u64) {
         let mask = u64::MAX >> (64 - self.width);
-        (self.operator.number(), self.width, self.a & mask, self.b & mask)
+        (self.operator.op(), self.width, self.a & mask, self.b & mask)
     }
 }
 
@@ -99,13 +99,13 @@ fn on_device(device: &mut Device, operations: &[Operation]) -> lv_vulkan::Result
         let narrow_words = job.upload_with(narrow.len() * 3, |words| {
             for (record, &index) in words.as_chunks_mut().0.iter_mut().zip(&narrow) {
                 let (op, width, a, b) = operations[index].parts();
-                *record = [op | width << 8, a as u32, b as u32];
+                *record = [op as u32 | width << 8, a as u32, b as u32];
             }
         })?;
         let wide_words = job.upload_with(wide.len() * 5, |words| {
             for (record, &index) in words.as_chunks_mut().0.iter_mut().zip(&wide) {
                 let (op, width, a, b) = operations[index].parts();
-                *record = [op | width << 8, a as u32, (a >> 32) as u32, b as u32, (b >> 32) as u32];
+                *record = [op as u32 | width << 8, a as u32, (a >> 32) as u32, b as u32, (b >> 32) as u32];
             }
         })?;
         kernels::evaluate(job, narrow_words, false)?;

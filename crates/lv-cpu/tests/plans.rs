@@ -2,8 +2,10 @@
 
 use lv_cpu::solve_all;
 use lv_ir::generate::Workload;
-use lv_ir::records::{NodeEdit, fate, place, traits};
-use lv_ir::{Checker, Function, NONE, Plan, Rejection, Request, Stages, op};
+use lv_ir::{
+    BlockId, Checker, Fate, Function, NodeEdit, NodeId, Op, Place, Plan, Rejection, Request, Stages, Traits,
+    Type, span,
+};
 
 const STAGES: [Stages; 6] = [Stages::FOLD, Stages::CSE, Stages::GVN, Stages::CFG, Stages::DCE, Stages::ALL];
 
@@ -13,7 +15,7 @@ fn every_plan_passes_its_check_whatever_is_pinned() {
     for (workload, name) in Workload::ALL {
         let mut functions = workload.generate(3000, 64, 1);
         for mut function in functions.clone() {
-            function.pin_from(function.instructions() / 2);
+            function.pin_from(NodeId(function.instructions() / 2));
             functions.push(function);
         }
         for request in STAGES.map(Request::new).into_iter().flat_map(|full| [full, full.conservative(true)]) {
@@ -29,7 +31,7 @@ fn every_plan_passes_its_check_whatever_is_pinned() {
 #[test]
 fn nothing_changes_in_a_function_that_is_pinned_throughout() {
     let mut functions = Workload::Module.generate(5000, 64, 2);
-    functions.iter_mut().for_each(|function| function.pin_from(0));
+    functions.iter_mut().for_each(|function| function.pin_from(NodeId(0)));
     assert!(solve_all(&functions, &Request::new(Stages::ALL), 1).iter().all(Plan::is_empty));
 }
 
@@ -46,10 +48,14 @@ fn verdicts(damage: impl Fn(&Function, &mut Plan) -> Option<()>) -> Vec<Option<R
 }
 
 /// The first instruction with one of `operations` that the plan keeps, in a block that runs.
-fn kept(function: &Function, plan: &Plan, operations: &[u32]) -> Option<u32> {
-    (0..function.blocks[0].terminator).find(|&n| {
-        operations.contains(&function.nodes[n as usize].op) && plan.nodes.iter().all(|edit| edit.node != n)
-    })
+fn kept(function: &Function, plan: &Plan, operations: &[Op]) -> Option<NodeId> {
+    function.blocks[BlockId::ENTRY]
+        .body()
+        .find(|&n| operations.contains(&function.nodes[n].op) && plan.nodes.iter().all(|edit| edit.node != n))
+}
+
+fn edit_of(node: NodeId, fate: Fate, with: NodeId) -> NodeEdit {
+    NodeEdit { node, fate, with, witness: NodeId::NONE, bits: 0 }
 }
 
 macro_rules! rejects {
@@ -64,53 +70,51 @@ macro_rules! rejects {
 }
 
 rejects!(an_index_out_of_range, Rejection::OutOfRange, |function, plan| {
-    plan.nodes.last_mut().map(|edit| edit.node = function.instructions())
+    plan.nodes.last_mut().map(|edit| edit.node = NodeId(function.instructions()))
 });
 
 rejects!(an_erased_store, Rejection::NotRemovable(_), |function, plan| {
-    kept(function, plan, &[op::STORE])
-        .map(|node| plan.nodes.push(NodeEdit { node, fate: fate::DEAD, with: 0 }))
+    kept(function, plan, &[Op::Store]).map(|node| plan.nodes.push(edit_of(node, Fate::Dead, NodeId::NONE)))
 });
 
 rejects!(an_erased_value_that_is_used, Rejection::StillUsed(_), |function, plan| {
-    let store = &function.nodes[kept(function, plan, &[op::STORE])? as usize];
+    let store = &function.nodes[kept(function, plan, &[Op::Store])?];
     let node = function.operands_of(store)[0];
-    let is_free = function.nodes[node as usize].traits & traits::REMOVABLE != 0
+    let is_free = function.nodes[node].traits.contains(Traits::REMOVABLE)
         && plan.nodes.iter().all(|edit| edit.node != node)
         && plan.uses.iter().all(|edit| edit.slot != store.first);
-    is_free.then(|| plan.nodes.push(NodeEdit { node, fate: fate::DEAD, with: 0 }))
+    is_free.then(|| plan.nodes.push(edit_of(node, Fate::Dead, NodeId::NONE)))
 });
 
 rejects!(a_constant_too_wide_for_its_type, Rejection::Misfit(_), |function, plan| {
     let is_narrow =
-        |edit: &&mut NodeEdit| edit.fate == fate::CONSTANT && function.nodes[edit.node as usize].ty < 64;
-    plan.nodes.iter_mut().find(is_narrow).map(|edit| edit.with = u64::MAX)
+        |edit: &&mut NodeEdit| edit.fate == Fate::Constant && function.nodes[edit.node].ty < Type::WIDEST;
+    plan.nodes.iter_mut().find(is_narrow).map(|edit| edit.bits = u64::MAX)
 });
 
 rejects!(a_merge_of_different_operations, Rejection::NotEqual(_), |function, plan| {
-    let op_of = |n: u64| function.nodes.get(n as usize).map(|node| node.op);
-    let differs =
-        |edit: &&mut NodeEdit| edit.fate == fate::SAME && op_of(edit.with) != op_of(edit.node.into());
-    plan.nodes.iter_mut().find(differs).map(|edit| edit.fate = fate::MERGED)
+    let op_of = |n: NodeId| function.nodes.get(n.0 as usize).map(|node| node.op);
+    let differs = |edit: &&mut NodeEdit| edit.fate == Fate::Same && op_of(edit.with) != op_of(edit.node);
+    plan.nodes.iter_mut().find(differs).map(|edit| edit.fate = Fate::Merged)
 });
 
 rejects!(a_leader_that_comes_later, Rejection::NotDominated(_), |function, plan| {
-    let store = kept(function, plan, &[op::STORE])?;
-    let first = function.nodes[store as usize].first;
-    let node = function.operands[first as usize];
-    let is_untouched = |n| plan.nodes.iter().all(|edit| edit.node != n && edit.with != u64::from(n));
-    let mergeable = |n: u32| function.nodes[n as usize].traits & traits::MERGEABLE != 0 && is_untouched(n);
-    let alike = |&n: &u32| mergeable(n) && function.nodes[n as usize].ty == function.nodes[node as usize].ty;
-    let later = (store..function.blocks[0].terminator).find(alike)?;
+    let store = kept(function, plan, &[Op::Store])?;
+    let first = function.nodes[store].first;
+    let node = function.operands[first];
+    let is_untouched = |n| plan.nodes.iter().all(|edit| edit.node != n && edit.with != n);
+    let mergeable = |n: NodeId| function.nodes[n].traits.contains(Traits::MERGEABLE) && is_untouched(n);
+    let alike = |&n: &NodeId| mergeable(n) && function.nodes[n].ty == function.nodes[node].ty;
+    let later = span(store, function.blocks[BlockId::ENTRY].terminator - store).find(alike)?;
     let is_free = mergeable(node) && plan.uses.iter().all(|edit| edit.slot != first);
-    is_free.then(|| plan.nodes.push(NodeEdit { node, fate: fate::SAME, with: later.into() }))
+    is_free.then(|| plan.nodes.push(edit_of(node, Fate::Same, later)))
 });
 
 rejects!(a_block_in_no_chain, Rejection::BrokenChain(_), |_, plan| {
-    plan.blocks.iter_mut().find(|edit| edit.next != NONE).map(|edit| edit.next = NONE)
+    plan.blocks.iter_mut().find(|edit| edit.next.is_some()).map(|edit| edit.next = BlockId::NONE)
 });
 
 rejects!(an_edge_into_an_erased_block, Rejection::WrongEdges(_) | Rejection::NotEqual(_), |_, plan| {
-    let gone = plan.blocks.iter().find(|edit| edit.place == place::UNREACHED)?.block;
-    plan.edges.iter_mut().find(|edit| edit.becomes.to != NONE).map(|edit| edit.becomes.to = gone)
+    let gone = plan.blocks.iter().find(|edit| edit.place == Place::Unreached)?.block;
+    plan.edges.iter_mut().find(|edit| edit.becomes.to.is_some()).map(|edit| edit.becomes.to = gone)
 });

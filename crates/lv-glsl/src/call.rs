@@ -17,6 +17,10 @@ impl<'a> Translator<'_, 'a> {
             (Some("u32"), "from", [value]) => self.convert(value, Type::U32),
             (Some("Word"), "from", [value]) => self.convert(value, Type::Word),
             (Some("atomic"), operation, [target, values @ ..]) => self.atomic(operation, target, values),
+            (_, name, [value]) if name.starts_with(char::is_uppercase) => {
+                let ty = self.linker.program.named_type(name, self.item.owner.as_deref(), call)?;
+                Ok(Code::new(self.expression_of(value, &Type::U32)?, ty))
+            }
             _ => {
                 let item = self.linker.program.resolve(&callee.path, self.item)?;
                 self.apply(item, Vec::new(), &arguments, call)
@@ -33,6 +37,9 @@ impl<'a> Translator<'_, 'a> {
             let receiver = self.expression(&call.receiver)?;
             match &receiver.ty {
                 Type::Struct(record) => (record.name.clone(), vec![receiver.text]),
+                Type::Named { name: owner, .. } if !matches!(&*name, "min" | "max") => {
+                    (owner.clone(), vec![receiver.text])
+                }
                 _ => return self.integer_method(receiver, &call.method, &arguments),
             }
         };
@@ -43,7 +50,7 @@ impl<'a> Translator<'_, 'a> {
     }
 
     /// Calls `item` with the arguments in `texts`, then those in `arguments`.
-    fn apply(
+    pub fn apply(
         &mut self,
         item: &'a Item,
         mut texts: Vec<String>,
@@ -63,16 +70,17 @@ impl<'a> Translator<'_, 'a> {
 
     fn atomic(&mut self, operation: &str, target: &Expr, values: &[&Expr]) -> Result<Code> {
         let place = if let Expr::Reference(reference) = target { self.place(&reference.expr)? } else { None };
-        let Some((place, Some(index))) = place.filter(|(place, _)| place.ty == Type::U32) else {
+        let Some((place, Some(index))) = place.filter(|(place, _)| place.ty.is_word()) else {
             return outside(target, "an atomic on anything but `&mut` of a `u32` in a table");
         };
         let Some(name) = self.linker.atomic(operation, &place) else {
             return outside(target, &format!("`atomic::{operation}`"));
         };
-        let arguments = [index].into_iter().chain(values.iter().copied());
-        let texts =
-            arguments.map(|value| self.expression_of(value, &Type::U32)).collect::<Result<Vec<_>>>()?;
-        Ok(Code::new(format!("{name}({})", texts.join(", ")), Type::U32))
+        let mut texts = vec![self.index(index)?.text];
+        for value in values {
+            texts.push(self.expression_of(value, &place.ty)?);
+        }
+        Ok(Code::new(format!("{name}({})", texts.join(", ")), place.ty))
     }
 
     fn integer_method(&mut self, receiver: Code, method: &syn::Ident, arguments: &[&Expr]) -> Result<Code> {
@@ -80,7 +88,9 @@ impl<'a> Translator<'_, 'a> {
         let name = method.to_string();
         let own = format!("{}_{name}", ty.glsl());
         let (text, result) = match (&*name, arguments) {
-            _ if !ty.is_integer() => return outside(method, &format!("the method `{name}` of {ty}")),
+            _ if !ty.is_integer() && !ty.is_word() => {
+                return outside(method, &format!("the method `{name}` of {ty}"));
+            }
             ("wrapping_add", [other]) => (format!("({text} + {})", self.expression_of(other, &ty)?), ty),
             ("wrapping_sub", [other]) => (format!("({text} - {})", self.expression_of(other, &ty)?), ty),
             ("wrapping_mul", [other]) => (format!("({text} * {})", self.expression_of(other, &ty)?), ty),

@@ -5,6 +5,7 @@ use syn::{BinOp, Expr, Pat};
 
 use crate::error::{Error, Result, outside};
 use crate::items::{Body, last_name, qualifier};
+use crate::scalars::Kind;
 use crate::state::{Place, parse_place};
 use crate::statement::Translator;
 use crate::types::{Code, Type, UNDECIDED, unreserved};
@@ -14,6 +15,12 @@ impl Translator<'_, '_> {
         self.expression(expr)?.of(ty, expr)
     }
 
+    /// An index of a table. Rust has checked which kind it must be.
+    pub fn index(&mut self, expr: &Expr) -> Result<Code> {
+        let code = self.expression(expr)?.decided();
+        if code.ty.is_word() { Ok(code) } else { outside(expr, "this index") }
+    }
+
     pub fn place<'e>(&self, expr: &'e Expr) -> Result<Option<(Place, Option<&'e Expr>)>> {
         if self.has_state() { parse_place(self.linker.program, expr) } else { Ok(None) }
     }
@@ -21,7 +28,7 @@ impl Translator<'_, '_> {
     pub fn expression(&mut self, expr: &Expr) -> Result<Code> {
         if let Some((place, index)) = self.place(expr)? {
             let index = match index {
-                Some(index) => self.expression_of(index, &Type::U32)?,
+                Some(index) => self.index(index)?.text,
                 None if place.field.is_table => return outside(expr, "a table without an index"),
                 None => String::new(),
             };
@@ -33,11 +40,20 @@ impl Translator<'_, '_> {
             Expr::Path(path) => self.path(&path.path),
             Expr::Field(access) => {
                 let base = self.expression(&access.base)?;
+                if base.ty.kind().is_some() {
+                    return Ok(Code::new(base.text, Type::U32));
+                }
                 let member = base.ty.member(&access.member)?;
                 Ok(Code::new(format!("{}.{}", base.text, unreserved(&member.name)), member.ty.clone()))
             }
             Expr::Unary(syn::ExprUnary { op: syn::UnOp::Not(_), expr: operand, .. }) => {
                 let Code { text, ty } = self.expression(operand)?;
+                if let Type::Named { name, .. } = &ty {
+                    let Some(item) = self.linker.program.member(name, "complement") else {
+                        return outside(expr, "this `!`");
+                    };
+                    return self.apply(item, vec![text], &[], expr);
+                }
                 Ok(Code::new(format!("({}{text})", if ty == Type::Bool { '!' } else { '~' }), ty))
             }
             Expr::Binary(binary) => {
@@ -90,7 +106,7 @@ impl Translator<'_, '_> {
         let code = self.expression(value)?;
         match code.ty {
             Type::Integer if matches!(value, Expr::Lit(_)) => Ok(Code::new(code.of(&ty, value)?, ty)),
-            Type::Bool | Type::U32 | Type::Word | Type::Integer if ty.is_integer() => {
+            Type::Bool | Type::U32 | Type::Word | Type::Integer | Type::Named { .. } if ty.is_integer() => {
                 Ok(Code::new(format!("{}({})", ty.glsl(), code.decided().text), ty))
             }
             _ => outside(value, "this conversion"),
@@ -208,6 +224,14 @@ impl Translator<'_, '_> {
             let amount = right.clone().decided().text;
             return Ok(Code::new(format!("{ty}_{function}({}, uint({amount}))", left.text), left.ty.clone()));
         }
+        if left.ty.kind() == Some(Kind::Index) && matches!(operator, "+" | "-") {
+            let (given, result) =
+                if operator == "+" { (&Type::U32, &left.ty) } else { (&left.ty, &Type::U32) };
+            return Ok(Code::new(
+                format!("({} {operator} {})", left.text, right.of(given, place)?),
+                result.clone(),
+            ));
+        }
         let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
         let shared = left.ty.unify(&right.ty, place)?;
         let ty = if compares { shared.or_u32() } else { shared };
@@ -215,6 +239,7 @@ impl Translator<'_, '_> {
         let text = match operator {
             // GLSL has no bit operators on `bool`, and its logical ones would skip the right side.
             "&" | "|" | "^" if ty == Type::Bool => format!("bool(uint({left}) {operator} uint({right}))"),
+            "-" if ty.kind() == Some(Kind::Flags) => format!("({left} & ~{right})"),
             _ => format!("({left} {operator} {right})"),
         };
         Ok(Code::new(text, if compares { Type::Bool } else { ty }))

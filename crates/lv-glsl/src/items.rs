@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::scalars::Scalar;
 
 /// A set of Rust sources from which shaders take what they need.
 pub struct Program {
     pub(crate) state: String,
     pub(crate) items: Vec<Item>,
     pub(crate) structs: BTreeMap<String, (String, syn::ItemStruct)>,
+    pub(crate) scalars: BTreeMap<String, Scalar>,
     pub(crate) aliases: BTreeMap<String, syn::Type>,
 }
 
@@ -45,6 +47,7 @@ impl Program {
             state: state.to_owned(),
             items: Vec::new(),
             structs: BTreeMap::new(),
+            scalars: BTreeMap::new(),
             aliases: BTreeMap::new(),
         }
     }
@@ -54,11 +57,11 @@ impl Program {
         let parsed = syn::parse_file(source).map_err(|error| Error::from(error).in_file(file))?;
         let path = Path::new(file);
         let named = if path.ends_with("mod.rs") { path.parent().unwrap_or(path) } else { path };
-        self.collect(file, &named.file_stem().unwrap_or_default().to_string_lossy(), parsed.items);
-        Ok(())
+        let module = named.file_stem().unwrap_or_default().to_string_lossy();
+        self.collect(file, &module, parsed.items).map_err(|error| error.in_file(file))
     }
 
-    fn collect(&mut self, file: &str, module: &str, items: Vec<syn::Item>) {
+    fn collect(&mut self, file: &str, module: &str, items: Vec<syn::Item>) -> Result<()> {
         let item = |owner: Option<&String>, name: &syn::Ident, body| Item {
             file: file.to_owned(),
             module: module.to_owned(),
@@ -66,7 +69,28 @@ impl Program {
             name: name.to_string(),
             body,
         };
+        let members = |owner: &String, members: Vec<syn::ImplItem>| {
+            let translatable = |member| match member {
+                syn::ImplItem::Const(c) => Some(item(Some(owner), &c.ident, Body::Constant(c.ty, c.expr))),
+                syn::ImplItem::Fn(f) => {
+                    Some(item(Some(owner), &f.sig.ident.clone(), Body::Function(f.sig, f.block)))
+                }
+                _ => None,
+            };
+            members.into_iter().filter_map(translatable).collect::<Vec<_>>()
+        };
         for parsed in items {
+            let scalar = match &parsed {
+                syn::Item::Struct(record) => Scalar::of_struct(record),
+                syn::Item::Enum(choice) => Scalar::of_enum(choice),
+                syn::Item::Macro(call) => Scalar::of_macro(&call.mac)?,
+                _ => None,
+            };
+            if let Some(mut scalar) = scalar {
+                self.items.extend(members(&scalar.name, std::mem::take(&mut scalar.items)));
+                self.scalars.insert(scalar.name.clone(), scalar);
+                continue;
+            }
             match parsed {
                 syn::Item::Const(c) if !is_test(&c.attrs) => {
                     self.items.push(item(None, &c.ident, Body::Constant(*c.ty, *c.expr)));
@@ -81,24 +105,16 @@ impl Program {
                     self.aliases.insert(alias.ident.to_string(), *alias.ty);
                 }
                 syn::Item::Mod(m) if !is_test(&m.attrs) => {
-                    self.collect(file, &m.ident.to_string(), m.content.map(|c| c.1).unwrap_or_default());
+                    self.collect(file, &m.ident.to_string(), m.content.map(|c| c.1).unwrap_or_default())?;
                 }
                 syn::Item::Impl(block) if block.trait_.is_none() && !is_test(&block.attrs) => {
                     let syn::Type::Path(ty) = &*block.self_ty else { continue };
-                    let owner = last_name(&ty.path);
-                    self.items.extend(block.items.into_iter().filter_map(|member| match member {
-                        syn::ImplItem::Const(c) => {
-                            Some(item(Some(&owner), &c.ident, Body::Constant(c.ty, c.expr)))
-                        }
-                        syn::ImplItem::Fn(f) => {
-                            Some(item(Some(&owner), &f.sig.ident.clone(), Body::Function(f.sig, f.block)))
-                        }
-                        _ => None,
-                    }));
+                    self.items.extend(members(&last_name(&ty.path), block.items));
                 }
                 _ => {}
             }
         }
+        Ok(())
     }
 
     pub(crate) fn member(&self, owner: &str, name: &str) -> Option<&Item> {

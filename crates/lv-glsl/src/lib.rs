@@ -19,12 +19,17 @@
 //! # The subset
 //! - **Types**: `u32`, `bool`, `Word`, aliases of them, and `Copy` structs of them. `Word` is `u64` in Rust.
 //!   In GLSL it has 64 bits if `WIDE` is defined; otherwise it has 32, and shifts by 32 or more give zero.
-//! - **Items**: constants, free functions, methods of the state struct, and associated items of plain structs
+//! - **Named words** are a `uint` in GLSL: `struct Name(u32)`, and enums without fields or written numbers.
+//!   `index_type!` gives such a struct `NONE`, `is_none`, `is_some`, `+ u32` and distances. `bitflags! { impl
+//!   Name: u32 { .. } }` gives it the set operators, `empty`, `all`, `bits`, `is_empty`, `contains`,
+//!   `intersects` and `union`.
+//! - **Items**: constants, free functions, methods of the state struct, and associated items of other types
 //!   (`self` by value or `&self`). No recursion, generics, closures, tuples or references. `use` is not
 //!   followed: a name means the item of the module that its path ends in, else of the current module, else
 //!   the only item of that name.
 //! - **Statements**: `let`, assignment, compound assignment, `while`, `loop`, `for` over `a..b`, `a..=b` or
-//!   `(a..b).rev()`, `break`, `continue` and `return`, without labels. `debug_assert!` and its kin are dropped.
+//!   `span(first, count)`, each also with `rev()`, `break`, `continue` and `return`, without labels.
+//!   `debug_assert!` and its kin are dropped.
 //! - **`if` and `match`** (constants, ranges, `|`, `_`, guards) may hold statements where they are a
 //!   statement, a tail or the right side of `let`, `=` or `return`. Elsewhere each arm is one expression.
 //! - **Expressions**: all arithmetic, bit, comparison and logical operators, `as`, `from`, `MAX`, `BITS`,
@@ -35,8 +40,8 @@
 //!   that only literals decide is a `u32`. Where Rust would infer otherwise, the mismatch is an error.
 //!
 //! # State
-//! A field of the state struct is a *table* if its type is a slice or has a type argument, and otherwise a
-//! read-only *parameter*. Both are laid out as `#[repr(C)]` is, in 32-bit words, and the shader says where
+//! A field of the state struct is a *table* if its type is a slice or has type arguments, the last of which
+//! is its element, and otherwise a read-only *parameter*. Both are laid out as `#[repr(C)]` is, in 32-bit words, and the shader says where
 //! they live by defining macros. A parameter has `NAME_LOAD(word)`. A table has `NAME_LOAD(index, word)`,
 //! `NAME_STORE(index, word, value)`, `NAME_CLAIM(index, word, expected, new)` and, with any of GLSL's atomic
 //! operations, `NAME_ATOMIC(Add, index, word, value)`: `word` is a bare number that counts within the element.
@@ -48,7 +53,8 @@
 //! # Names in GLSL
 //! | Rust | GLSL |
 //! |---|---|
-//! | `op::ADD` | `op_ADD`, and `ADD` if no other constant has that name |
+//! | `limit::FAN`, `Op::Add` | `limit_FAN`, `op_Add` |
+//! | `op.is_test()` | `op_is_test(op)`, after the type's name |
 //! | `fold::mask(w)` | `fold_mask(w)` |
 //! | `self.visit(n)` | `work_visit(n)`, after the state struct's name |
 //! | `self.nodes[n]`, `self.nodes[n].op` | `load_nodes(n)`, `load_nodes_op(n)` |
@@ -68,6 +74,7 @@ mod error;
 mod expression;
 mod items;
 mod linker;
+mod scalars;
 mod state;
 mod statement;
 mod types;

@@ -35,17 +35,8 @@ impl Program {
             .collect();
         let output = include_str!("prelude.glsl").to_owned();
         let mut linker = Linker { program: self, output, items: BTreeMap::new(), defined: BTreeSet::new() };
-        for item in &self.items {
-            let name = item.glsl_name();
-            let bare = matches!(item.body, Body::Constant(..))
-                && words.contains(&*item.name)
-                && self.items.iter().filter(|other| other.name == item.name).count() == 1;
-            if bare || words.contains(&*name) {
-                linker.item(item)?;
-            }
-            if bare {
-                linker.define(&item.name, format!("#define {} {name}", item.name));
-            }
+        for item in self.items.iter().filter(|item| words.contains(&*item.glsl_name())) {
+            linker.item(item)?;
         }
         linker.named_accessors(&words)?;
         Ok(linker.output)

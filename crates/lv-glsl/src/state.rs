@@ -114,7 +114,7 @@ impl Program {
         let (element, is_table) = element(&field.ty);
         let ty = self.type_of(element, None).map_err(|error| error.in_file(file))?;
         if !ty.is_storable() {
-            let message = format!("`{name}` must hold `u32`, `Word` or a `#[repr(C)]` struct of those");
+            let message = format!("`{name}` must hold words, or a `#[repr(C)]` struct of them");
             return Err(Error::at(field, message).in_file(file));
         }
         Ok(Place { path: name.clone(), field: Field { name, is_table, words: ty.layout().0 }, offset: 0, ty })
@@ -127,7 +127,7 @@ fn element(ty: &syn::Type) -> (&syn::Type, bool) {
         syn::Type::Reference(reference) => element(&reference.elem),
         syn::Type::Slice(slice) => (&slice.elem, true),
         syn::Type::Path(path) => match path.path.segments.last().map(|segment| &segment.arguments) {
-            Some(syn::PathArguments::AngleBracketed(arguments)) => (arguments.args.iter())
+            Some(syn::PathArguments::AngleBracketed(arguments)) => (arguments.args.iter().rev())
                 .find_map(|argument| match argument {
                     syn::GenericArgument::Type(inner) => Some((element(inner).0, true)),
                     _ => None,
@@ -222,6 +222,9 @@ pub(crate) fn parse_place<'e>(
             }
         }
         syn::Expr::Field(access) => match parse_place(program, &access.base)? {
+            Some((place, index)) if place.ty.kind().is_some() => {
+                Ok(Some((Place { ty: Type::U32, ..place }, index)))
+            }
             Some((place, index)) => Ok(Some((place.member(place.ty.member(&access.member)?), index))),
             None => Ok(None),
         },

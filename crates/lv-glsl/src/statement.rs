@@ -228,6 +228,30 @@ impl<'l, 'a> Translator<'l, 'a> {
         Ok(())
     }
 
+    /// The variables that hold the first item of `range` and the one past its last, and the items' type.
+    fn bounds(&mut self, range: &Expr) -> Result<(String, String, Type)> {
+        match range {
+            Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) => {
+                let start = self.variable("start", start, Some(Type::U32))?.text;
+                let end = self.variable("end", end, Some(Type::U32))?.text;
+                if matches!(limits, syn::RangeLimits::Closed(_)) {
+                    self.line(format!("{end}++;"));
+                }
+                Ok((start, end, Type::U32))
+            }
+            Expr::Call(syn::ExprCall { func, args, .. })
+                if args.len() == 2
+                    && matches!(&**func, Expr::Path(callee) if callee.path.is_ident("span")) =>
+            {
+                let start = self.variable("start", &args[0], None)?;
+                let end = self.variable("end", &args[1], Some(Type::U32))?.text;
+                self.line(format!("{end} += {};", start.text));
+                Ok((start.text, end, start.ty))
+            }
+            _ => outside(range, "a `for` over anything but a bounded range"),
+        }
+    }
+
     fn counted(&mut self, repeat: &syn::ExprForLoop) -> Result<()> {
         let (range, reversed) = match &*repeat.expr {
             Expr::MethodCall(call) if call.method == "rev" => match &*call.receiver {
@@ -236,15 +260,8 @@ impl<'l, 'a> Translator<'l, 'a> {
             },
             other => (other, false),
         };
-        let Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) = range else {
-            return outside(range, "a `for` over anything but a bounded range");
-        };
-        let start = self.variable("start", start, Some(Type::U32))?.text;
-        let end = self.variable("end", end, Some(Type::U32))?.text;
-        if matches!(limits, syn::RangeLimits::Closed(_)) {
-            self.line(format!("{end}++;"));
-        }
-        let i = self.bind(binding(&repeat.pat)?, Type::U32);
+        let (start, end, ty) = self.bounds(range)?;
+        let i = self.bind(binding(&repeat.pat)?, ty);
         let (first, again) = match reversed {
             true => (format!("{end} - 1u"), format!("{i}-- > {start}")),
             false => (start.clone(), format!("++{i} < {end}")),
@@ -284,7 +301,7 @@ impl<'l, 'a> Translator<'l, 'a> {
         };
         let Some(index) = index else { return outside(left, "writing to a parameter or a whole table") };
         let mut value = self.variable("value", right, operand(&place.ty))?;
-        let index = self.variable("index", index, Some(Type::U32))?.text;
+        let index = self.variable("index", index, None)?.text;
         if let Some(operator) = operator {
             let old = Code::new(format!("{}({index})", self.linker.load(&place)), place.ty.clone());
             value = Self::operate(operator, &old, &value, left)?;

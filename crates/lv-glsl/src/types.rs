@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 
 use crate::error::{Error, Result, outside};
 use crate::items::{Program, last_name};
+use crate::scalars::{Kind, has_repr};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Type {
@@ -16,6 +17,12 @@ pub(crate) enum Type {
     Word,
     /// An integer that only literals have decided so far.
     Integer,
+    /// A `u32` under another name.
+    Named {
+        name: String,
+        kind: Kind,
+        storable: bool,
+    },
     Struct(Rc<Struct>),
 }
 
@@ -41,7 +48,7 @@ impl Type {
         match self {
             Self::Unit => "void",
             Self::Bool => "bool",
-            Self::U32 | Self::Integer => "uint",
+            Self::U32 | Self::Integer | Self::Named { .. } => "uint",
             Self::Word => "Word",
             Self::Struct(record) => &record.name,
         }
@@ -51,8 +58,19 @@ impl Type {
         matches!(self, Self::U32 | Self::Word | Self::Integer)
     }
 
+    pub fn kind(&self) -> Option<Kind> {
+        if let Self::Named { kind, .. } = self { Some(*kind) } else { None }
+    }
+
+    /// Whether it is a `u32`, under any name.
+    pub fn is_word(&self) -> bool {
+        *self == Self::U32 || self.kind().is_some()
+    }
+
     pub fn is_storable(&self) -> bool {
-        matches!(self, Self::Struct(record) if record.storable) || self.is_integer()
+        matches!(self, Self::Struct(record) if record.storable)
+            || matches!(self, Self::Named { storable: true, .. })
+            || self.is_integer()
     }
 
     /// Size and alignment, in words.
@@ -91,6 +109,7 @@ impl fmt::Display for Type {
         match self {
             Self::Unit => f.write_str("`()`"),
             Self::U32 => f.write_str("`u32`"),
+            Self::Named { name, .. } => write!(f, "`{name}`"),
             Self::Integer => f.write_str("an integer"),
             _ => write!(f, "`{}`", self.glsl()),
         }
@@ -149,6 +168,10 @@ impl Program {
             ("bool", _) => Ok(Type::Bool),
             ("Word", _) => Ok(Type::Word),
             ("Self", Some(owner)) => self.named_type(owner, None, place),
+            _ if self.scalars.contains_key(name) => {
+                let scalar = &self.scalars[name];
+                Ok(Type::Named { name: name.to_owned(), kind: scalar.kind, storable: scalar.storable })
+            }
             _ => match (self.structs.get(name), self.aliases.get(name)) {
                 (Some((file, record)), _) => self.lay_out(record).map_err(|error| error.in_file(file)),
                 (_, Some(alias)) => self.type_of(alias, None),
@@ -158,10 +181,7 @@ impl Program {
     }
 
     fn lay_out(&self, record: &syn::ItemStruct) -> Result<Type> {
-        let mut storable = record.attrs.iter().any(|attribute| match &attribute.meta {
-            syn::Meta::List(list) => list.path.is_ident("repr") && list.tokens.to_string() == "C",
-            _ => false,
-        });
+        let mut storable = has_repr(&record.attrs, "C");
         let (mut members, mut words, mut alignment) = (Vec::new(), 0u32, 1);
         for field in &record.fields {
             let Some(name) = &field.ident else { return outside(field, "a tuple struct") };

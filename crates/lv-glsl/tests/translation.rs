@@ -47,9 +47,9 @@ fn only_what_is_reached_is_emitted_callees_first() {
 
 #[test]
 fn a_shader_names_constants_and_accessors() {
-    let glsl = program("").link("ADD SHARED store_values_class store_Shape atomic_or_operands").unwrap();
+    let glsl = program("").link("op_ADD store_values_class store_Shape atomic_or_operands").unwrap();
     assert!(glsl.contains("Shape_WORDS 2u") && glsl.contains("record_STORE(index, 1, value.blocks_)"));
-    assert!(glsl.contains("#define ADD op_ADD") && !glsl.contains("SHARED"));
+    assert!(glsl.contains("#define op_ADD") && !glsl.contains("SHARED"));
     assert!(glsl.contains("values_STORE(index, 4, value)") && glsl.contains("operands_ATOMIC(Or, "));
 }
 
@@ -95,6 +95,33 @@ fn subjects_and_indices_are_evaluated_once_and_in_order() {
         "fn g() -> u32 { 0 } fn f() -> Shape { Shape { blocks: g(), nodes: g() } }",
         &["(field_ = rules_g(), field_2 = rules_g(), Shape(field_2, field_))"],
     );
+}
+
+const NAMED: &str = "
+    #[repr(transparent)] struct Id(u32); index_type!(Id, \"v\");
+    #[repr(u32)] enum Kind { First, Second }
+    impl Kind { fn is_late(self) -> bool { self >= Self::Second } }
+    #[repr(transparent)] struct Marks(u32);
+    bitflags! { impl Marks: u32 { const LIVE = 1; const SEEN = 1 << 1; } }";
+
+#[test]
+fn indices_enums_and_flags_are_words() {
+    let emits = |source: &str, expected| assert_emits(&format!("{NAMED} {source}"), expected);
+    emits(
+        "fn f(a: Id, b: Id) -> u32 { (a + 1 - b).max(Id(2).0) }",
+        &["uint rules_f(uint a_, uint b_)", "- b_)"],
+    );
+    emits("fn f(a: Id) { for n in span(a, 3) { n.is_some(); } }", &["end_ += start_;", "id_is_some(n_)"]);
+    emits(
+        "fn f(k: Kind) -> u32 { if k.is_late() { k as u32 } else { 7 } }",
+        &["kind_Second 1u", "kind_is_late(k_)"],
+    );
+    emits(
+        "fn f(m: Marks) -> bool { (m - Marks::SEEN).contains(!Marks::LIVE) }",
+        &["marks_contains((m_ & ~marks_SEEN), marks_complement(marks_LIVE))"],
+    );
+    let mixed = program(&format!("{NAMED} fn f(a: Id, k: Kind) -> bool {{ a == k }}")).link("rules_f");
+    assert!(mixed.unwrap_err().to_string().contains("`Id` meets `Kind`"));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The snapshot file: round trips, and every kind of damage.
 
+use std::fs;
+use std::path::Path;
+
 use lv_ir::file::{FormatError, Snapshot, VERSION};
 use lv_ir::generate::Workload;
 use lv_ir::{Request, Stages};
@@ -12,6 +15,19 @@ fn snapshot() -> Snapshot {
 fn a_snapshot_comes_back_whole() {
     let empty = Snapshot { functions: Vec::new(), ..snapshot() };
     for snapshot in [snapshot(), empty] {
+        assert_eq!(Snapshot::decode(&snapshot.encode()), Ok(snapshot));
+    }
+}
+
+#[test]
+fn snapshots_of_format_1_are_migrated() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/487adee");
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let old: Vec<_> = paths.filter(|path| path.extension() == Some("lvsnap".as_ref())).collect();
+    assert_eq!(old.len(), 9);
+    for path in old {
+        let snapshot = Snapshot::load(&path).unwrap();
+        assert!(!snapshot.functions.is_empty());
         assert_eq!(Snapshot::decode(&snapshot.encode()), Ok(snapshot));
     }
 }

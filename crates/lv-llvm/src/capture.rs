@@ -11,8 +11,7 @@ mod raw;
 
 use std::collections::HashMap;
 
-use lv_ir::records::{Block, Edge, Node, block_traits, function_traits};
-use lv_ir::{Function, MAX_NODES, NONE};
+use lv_ir::{Block, BlockId, BlockTraits, Edge, Function, FunctionTraits, MAX_NODES, Node, NodeId, SlotId};
 
 use instructions::opcode;
 use nodes::Builder;
@@ -41,7 +40,7 @@ pub struct Capturer {
     order: order::BlockOrder,
     names: Names,
     /// By block: the row of its edges into the block whose PHIs are being read.
-    rows: Vec<u32>,
+    rows: Vec<SlotId>,
     cases: Vec<(u64, Edge, u32)>,
 }
 
@@ -77,14 +76,14 @@ impl Capturer {
         let blocks = || self.order.order.iter().map(|&position| &listing.blocks[position as usize]);
         let mut builder =
             Builder::new(&listing, blocks().skip(self.order.reached), &mut self.names, function, handles);
-        for (raw, b) in blocks().zip(0..) {
+        for (raw, b) in blocks().zip((0..).map(BlockId)) {
             add_block(&mut builder, raw, b, &self.order.index_of, &mut self.cases);
         }
         builder.function.index_edges();
         if builder.function.phis != 0 {
             self.rows.clear();
-            self.rows.resize(listing.blocks.len(), NONE);
-            for (raw, b) in blocks().zip(0..) {
+            self.rows.resize(listing.blocks.len(), SlotId::NONE);
+            for (raw, b) in blocks().zip((0..).map(BlockId)) {
                 add_rows(&mut builder, raw, b, &self.order.index_of, &mut self.rows);
             }
         }
@@ -95,27 +94,27 @@ impl Capturer {
     }
 }
 
-fn block_traits_of(raw: &RawBlock) -> u32 {
-    let bit = |flag, bit| if raw.flags & flag == 0 { 0 } else { bit };
+fn block_traits_of(raw: &RawBlock) -> BlockTraits {
+    let bit = |flag, bit| if raw.flags & flag == 0 { BlockTraits::empty() } else { bit };
     let [light, heavy] = [raw.weights[0].min(raw.weights[1]), raw.weights[0].max(raw.weights[1])];
     let predictable = u64::from(heavy) > 99 * u64::from(light);
-    bit(raw::block::ADDRESS_TAKEN, block_traits::ADDRESS_TAKEN)
-        | bit(raw::block::IS_PAD, block_traits::PAD)
-        | bit(raw::block::HAS_LOOP_ID, block_traits::LOOP_ID)
-        | bit(raw::block::HAS_OTHER_METADATA, block_traits::WEIGHTED)
-        | if predictable { block_traits::PREDICTABLE } else { 0 }
+    bit(raw::block::ADDRESS_TAKEN, BlockTraits::ADDRESS_TAKEN)
+        | bit(raw::block::IS_PAD, BlockTraits::PAD)
+        | bit(raw::block::HAS_LOOP_ID, BlockTraits::LOOP_ID)
+        | bit(raw::block::HAS_OTHER_METADATA, BlockTraits::WEIGHTED)
+        | if predictable { BlockTraits::PREDICTABLE } else { BlockTraits::empty() }
 }
 
 fn add_block(
     builder: &mut Builder,
     raw: &RawBlock,
-    b: u32,
+    b: BlockId,
     index_of: &[u32],
     cases: &mut Vec<(u64, Edge, u32)>,
 ) {
     let listing = builder.listing;
     let Some((last, body)) = listing.instructions_of(raw).split_last() else { return };
-    let first = builder.function.instructions();
+    let first = NodeId(builder.function.instructions());
     let phis_before = builder.function.phis;
     for instruction in body {
         builder.add_instruction(instruction, b);
@@ -127,13 +126,18 @@ fn add_block(
         first,
         phis: builder.function.phis - phis_before,
         terminator,
-        first_edge: builder.function.edges.len() as u32,
+        first_edge: builder.function.edges.end(),
         edges: successors.len() as u32,
         traits: block_traits_of(raw),
         ..Block::default()
     });
 
-    let edge_to = |number: u32| Edge { from: b, to: index_of[number as usize], row: 0, case: NONE };
+    let edge_to = |number: u32| Edge {
+        from: b,
+        to: BlockId(index_of[number as usize]),
+        row: SlotId(0),
+        case: NodeId::NONE,
+    };
     let plain = if last.opcode == opcode::SWITCH { &successors[..1] } else { successors };
     builder.function.edges.extend(plain.iter().map(|&number| edge_to(number)));
     builder.handles.successors.extend(0..plain.len() as u32);
@@ -153,26 +157,26 @@ fn add_block(
 }
 
 /// Turns the PHIs of block `b` into one row for each predecessor, in the order of the first PHI's entries.
-fn add_rows(builder: &mut Builder, raw: &RawBlock, b: usize, index_of: &[u32], rows: &mut [u32]) {
+fn add_rows(builder: &mut Builder, raw: &RawBlock, b: BlockId, index_of: &[u32], rows: &mut [SlotId]) {
     let (listing, block) = (builder.listing, builder.function.blocks[b]);
     if block.phis == 0 {
         return;
     }
-    let start = builder.function.operands.len() as u32;
+    let start = builder.function.operands.end();
     for (phi, column) in listing.instructions_of(raw).iter().zip(0..block.phis) {
         for entry in listing.operands_of(phi).chunks_exact(2) {
             let (value, row) = (builder.value(entry[0]), &mut rows[index_of[entry[1]] as usize]);
             let operands = &mut builder.function.operands;
-            if *row == NONE || *row < start {
-                *row = operands.len() as u32;
-                operands.resize(operands.len() + block.phis as usize, value);
+            if row.is_none() || *row < start {
+                *row = operands.end();
+                operands.extend(std::iter::repeat_n(value, block.phis as usize));
             }
-            operands[(*row + column) as usize] = value;
+            operands[*row + column] = value;
         }
     }
     let Function { edges, incoming, .. } = builder.function;
-    for &e in &incoming[block.first_incoming as usize..][..block.incoming as usize] {
-        edges[e as usize].row = rows[edges[e as usize].from as usize];
+    for &e in incoming.run(block.first_incoming, block.incoming) {
+        edges[e].row = rows[edges[e].from.0 as usize];
     }
 }
 
@@ -181,14 +185,14 @@ fn restrict(function: &mut Function, listing: &Listing, flags: u32) {
     // Tokens tie blocks together, as funclets, convergence regions and coroutines do.
     let has_tokens = flags & raw::instruction::IS_TOKEN != 0;
     if has_tokens || listing.flags & raw::function::IS_PRESPLIT_COROUTINE != 0 {
-        function.traits |= function_traits::FIXED_FLOW;
+        function.traits |= FunctionTraits::FIXED_FLOW;
     }
     if listing.flags & raw::function::IS_INSTRUMENTED != 0 || flags & raw::instruction::IS_UNSELECTABLE != 0 {
-        function.traits |= function_traits::KEEP_BRANCHES;
+        function.traits |= FunctionTraits::KEEP_BRANCHES;
     }
     if flags & (raw::instruction::IS_TOKEN | raw::instruction::IS_UNSELECTABLE) != 0 {
-        function.traits |= function_traits::REFUSES_POISON;
-        if function.blocks.iter().any(|block| block.traits & block_traits::ADDRESS_TAKEN != 0) {
+        function.traits |= FunctionTraits::REFUSES_POISON;
+        if function.blocks.iter().any(|block| block.traits.contains(BlockTraits::ADDRESS_TAKEN)) {
             function.keep_every_block();
         }
     }

@@ -16,7 +16,7 @@ use lv_cpu::threads;
 use lv_ir::{MAX_NODES, Rejection, Request, Stages};
 
 use crate::capture::Definition;
-use worker::{Harvest, Worker};
+use worker::{Results, Worker};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -74,19 +74,19 @@ struct Job<'a> {
 
 impl Job<'_> {
     /// Calls `task` with the index of each function, on as many threads as pay, and gathers their work.
-    fn share(&self, task: impl Fn(&mut Worker, usize) -> Result<(), Error> + Sync) -> Result<Harvest, Error> {
+    fn share(&self, task: impl Fn(&mut Worker, usize) -> Result<(), Error> + Sync) -> Result<Results, Error> {
         let sizes: Vec<_> = self.definitions.iter().map(|definition| definition.estimated_size()).collect();
         let most_threads = self.settings.threads.unwrap_or(usize::MAX);
         let is_timed = self.settings.trace != TraceFormat::Off || self.settings.trace_file.is_some();
         let start = Instant::now();
-        let harvests = threads::share_functions(&sizes, most_threads, |mut indices| {
+        let parts = threads::share_functions(&sizes, most_threads, |mut indices| {
             Worker::with(is_timed, |worker| (&mut indices).try_for_each(|index| task(worker, index)))
         });
-        Ok(Harvest::gather(harvests.into_iter().collect::<Result<_, _>>()?, start.elapsed()))
+        Ok(Results::gather(parts.into_iter().collect::<Result<_, _>>()?, start.elapsed()))
     }
 
     /// Takes each function from snapshot to script in one go, while it is in the cache.
-    fn stream(&self) -> Result<Harvest, Error> {
+    fn stream(&self) -> Result<Results, Error> {
         self.share(|worker, index| worker.process(index, self.definitions[index], &self.request))
     }
 }
@@ -119,7 +119,7 @@ pub unsafe fn run(
         definitions.iter().map(|definition| definition.instructions()).sum()
     })?;
     let mut statistics = Statistics::default();
-    let harvest = if settings.dump_dir.is_some() || settings.rewrite_limit.is_some() {
+    let results = if settings.dump_dir.is_some() || settings.rewrite_limit.is_some() {
         batch::run(&job, module, &mut statistics)?
     } else if on_vulkan {
         batch::run_in_waves(&job, module, &mut statistics)?
@@ -129,8 +129,8 @@ pub unsafe fn run(
     };
 
     let start = Instant::now();
-    let (mut changes, mut changed, mut made) = (Vec::with_capacity(harvest.ready.len()), 0, Vec::new());
-    for ready in harvest.ready {
+    let (mut changes, mut changed, mut made) = (Vec::with_capacity(results.ready.len()), 0, Vec::new());
+    for ready in results.ready {
         let function = definitions[ready.index].handle();
         // SAFETY: the script was written for this function, and other scripts change only other functions.
         unsafe { ready.script.run(function, &mut made) };
@@ -139,7 +139,7 @@ pub unsafe fn run(
     }
     let Statistics { cpu_calls, vulkan_calls, vulkan, warning, .. } = statistics;
     Ok(Outcome {
-        work: harvest.instructions,
+        work: results.instructions,
         changed,
         changes,
         device: if vulkan_calls == 0 { "cpu".to_owned() } else { vulkan.device.clone() },
@@ -149,9 +149,9 @@ pub unsafe fn run(
         bytes_up: vulkan.bytes_up,
         bytes_down: vulkan.bytes_down,
         device_ms: vulkan.device_ms(),
-        snapshot: harvest.times.snapshot,
-        solve: harvest.times.solve,
-        check: harvest.times.check,
+        snapshot: results.times.snapshot,
+        solve: results.times.solve,
+        check: results.times.check,
         apply: start.elapsed(),
         warning,
     })

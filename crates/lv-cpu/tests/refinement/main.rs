@@ -4,16 +4,18 @@
 mod program;
 
 use lv_cpu::Solver;
-use lv_ir::op;
+use lv_ir::Op;
 use lv_rules::integer::{evaluate_intrinsic, overflows};
 use program::{Program, compute, ones};
 
-fn comparisons() -> impl Iterator<Item = u32> + Clone {
-    op::EQ..=op::SLE
+fn comparisons() -> impl Iterator<Item = Op> + Clone {
+    Op::range(Op::Eq, Op::Sle)
 }
 
-fn arithmetic() -> impl Iterator<Item = u32> + Clone {
-    (op::ADD..=op::SREM).chain(op::UMIN..=op::SMAX).chain(op::UADD_SAT..=op::EXPECT)
+fn arithmetic() -> impl Iterator<Item = Op> + Clone {
+    Op::range(Op::Add, Op::Srem)
+        .chain(Op::range(Op::Umin, Op::Smax))
+        .chain(Op::range(Op::UaddSat, Op::Expect))
 }
 
 fn ranges(width: u32) -> impl Iterator<Item = (u64, u64)> + Clone {
@@ -55,7 +57,7 @@ fn one_operation_on_all_ranges() {
             let mut flagged = program.clone();
             probe(&mut program, result);
             rewrites += program.assert_refined(solver);
-            if matches!(operation, op::ADD | op::SUB) {
+            if matches!(operation, Op::Add | Op::Sub) {
                 let result = flagged.instruction(operation, true, width, &[x, y]);
                 probe(&mut flagged, result);
                 rewrites += flagged.assert_refined(solver);
@@ -91,11 +93,11 @@ fn casts_and_counts() {
     let steps = |from: u32| {
         let casts = pairs(1..=4, [true, false].into_iter()).filter(move |&(to, _)| to != from);
         let casts = casts.map(move |(to, other)| match (to < from, other) {
-            (true, no_wrap) => (op::TRUNC, no_wrap, to),
-            (false, signed) => (if signed { op::SEXT } else { op::ZEXT }, false, to),
+            (true, no_wrap) => (Op::Trunc, no_wrap, to),
+            (false, signed) => (if signed { Op::Sext } else { Op::Zext }, false, to),
         });
         casts
-            .chain([op::ABS, op::CTPOP, op::CTLZ, op::CTTZ, op::BITREVERSE].map(|count| (count, false, from)))
+            .chain([Op::Abs, Op::Ctpop, Op::Ctlz, Op::Cttz, Op::Bitreverse].map(|count| (count, false, from)))
     };
     for width in 1..=4 {
         for ((low, high), first) in pairs(ranges(width), steps(width).collect::<Vec<_>>().into_iter()) {
@@ -120,9 +122,9 @@ fn selects_and_undef() {
             let mut program = Program::default();
             let operands = [(1, test), (width, a), (width, b)]
                 .map(|(width, (low, high))| program.input(width, low, high));
-            let result = program.instruction(op::SELECT, false, width, &operands);
+            let result = program.instruction(Op::Select, false, width, &operands);
             if width > 1 {
-                program.instruction(op::TRUNC, false, 1, &[result]);
+                program.instruction(Op::Trunc, false, 1, &[result]);
             }
             probe(&mut program, result);
             rewrites += program.assert_refined(solver);
@@ -151,9 +153,9 @@ fn what_follows_from_an_assumption() {
                 if variant & 1 == 0 { program.binary(assumed, x, y) } else { program.binary(assumed, y, x) };
             if variant & 2 != 0 {
                 let truth = program.input(1, 1, 1);
-                condition = program.binary(op::XOR, condition, truth);
+                condition = program.binary(Op::Xor, condition, truth);
             }
-            program.instruction(op::ASSUME, false, 0, &[condition]);
+            program.instruction(Op::Assume, false, 0, &[condition]);
             for comparison in comparisons() {
                 program.binary(comparison, x, y);
                 program.binary(comparison, y, x);
@@ -173,25 +175,27 @@ fn intrinsics_on_edge_values_at_every_width() {
             [0, 1, 2, 3, 0x0123_4567_89AB_CDEF, 1 << (width / 2), half, half + 1, half + 2, all - 1, all];
         let values = values.map(|bits| bits & all).into_iter();
         for (a, b) in pairs(values.clone(), values.clone()) {
-            let operations =
-                (op::TRUNC..=op::EXPECT).filter(|&operation| operation != op::BSWAP || width % 16 == 0);
+            let operations = Op::range(Op::Trunc, Op::Expect)
+                .filter(|&operation| operation != Op::Bswap || width % 16 == 0);
             for (operation, c) in pairs(operations, values.clone()) {
                 let expected = compute(operation, width, [a, b, c]).map(|exact| exact as u64 & all);
                 assert_eq!(
                     Some(evaluate_intrinsic(operation, width, a, b, c) & all),
                     expected,
-                    "{operation} i{width} {a} {b} {c}"
+                    "{operation:?} i{width} {a} {b} {c}"
                 );
             }
-            let signed = |bits| compute(op::SEXT, width, [bits, 0, 0]).unwrap();
+            let signed = |bits| compute(Op::Sext, width, [bits, 0, 0]).unwrap();
             let kinds = [
-                (op::UADD_OVERFLOW, a.into(), b.into(), 0),
-                (op::SADD_OVERFLOW, signed(a), signed(b), signed(half + 1)),
+                (Op::UaddOverflow, a.into(), b.into(), 0),
+                (Op::SaddOverflow, signed(a), signed(b), signed(half + 1)),
             ];
             for (add, x, y, least) in kinds {
-                for (operation, exact) in (add..).zip([x + y, x - y, i128::saturating_mul(x, y)]) {
+                for (operation, exact) in
+                    Op::range(add, Op::SmulOverflow).zip([x + y, x - y, i128::saturating_mul(x, y)])
+                {
                     let fits = (least..=least + i128::from(all)).contains(&exact);
-                    assert_eq!(overflows(operation, width, a, b), !fits, "{operation} i{width} {a} {b}");
+                    assert_eq!(overflows(operation, width, a, b), !fits, "{operation:?} i{width} {a} {b}");
                 }
             }
         }

@@ -1,8 +1,9 @@
 //! Straight-line programs, an interpreter for them that knows poison, and the refinement check.
 
 use lv_cpu::Solver;
-use lv_ir::records::{Block, Node, Range, fate, traits};
-use lv_ir::{Checker, Function, NONE, Plan, Request, Stages, op};
+use lv_ir::{
+    Block, BlockId, Checker, Detail, Fate, Function, Node, NodeId, Op, Plan, Request, Stages, Traits, Type,
+};
 
 #[derive(Clone, Debug)]
 enum Item {
@@ -11,7 +12,7 @@ enum Item {
     Literal(u64),
     Undef,
     Instruction {
-        op: u32,
+        op: Op,
         no_wrap: bool,
         operands: Vec<usize>,
     },
@@ -30,52 +31,52 @@ pub fn ones(width: u32) -> u64 {
 }
 
 /// The LangRef's meaning of an operation on operands of `width` bits, before the result is cut to size.
-pub fn compute(operation: u32, width: u32, [a, b, c]: [u64; 3]) -> Option<i128> {
+pub fn compute(operation: Op, width: u32, [a, b, c]: [u64; 3]) -> Option<i128> {
     let signed = |bits: u64| i128::from(bits) << (128 - width) >> (128 - width);
     let (sa, sb, ua, ub) = (signed(a), signed(b), i128::from(a), i128::from(b));
     let (least, most) = (-(1 << (width - 1)), (1 << (width - 1)) - 1);
     let bit = |index: u32| a >> index & 1 == 1;
     let (both, turn) = (u128::from(a) << width | u128::from(b), c % u64::from(width));
     Some(match operation {
-        op::SHL | op::LSHR | op::ASHR if b >= u64::from(width) => return None,
-        op::ADD => ua + ub,
-        op::SUB => ua - ub,
-        op::MUL => ua.wrapping_mul(ub),
-        op::AND => ua & ub,
-        op::OR => ua | ub,
-        op::XOR => ua ^ ub,
-        op::SHL => ua << b,
-        op::LSHR => ua >> b,
-        op::ASHR => sa >> b,
-        op::UDIV => ua / ub,
-        op::SDIV => sa / sb,
-        op::UREM => ua % ub,
-        op::SREM => sa % sb,
-        op::EQ => (a == b).into(),
-        op::NE => (a != b).into(),
-        op::ULT => (a < b).into(),
-        op::ULE => (a <= b).into(),
-        op::SLT => (sa < sb).into(),
-        op::SLE => (sa <= sb).into(),
-        op::TRUNC | op::ZEXT | op::EXPECT => ua,
-        op::SEXT => sa,
-        op::UMIN => ua.min(ub),
-        op::UMAX => ua.max(ub),
-        op::SMIN => sa.min(sb),
-        op::SMAX => sa.max(sb),
-        op::ABS => sa.abs(),
-        op::CTPOP => (0..width).filter(|&index| bit(index)).count() as i128,
-        op::CTLZ => (0..width).rev().take_while(|&index| !bit(index)).count() as i128,
-        op::CTTZ => (0..width).take_while(|&index| !bit(index)).count() as i128,
-        op::BSWAP => (0..width / 8).fold(0, |swapped, byte| swapped << 8 | ua >> (8 * byte) & 0xff),
-        op::BITREVERSE => (0..width).fold(0, |reversed, index| reversed << 1 | i128::from(bit(index))),
-        op::FSHL => (both << turn >> width) as i128,
-        op::FSHR => (both >> turn) as i128,
-        op::UADD_SAT => (ua + ub).min(ones(width).into()),
-        op::USUB_SAT => (ua - ub).max(0),
-        op::SADD_SAT => (sa + sb).clamp(least, most),
-        op::SSUB_SAT => (sa - sb).clamp(least, most),
-        _ => panic!("no meaning for operation {operation}"),
+        Op::Shl | Op::Lshr | Op::Ashr if b >= u64::from(width) => return None,
+        Op::Add => ua + ub,
+        Op::Sub => ua - ub,
+        Op::Mul => ua.wrapping_mul(ub),
+        Op::And => ua & ub,
+        Op::Or => ua | ub,
+        Op::Xor => ua ^ ub,
+        Op::Shl => ua << b,
+        Op::Lshr => ua >> b,
+        Op::Ashr => sa >> b,
+        Op::Udiv => ua / ub,
+        Op::Sdiv => sa / sb,
+        Op::Urem => ua % ub,
+        Op::Srem => sa % sb,
+        Op::Eq => (a == b).into(),
+        Op::Ne => (a != b).into(),
+        Op::Ult => (a < b).into(),
+        Op::Ule => (a <= b).into(),
+        Op::Slt => (sa < sb).into(),
+        Op::Sle => (sa <= sb).into(),
+        Op::Trunc | Op::Zext | Op::Expect => ua,
+        Op::Sext => sa,
+        Op::Umin => ua.min(ub),
+        Op::Umax => ua.max(ub),
+        Op::Smin => sa.min(sb),
+        Op::Smax => sa.max(sb),
+        Op::Abs => sa.abs(),
+        Op::Ctpop => (0..width).filter(|&index| bit(index)).count() as i128,
+        Op::Ctlz => (0..width).rev().take_while(|&index| !bit(index)).count() as i128,
+        Op::Cttz => (0..width).take_while(|&index| !bit(index)).count() as i128,
+        Op::Bswap => (0..width / 8).fold(0, |swapped, byte| swapped << 8 | ua >> (8 * byte) & 0xff),
+        Op::Bitreverse => (0..width).fold(0, |reversed, index| reversed << 1 | i128::from(bit(index))),
+        Op::Fshl => (both << turn >> width) as i128,
+        Op::Fshr => (both >> turn) as i128,
+        Op::UaddSat => (ua + ub).min(ones(width).into()),
+        Op::UsubSat => (ua - ub).max(0),
+        Op::SaddSat => (sa + sb).clamp(least, most),
+        Op::SsubSat => (sa - sb).clamp(least, most),
+        _ => panic!("no meaning for operation {operation:?}"),
     })
 }
 
@@ -98,57 +99,60 @@ impl Program {
         self.0[value].1
     }
 
-    pub fn instruction(&mut self, op: u32, no_wrap: bool, width: u32, operands: &[usize]) -> usize {
+    pub fn instruction(&mut self, op: Op, no_wrap: bool, width: u32, operands: &[usize]) -> usize {
         self.add(Item::Instruction { op, no_wrap, operands: operands.to_vec() }, width)
     }
 
-    pub fn binary(&mut self, operation: u32, x: usize, y: usize) -> usize {
-        let width = if (op::EQ..=op::SLE).contains(&operation) { 1 } else { self.width(x) };
+    pub fn binary(&mut self, operation: Op, x: usize, y: usize) -> usize {
+        let width = if operation.is_comparison() { 1 } else { self.width(x) };
         self.instruction(operation, false, width, &[x, y])
     }
 
     /// The function, and each item's node.
-    fn build(&self) -> (Function, Vec<u32>) {
+    fn build(&self) -> (Function, Vec<NodeId>) {
         let is_instruction = |item: &Item| matches!(item, Item::Instruction { .. });
         let terminator = self.0.iter().filter(|(item, _)| is_instruction(item)).count() as u32;
         let mut next = [terminator + 3, 0];
         let mut number = |item| {
             let next = &mut next[usize::from(is_instruction(item))];
-            std::mem::replace(next, *next + 1)
+            NodeId(std::mem::replace(next, *next + 1))
         };
-        let numbers: Vec<u32> = self.0.iter().map(|(item, _)| number(item)).collect();
+        let numbers: Vec<NodeId> = self.0.iter().map(|(item, _)| number(item)).collect();
 
-        let mut function = Function { nodes: vec![Node::default(); self.0.len() + 3], ..Function::default() };
+        let mut function =
+            Function { nodes: vec![Node::default(); self.0.len() + 3].into(), ..Function::default() };
         let truths = [(Item::Literal(0), 1), (Item::Literal(1), 1)];
-        let all = truths.iter().zip(terminator + 1..).chain(self.0.iter().zip(numbers.iter().copied()));
+        let all = truths
+            .iter()
+            .zip((terminator + 1..).map(NodeId))
+            .chain(self.0.iter().zip(numbers.iter().copied()));
         for ((item, ty), number) in all {
-            let mut node =
-                Node { ty: *ty, block: NONE, range: function.ranges.len() as u32, ..Node::default() };
+            let mut node = Node { ty: Type(*ty), block: BlockId::NONE, ..Node::default() };
             match *item {
-                Item::Argument(low, high) => function.ranges.push(Range { low, high }),
+                Item::Argument(low, high) => node.detail = function.details.add(Detail::range(low, high)),
                 Item::Literal(bits) => {
-                    node.op = op::LITERAL;
-                    function.ranges.push(Range { low: bits, high: bits });
+                    node.op = Op::Literal;
+                    node.detail = function.details.add(Detail::range(bits, bits));
                 }
-                Item::Undef => (node.op, node.range) = (op::UNDEF, NONE),
+                Item::Undef => node.op = Op::Undef,
                 Item::Instruction { op, no_wrap, ref operands } => {
-                    let (first, count) = (function.operands.len() as u32, operands.len() as u32);
+                    let (first, count) = (function.operands.end(), operands.len() as u32);
                     node = Node {
                         op,
                         traits: traits_of(op, no_wrap),
                         first,
                         count,
-                        block: 0,
-                        range: NONE,
+                        block: BlockId::ENTRY,
                         ..node
                     };
                     function.operands.extend(operands.iter().map(|&operand| numbers[operand]));
-                    function.assumes += u32::from(op == op::ASSUME);
+                    function.assumes += u32::from(op == Op::Assume);
                 }
             }
-            function.nodes[number as usize] = node;
+            function.nodes[number] = node;
         }
-        function.nodes[terminator as usize] = Node { op: op::EXIT, range: NONE, ..Node::default() };
+        let terminator = NodeId(terminator);
+        function.nodes[terminator] = Node { op: Op::Exit, ..Node::default() };
         function.blocks.push(Block { terminator, ..Block::default() });
         (function, numbers)
     }
@@ -187,13 +191,12 @@ impl Program {
         function.validate().expect("a valid function");
         solver.solve(&function, &Request::new(Stages::FOLD | Stages::GVN), &mut plan);
         // A merge is sound only with its flags intersected, which is apply's work.
-        let edits: Vec<_> = plan.nodes.iter().filter(|edit| edit.fate != fate::MERGED).collect();
+        let edits: Vec<_> = plan.nodes.iter().filter(|edit| edit.fate != Fate::Merged).collect();
         if edits.is_empty() {
             return 0;
         }
         Checker::default().check(&function, &plan).expect("a plan that passes its check");
-        let item_of =
-            |node: u64| numbers.iter().position(|&number| u64::from(number) == node).expect("an item");
+        let item_of = |node: NodeId| numbers.iter().position(|&number| number == node).expect("an item");
         let undefs =
             self.0.iter().find(|(item, _)| matches!(item, Item::Undef)).map_or(0, |item| ones(item.1));
         for arguments in self.assignments() {
@@ -201,12 +204,12 @@ impl Program {
             for edit in &edits {
                 let allows = |run: &Result<Vec<Bits>, _>| {
                     let Ok(values) = run else { return true };
-                    let new = if edit.fate == fate::CONSTANT {
-                        Some(edit.with)
+                    let new = if edit.fate == Fate::Constant {
+                        Some(edit.bits)
                     } else {
                         values[item_of(edit.with)]
                     };
-                    values[item_of(edit.node.into())].is_none_or(|old| new == Some(old))
+                    values[item_of(edit.node)].is_none_or(|old| new == Some(old))
                 };
                 assert!(runs.iter().any(allows), "{edit:?} is wrong for {arguments:?} in {self:?}");
             }
@@ -215,45 +218,45 @@ impl Program {
     }
 }
 
-fn traits_of(operation: u32, no_wrap: bool) -> u32 {
-    const COMMUTING: [u32; 13] = [
-        op::ADD,
-        op::MUL,
-        op::AND,
-        op::OR,
-        op::XOR,
-        op::EQ,
-        op::NE,
-        op::UMIN,
-        op::UMAX,
-        op::SMIN,
-        op::SMAX,
-        op::UADD_SAT,
-        op::SADD_SAT,
+fn traits_of(operation: Op, no_wrap: bool) -> Traits {
+    const COMMUTING: [Op; 13] = [
+        Op::Add,
+        Op::Mul,
+        Op::And,
+        Op::Or,
+        Op::Xor,
+        Op::Eq,
+        Op::Ne,
+        Op::Umin,
+        Op::Umax,
+        Op::Smin,
+        Op::Smax,
+        Op::UaddSat,
+        Op::SaddSat,
     ];
-    let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
-    bit(operation != op::ASSUME, traits::MERGEABLE | traits::REMOVABLE)
-        | bit(COMMUTING.contains(&operation), traits::COMMUTES)
-        | bit(no_wrap, traits::NO_WRAP)
+    let bit = |holds: bool, bit: Traits| if holds { bit } else { Traits::empty() };
+    bit(operation != Op::Assume, Traits::MERGEABLE | Traits::REMOVABLE)
+        | bit(COMMUTING.contains(&operation), Traits::COMMUTES)
+        | bit(no_wrap, Traits::NO_WRAP)
 }
 
 fn execute(
-    operation: u32,
+    operation: Op,
     no_wrap: bool,
     from: u32,
     to: u32,
     [a, b, c]: [Bits; 3],
 ) -> Result<Bits, UndefinedBehaviour> {
-    let divides = (op::UDIV..=op::SREM).contains(&operation);
-    let may_overflow = matches!(operation, op::SDIV | op::SREM) && a.is_none_or(|a| a == 1 << (from - 1));
+    let divides = (Op::Udiv..=Op::Srem).contains(&operation);
+    let may_overflow = matches!(operation, Op::Sdiv | Op::Srem) && a.is_none_or(|a| a == 1 << (from - 1));
     if (divides && b.is_none_or(|b| b == 0 || (may_overflow && b == ones(from))))
-        || (operation == op::ASSUME && a != Some(1))
+        || (operation == Op::Assume && a != Some(1))
     {
         return Err(UndefinedBehaviour);
     }
     Ok(match (operation, a, b, c) {
-        (op::ASSUME, ..) => None,
-        (op::SELECT, Some(condition), ..) => {
+        (Op::Assume, ..) => None,
+        (Op::Select, Some(condition), ..) => {
             if condition == 1 {
                 b
             } else {

@@ -3,8 +3,10 @@
 //! The order keeps every handle valid until its last use: first what is added or redirected, then the
 //! instructions that are replaced or dead, and last the blocks. Each PHI is rebuilt once.
 
-use lv_ir::records::{BlockEdit, Edge, block_traits, fate, place, traits};
-use lv_ir::{NONE, Operand, Outcome, op};
+use lv_ir::{
+    BlockEdit, BlockId, BlockTraits, Detail, Edge, EdgeId, Fate, NodeId, Op, Operand, Outcome, Place, Table,
+    Traits,
+};
 
 use super::{Script, Source, Step};
 use crate::capture::{Handle, Handles};
@@ -15,11 +17,11 @@ pub struct Writer {
     steps: Vec<Step>,
     made: u32,
     /// By select: the `Make` step that gave it.
-    selects: Vec<u32>,
+    selects: Vec<Option<u32>>,
     /// By block: whether its predecessors change.
-    stale_phis: Vec<bool>,
+    stale_phis: Table<BlockId, bool>,
     /// Edges that changed their source, after that source.
-    adopted: Vec<(u32, u32)>,
+    adopted: Vec<(BlockId, EdgeId)>,
     edges: Vec<Edge>,
 }
 
@@ -59,37 +61,33 @@ impl Draft<'_> {
         self.writer.made - 1
     }
 
-    fn value(&self, n: u32) -> Handle {
-        self.handles.values[n as usize]
+    fn value(&self, n: NodeId) -> Handle {
+        self.handles.values[n.0 as usize]
     }
 
-    fn block(&self, b: u32) -> Handle {
-        self.handles.blocks[b as usize]
+    fn block(&self, b: BlockId) -> Handle {
+        self.handles.blocks[b.0 as usize]
     }
 
-    fn terminator(&self, b: u32) -> Handle {
-        self.value(self.outcome.function.blocks[b as usize].terminator)
+    fn terminator(&self, b: BlockId) -> Handle {
+        self.value(self.outcome.function.blocks[b].terminator)
     }
 
-    fn old_op(&self, b: u32) -> u32 {
-        let function = self.outcome.function;
-        function.nodes[function.blocks[b as usize].terminator as usize].op
+    fn old_op(&self, b: BlockId) -> Op {
+        self.outcome.function.terminator_of(b).op
     }
 
     /// The integer that the constant expression `n` equals. A plan takes the two for one value, and LLVM
     /// does not: neither as a case, nor as two entries of a PHI for one block.
-    fn integer_behind(&self, n: u32) -> Option<u64> {
+    fn integer_behind(&self, n: NodeId) -> Option<u64> {
         let function = self.outcome.function;
-        let node = Some(&function.nodes[n as usize]).filter(|node| node.op == op::FOREIGN)?;
-        function
-            .ranges
-            .get(node.range as usize)
-            .filter(|range| range.low == range.high)
-            .map(|range| range.low)
+        let node = Some(&function.nodes[n]).filter(|node| node.op == Op::Foreign)?;
+        let Detail { low, high, .. } = function.details[node.detail];
+        (low == high).then_some(low)
     }
 
     /// What stands for `v`. Only valid while no instruction has been erased, or `v` is the one to erase.
-    fn source(&mut self, v: u32) -> Source {
+    fn source(&mut self, v: NodeId) -> Source {
         Source::Made(match self.outcome.operand(v) {
             Operand::Node(n) if self.value(n) != 0 => match self.integer_behind(n) {
                 Some(bits) => self.make(Step::MakeConstant { like: self.value(n), bits }),
@@ -97,20 +95,20 @@ impl Draft<'_> {
             },
             Operand::Node(truth) => self.make(Step::MakeConstant {
                 like: 0,
-                bits: (truth - self.outcome.function.instructions()).into(),
+                bits: (truth.0 - self.outcome.function.instructions()).into(),
             }),
             Operand::Constant { like, bits } => {
                 self.make(Step::MakeConstant { like: self.value(like), bits })
             }
             Operand::Select(k) => match self.writer.selects[k as usize] {
                 // Only debug info and dead code name a select that was not needed.
-                NONE => self.make(Step::MakePoison { like: self.value(v) }),
-                made => made,
+                None => self.make(Step::MakePoison { like: self.value(v) }),
+                Some(made) => made,
             },
         })
     }
 
-    fn made(&mut self, v: u32) -> u32 {
+    fn made(&mut self, v: NodeId) -> u32 {
         match self.source(v) {
             Source::Made(index) => index,
             Source::Existing(handle) => self.make(Step::MakeAlias(handle)),
@@ -125,15 +123,16 @@ impl Draft<'_> {
         // A select may use one that was planned after it, through a PHI that has dissolved since.
         let selects = &outcome.plan.selects;
         self.writer.selects.clear();
-        self.writer.selects.resize(selects.len(), NONE);
-        let needed = || selects.iter().enumerate().filter(|(_, select)| select.after != NONE);
+        self.writer.selects.resize(selects.len(), None);
+        let needed = || selects.iter().enumerate().filter(|(_, select)| select.after.is_some());
         for (k, select) in needed() {
             let (before, branch) = (self.terminator(select.after), self.terminator(select.branch));
             self.writer.selects[k] =
-                self.make(Step::MakeSelect { like: self.value(select.phi), before, branch });
+                Some(self.make(Step::MakeSelect { like: self.value(select.phi), before, branch }));
         }
         for (k, select) in needed() {
-            self.push(Step::Focus(Source::Made(self.writer.selects[k])));
+            let made = self.source(outcome.function.nodes.end() + k as u32);
+            self.push(Step::Focus(made));
             for (v, index) in [select.condition, select.on_true, select.on_false].into_iter().zip(0..) {
                 let with = self.source(v);
                 self.push(Step::SetOperand { index, with });
@@ -143,13 +142,13 @@ impl Draft<'_> {
 
     fn set_uses(&mut self) {
         let function = self.outcome.function;
-        let instructions = &function.nodes[..function.instructions() as usize];
+        let instructions = function.nodes.run(NodeId(0), function.instructions());
         for edit in &self.outcome.plan.uses {
             let user = instructions.partition_point(|node| node.first <= edit.slot) - 1;
             let node = &instructions[user];
-            let index = (edit.slot - node.first) ^ u32::from(node.traits & traits::MIRRORED != 0);
+            let index = (edit.slot - node.first) ^ u32::from(node.traits.contains(Traits::MIRRORED));
             let with = self.source(edit.with);
-            self.focus(self.value(user as u32));
+            self.focus(self.value(NodeId(user as u32)));
             self.push(Step::SetOperand { index, with });
         }
     }
@@ -165,28 +164,24 @@ impl Draft<'_> {
             return;
         }
         let stale = &mut self.writer.stale_phis;
-        stale.clear();
-        stale.resize(function.blocks.len(), false);
-        for (old, new) in function.edges.iter().zip(outcome.edges()) {
+        stale.reset(function.blocks.count(), false);
+        for (old, new) in function.edges.iter().zip(outcome.edges().iter()) {
             if old != new || outcome.head(old.from) != old.from {
-                stale[old.to as usize] = true;
-                if new.to != NONE {
-                    stale[new.to as usize] = true;
+                stale[old.to] = true;
+                if new.to.is_some() {
+                    stale[new.to] = true;
                 }
             }
         }
-        for (block, b) in function.blocks.iter().zip(0..) {
-            if block.phis == 0
-                || !self.writer.stale_phis[b as usize]
-                || outcome.block(b).place != place::STAYS
-            {
+        for (block, b) in function.blocks.iter().zip(function.blocks.ids()) {
+            if block.phis == 0 || !self.writer.stale_phis[b] || outcome.block(b).place != Place::Stays {
                 continue;
             }
             // Rows are in the order of the old entries, so those that remain keep theirs.
             self.writer.edges.clear();
             self.writer.edges.extend(outcome.incoming(b));
             self.writer.edges.sort_unstable_by_key(|edge| (edge.row, edge.from));
-            for column in (0..block.phis).filter(|column| outcome.fate(block.first + column) == fate::KEEP) {
+            for column in (0..block.phis).filter(|&column| outcome.fate(block.first + column) == Fate::Keep) {
                 self.focus(self.value(block.first + column));
                 let count = self.writer.edges.len() as u32;
                 for index in 0..count {
@@ -203,30 +198,28 @@ impl Draft<'_> {
 
     /// Whether the plan gives the exit `edit` a new terminator.
     fn is_rebuilt(&self, edit: &BlockEdit) -> bool {
-        edit.op != self.old_op(edit.block) || edit.condition != NONE
+        edit.op != self.old_op(edit.block) || edit.condition.is_some()
     }
 
     /// Ends the chain of `head` with a new jump or switch in place of the terminator of `exit`.
-    fn rebuild_terminator(&mut self, head: u32, exit: &BlockEdit) {
+    fn rebuild_terminator(&mut self, head: BlockId, exit: &BlockEdit) {
         let outcome = self.outcome;
         let mut last = head;
-        while outcome.block(last).next != NONE {
+        while outcome.block(last).next.is_some() {
             last = outcome.block(last).next;
         }
         let Writer { edges, adopted, .. } = &mut *self.writer;
         let adopted = &adopted[adopted.partition_point(|&(from, _)| from < exit.block)..];
-        let adopted = adopted.iter().take_while(|&&(from, _)| from == exit.block).map(|&(_, e)| e as usize);
-        let all = adopted
-            .chain(outcome.function.blocks[exit.block as usize].outgoing())
-            .map(|e| outcome.edges()[e]);
+        let adopted = adopted.iter().take_while(|&&(from, _)| from == exit.block).map(|&(_, e)| e);
+        let all = adopted.chain(outcome.function.blocks[exit.block].outgoing()).map(|e| outcome.edges()[e]);
         edges.clear();
-        edges.extend(all.filter(|edge| edge.to != NONE && edge.from == exit.block));
+        edges.extend(all.filter(|edge| edge.to.is_some() && edge.from == exit.block));
 
         let block = self.block(last);
-        if exit.op == op::JUMP {
+        if exit.op == Op::Jump {
             return self.push(Step::AppendJump { block, to: self.block(self.writer.edges[0].to) });
         }
-        let default = self.writer.edges.iter().position(|edge| edge.case == NONE).unwrap_or_default();
+        let default = self.writer.edges.iter().position(|edge| edge.case.is_none()).unwrap_or_default();
         let (default, condition) = (self.writer.edges.remove(default), self.made(exit.condition));
         self.push(Step::AppendSwitch { block, condition, default: self.block(default.to) });
         for index in 0..self.writer.edges.len() {
@@ -240,22 +233,22 @@ impl Draft<'_> {
         let outcome = self.outcome;
         let (function, plan) = (outcome.function, outcome.plan);
         self.writer.adopted.clear();
-        for edit in plan.edges.iter().filter(|edit| edit.becomes.to != NONE) {
-            let (old, new) = (&function.edges[edit.edge as usize], &edit.becomes);
+        for edit in plan.edges.iter().filter(|edit| edit.becomes.to.is_some()) {
+            let (old, new) = (&function.edges[edit.edge], &edit.becomes);
             if old.from != new.from {
                 self.writer.adopted.push((new.from, edit.edge));
             } else if old.to != new.to && !self.is_rebuilt(outcome.block(new.from)) {
                 self.focus(self.terminator(new.from));
-                let index = self.handles.successors[edit.edge as usize];
+                let index = self.handles.successors[edit.edge.0 as usize];
                 self.push(Step::SetSuccessor { index, to: self.block(new.to) });
             }
         }
         self.writer.adopted.sort_unstable();
-        for head in plan.blocks.iter().filter(|edit| edit.place == place::STAYS) {
+        for head in plan.blocks.iter().filter(|edit| edit.place == Place::Stays) {
             let exit = outcome.block(head.exit);
-            let had_loop_id = function.blocks[head.exit as usize].traits & block_traits::LOOP_ID != 0;
+            let had_loop_id = function.blocks[head.exit].traits.contains(BlockTraits::LOOP_ID);
             let is_rebuilt = self.is_rebuilt(exit);
-            let loop_id = if had_loop_id && !is_rebuilt { head.exit } else { NONE };
+            let loop_id = if had_loop_id && !is_rebuilt { head.exit } else { BlockId::NONE };
             if is_rebuilt || exit.loop_id != loop_id {
                 self.focus(self.terminator(head.exit));
             }
@@ -264,7 +257,7 @@ impl Draft<'_> {
             }
             if exit.loop_id != loop_id {
                 self.push(Step::CopyLoopId {
-                    from: if exit.loop_id == NONE { 0 } else { self.terminator(exit.loop_id) },
+                    from: if exit.loop_id.is_none() { 0 } else { self.terminator(exit.loop_id) },
                 });
             }
         }
@@ -272,16 +265,16 @@ impl Draft<'_> {
 
     fn erase_instructions(&mut self) {
         let edits = &self.outcome.plan.nodes;
-        for edit in edits.iter().filter(|edit| edit.fate != fate::DEAD) {
+        for edit in edits.iter().filter(|edit| edit.fate != Fate::Dead) {
             let instruction = self.value(edit.node);
             let step = match edit.fate {
-                fate::MERGED => Step::Merge { follower: instruction, leader: self.value(edit.with as u32) },
+                Fate::Merged => Step::Merge { follower: instruction, leader: self.value(edit.with) },
                 _ => Step::Replace { instruction, with: self.source(edit.node) },
             };
             self.push(step);
         }
         // Users first, so that debug info can be salvaged through a whole dead expression.
-        for edit in edits.iter().rev().filter(|edit| edit.fate == fate::DEAD) {
+        for edit in edits.iter().rev().filter(|edit| edit.fate == Fate::Dead) {
             self.push(Step::EraseDead { instruction: self.value(edit.node) });
         }
     }
@@ -289,9 +282,9 @@ impl Draft<'_> {
     fn merge_and_erase_blocks(&mut self) {
         let outcome = self.outcome;
         let edits = &outcome.plan.blocks;
-        for head in edits.iter().filter(|edit| edit.place == place::STAYS) {
+        for head in edits.iter().filter(|edit| edit.place == Place::Stays) {
             let members = || {
-                let next = |edit: &&BlockEdit| (edit.next != NONE).then(|| outcome.block(edit.next));
+                let next = |edit: &&BlockEdit| edit.next.is_some().then(|| outcome.block(edit.next));
                 std::iter::successors(Some(head), next)
             };
             for member in members().skip(1) {
@@ -303,7 +296,7 @@ impl Draft<'_> {
             let keeps_exit = !self.is_rebuilt(outcome.block(head.exit));
             for member in members().filter(|member| !(keeps_exit && member.block == head.exit)) {
                 let terminator = self.terminator(member.block);
-                let is_invoke = self.old_op(member.block) == op::INVOKE;
+                let is_invoke = self.old_op(member.block) == Op::Invoke;
                 self.push(if is_invoke {
                     Step::InvokeToCall { invoke: terminator }
                 } else {
@@ -314,7 +307,7 @@ impl Draft<'_> {
         for edit in edits.iter().filter(|edit| !outcome.survives(edit.block)) {
             self.push(Step::ReleaseBlock { block: self.block(edit.block) });
         }
-        for edit in edits.iter().filter(|edit| edit.place != place::STAYS) {
+        for edit in edits.iter().filter(|edit| edit.place != Place::Stays) {
             self.push(Step::EraseBlock { block: self.block(edit.block) });
         }
     }

@@ -2,48 +2,48 @@
 
 use std::sync::OnceLock;
 
-use lv_ir::op;
-use lv_ir::records::traits;
+use lv_ir::{Op, Traits};
 
+use super::instructions::only_if;
 use super::raw::{Handle, Promise, RawInstruction, call, instruction, intrinsic_id};
 
 /// The intrinsics that the solver knows, and whether their first two operands commute.
-const INTRINSICS: [(&str, u32, bool); 30] = [
-    ("llvm.umin", op::UMIN, true),
-    ("llvm.umax", op::UMAX, true),
-    ("llvm.smin", op::SMIN, true),
-    ("llvm.smax", op::SMAX, true),
-    ("llvm.abs", op::ABS, false),
-    ("llvm.ctpop", op::CTPOP, false),
-    ("llvm.ctlz", op::CTLZ, false),
-    ("llvm.cttz", op::CTTZ, false),
-    ("llvm.bswap", op::BSWAP, false),
-    ("llvm.bitreverse", op::BITREVERSE, false),
-    ("llvm.fshl", op::FSHL, false),
-    ("llvm.fshr", op::FSHR, false),
-    ("llvm.uadd.sat", op::UADD_SAT, true),
-    ("llvm.usub.sat", op::USUB_SAT, false),
-    ("llvm.sadd.sat", op::SADD_SAT, true),
-    ("llvm.ssub.sat", op::SSUB_SAT, false),
-    ("llvm.expect", op::EXPECT, false),
-    ("llvm.is.constant", op::IS_CONSTANT, false),
-    ("llvm.uadd.with.overflow", op::UADD_OVERFLOW, true),
-    ("llvm.usub.with.overflow", op::USUB_OVERFLOW, false),
-    ("llvm.umul.with.overflow", op::UMUL_OVERFLOW, true),
-    ("llvm.sadd.with.overflow", op::SADD_OVERFLOW, true),
-    ("llvm.ssub.with.overflow", op::SSUB_OVERFLOW, false),
-    ("llvm.smul.with.overflow", op::SMUL_OVERFLOW, true),
-    ("llvm.memcpy", op::FILL, false),
-    ("llvm.memmove", op::FILL, false),
-    ("llvm.memset", op::FILL, false),
-    ("llvm.assume", op::ASSUME, false),
-    ("llvm.lifetime.start", op::LIFETIME, false),
-    ("llvm.lifetime.end", op::LIFETIME, false),
+const INTRINSICS: [(&str, Op, bool); 30] = [
+    ("llvm.umin", Op::Umin, true),
+    ("llvm.umax", Op::Umax, true),
+    ("llvm.smin", Op::Smin, true),
+    ("llvm.smax", Op::Smax, true),
+    ("llvm.abs", Op::Abs, false),
+    ("llvm.ctpop", Op::Ctpop, false),
+    ("llvm.ctlz", Op::Ctlz, false),
+    ("llvm.cttz", Op::Cttz, false),
+    ("llvm.bswap", Op::Bswap, false),
+    ("llvm.bitreverse", Op::Bitreverse, false),
+    ("llvm.fshl", Op::Fshl, false),
+    ("llvm.fshr", Op::Fshr, false),
+    ("llvm.uadd.sat", Op::UaddSat, true),
+    ("llvm.usub.sat", Op::UsubSat, false),
+    ("llvm.sadd.sat", Op::SaddSat, true),
+    ("llvm.ssub.sat", Op::SsubSat, false),
+    ("llvm.expect", Op::Expect, false),
+    ("llvm.is.constant", Op::IsConstant, false),
+    ("llvm.uadd.with.overflow", Op::UaddOverflow, true),
+    ("llvm.usub.with.overflow", Op::UsubOverflow, false),
+    ("llvm.umul.with.overflow", Op::UmulOverflow, true),
+    ("llvm.sadd.with.overflow", Op::SaddOverflow, true),
+    ("llvm.ssub.with.overflow", Op::SsubOverflow, false),
+    ("llvm.smul.with.overflow", Op::SmulOverflow, true),
+    ("llvm.memcpy", Op::Fill, false),
+    ("llvm.memmove", Op::Fill, false),
+    ("llvm.memset", Op::Fill, false),
+    ("llvm.assume", Op::Assume, false),
+    ("llvm.lifetime.start", Op::Lifetime, false),
+    ("llvm.lifetime.end", Op::Lifetime, false),
 ];
 
 /// The operation of the intrinsic `id`, and whether it commutes.
-fn intrinsic(id: u32) -> Option<(u32, bool)> {
-    static KNOWN: OnceLock<Vec<(u32, u32, bool)>> = OnceLock::new();
+fn intrinsic(id: u32) -> Option<(Op, bool)> {
+    static KNOWN: OnceLock<Vec<(u32, Op, bool)>> = OnceLock::new();
     let known = KNOWN.get_or_init(|| {
         INTRINSICS
             .iter()
@@ -56,8 +56,8 @@ fn intrinsic(id: u32) -> Option<(u32, bool)> {
 /// What all calls with one callee and one attribute list have in common.
 #[derive(Clone, Copy, Default)]
 pub struct CallKind {
-    pub op: u32,
-    pub traits: u32,
+    pub op: Op,
+    pub traits: Traits,
     pub promised: Promise,
     /// What two such calls must share besides their operands: the attributes, if they cannot be
     /// intersected, and else the function type.
@@ -74,22 +74,22 @@ unsafe fn examine(raw: &RawInstruction) -> CallKind {
         && !has(call::HAS_HIDDEN_EFFECT);
     let known = (facts.intrinsic != 0 && is_plain).then(|| intrinsic(facts.intrinsic)).flatten();
     // `llvm.is.constant` is convergent only to keep it from being copied.
-    let is_tied = has(call::IS_TIED_TO_ITS_PLACE) && known.is_none_or(|known| known.0 != op::IS_CONSTANT);
+    let is_tied = has(call::IS_TIED_TO_ITS_PLACE) && known.is_none_or(|known| known.0 != Op::IsConstant);
     let is_pure = is_plain
         && raw.type_kind != 0
         && !has(call::TOUCHES_MEMORY)
         && !is_tied
         && !(raw.has(instruction::IS_INDIRECT) && has(call::HAS_RIGID_ATTRIBUTE));
     let is_harmless = is_plain && !has(call::WRITES_MEMORY) && has(call::WILL_RETURN) && has(call::NO_UNWIND);
-    let known = known.filter(|&(operation, _)| operation >= op::LIFETIME || (is_pure && is_harmless));
-    let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
+    let known = known.filter(|&(operation, _)| operation >= Op::Lifetime || (is_pure && is_harmless));
+
     CallKind {
-        op: known.map_or(op::OTHER, |known| known.0),
-        traits: bit(is_pure, traits::MERGEABLE)
-            | bit(is_harmless, traits::REMOVABLE)
-            | bit(known.is_some_and(|known| known.1), traits::COMMUTES)
-            | bit(has(call::WRITES_VISIBLE_MEMORY | call::HAS_HIDDEN_EFFECT), traits::CLOBBERS)
-            | bit(has(call::NO_UNWIND), traits::CANNOT_UNWIND),
+        op: known.map_or(Op::Other, |known| known.0),
+        traits: only_if(is_pure, Traits::MERGEABLE)
+            | only_if(is_harmless, Traits::REMOVABLE)
+            | only_if(known.is_some_and(|known| known.1), Traits::COMMUTES)
+            | only_if(has(call::WRITES_VISIBLE_MEMORY | call::HAS_HIDDEN_EFFECT), Traits::CLOBBERS)
+            | only_if(has(call::NO_UNWIND), Traits::CANNOT_UNWIND),
         promised: facts.promised,
         key: if has(call::HAS_RIGID_ATTRIBUTE) { raw.key } else { function_type },
     }

@@ -1,12 +1,7 @@
 //! Decides what each instruction is to the solver. Whatever is not named here stays as it is.
 
 use llvm_sys::{LLVMIntPredicate, LLVMOpcode};
-use lv_ir::op;
-use lv_ir::records::traits::{
-    ANNOTATED, CHEAP, CLOBBERS, COMMUTES, FIXED_OFFSET, FLAGGED, MERGEABLE, MIRRORED, NO_WRAP, PURE,
-    REMOVABLE,
-};
-use lv_ir::records::ty;
+use lv_ir::{Op, Traits, Type};
 
 use super::raw::{RawInstruction, instruction};
 
@@ -37,84 +32,95 @@ pub mod opcode {
     pub const BRANCH: u32 = 2;
 }
 
-/// An instruction's operation, traits and detail.
+/// An instruction's operation, traits and key.
 #[derive(Clone, Copy)]
 pub struct Meaning {
-    pub op: u32,
-    pub traits: u32,
-    pub detail: u32,
+    pub op: Op,
+    pub traits: Traits,
+    pub key: u32,
 }
 
-fn integer_comparison(predicate: u32) -> (u32, u32) {
-    const FROM_EQUAL: [(u32, u32); 10] = [
-        (op::EQ, COMMUTES),
-        (op::NE, COMMUTES),
-        (op::ULT, MIRRORED),
-        (op::ULE, MIRRORED),
-        (op::ULT, 0),
-        (op::ULE, 0),
-        (op::SLT, MIRRORED),
-        (op::SLE, MIRRORED),
-        (op::SLT, 0),
-        (op::SLE, 0),
+const OPAQUE: Traits = Traits::empty();
+
+#[inline]
+pub fn only_if<T: Default>(holds: bool, flags: T) -> T {
+    if holds { flags } else { T::default() }
+}
+
+fn integer_comparison(predicate: u32) -> (Op, Traits) {
+    const FROM_EQUAL: [(Op, Traits); 10] = [
+        (Op::Eq, Traits::COMMUTES),
+        (Op::Ne, Traits::COMMUTES),
+        (Op::Ult, Traits::MIRRORED),
+        (Op::Ule, Traits::MIRRORED),
+        (Op::Ult, OPAQUE),
+        (Op::Ule, OPAQUE),
+        (Op::Slt, Traits::MIRRORED),
+        (Op::Sle, Traits::MIRRORED),
+        (Op::Slt, OPAQUE),
+        (Op::Sle, OPAQUE),
     ];
     FROM_EQUAL[(predicate - LLVMIntPredicate::LLVMIntEQ as u32) as usize]
 }
 
 /// A floating-point predicate is a set of outcomes, with one bit for greater and one for less.
-fn float_comparison(predicate: u32) -> (u32, u32) {
+fn float_comparison(predicate: u32) -> (u32, Traits) {
     const GREATER: u32 = 2;
     const LESS: u32 = 4;
     match predicate & (GREATER | LESS) {
-        GREATER => (predicate ^ (GREATER | LESS), MIRRORED),
-        LESS => (predicate, 0),
-        _ => (predicate, COMMUTES),
+        GREATER => (predicate ^ (GREATER | LESS), Traits::MIRRORED),
+        LESS => (predicate, OPAQUE),
+        _ => (predicate, Traits::COMMUTES),
     }
 }
 
-/// The operation, the further traits and the detail of a pure instruction.
+/// The operation, the further traits and the key of a pure instruction.
 #[inline]
-fn pure(raw: &RawInstruction) -> Option<(u32, u32, u32)> {
-    let other = |traits| (op::OTHER, traits, raw.opcode);
-    let modelled = |holds: bool, op| if holds { (op, CHEAP, 0) } else { other(0) };
+fn pure(raw: &RawInstruction) -> Option<(Op, Traits, u32)> {
+    let other = |traits| (Op::Other, traits, raw.opcode);
+    let modelled = |holds: bool, op| if holds { (op, Traits::CHEAP, 0) } else { other(OPAQUE) };
     Some(match raw.opcode {
-        opcode::GEP => (op::GEP, CHEAP | if raw.has(instruction::HAS_OFFSET) { FIXED_OFFSET } else { 0 }, 0),
+        opcode::GEP => {
+            (Op::Gep, Traits::CHEAP | only_if(raw.has(instruction::HAS_OFFSET), Traits::FIXED_OFFSET), 0)
+        }
         opcode::ICMP => {
             let (op, traits) = integer_comparison(raw.detail);
-            (op, traits | CHEAP, 0)
+            (op, traits | Traits::CHEAP, 0)
         }
-        opcode::ADD => (op::ADD, CHEAP | COMMUTES, 0),
-        opcode::SUB => (op::SUB, CHEAP, 0),
-        opcode::MUL => (op::MUL, CHEAP | COMMUTES, 0),
-        opcode::AND => (op::AND, CHEAP | COMMUTES, 0),
-        opcode::OR => (op::OR, CHEAP | COMMUTES, 0),
-        opcode::XOR => (op::XOR, CHEAP | COMMUTES, 0),
-        opcode::SHL => (op::SHL, CHEAP, 0),
-        opcode::LSHR => (op::LSHR, CHEAP, 0),
-        opcode::ASHR => (op::ASHR, CHEAP, 0),
-        opcode::UDIV => (op::UDIV, 0, 0),
-        opcode::SDIV => (op::SDIV, 0, 0),
-        opcode::UREM => (op::UREM, 0, 0),
-        opcode::SREM => (op::SREM, 0, 0),
-        opcode::TRUNC => (op::TRUNC, CHEAP, 0),
-        opcode::ZEXT => (op::ZEXT, CHEAP, 0),
-        opcode::SEXT => (op::SEXT, CHEAP, 0),
-        opcode::SELECT => (op::SELECT, CHEAP, 0),
-        opcode::BITCAST => (op::BITCAST, CHEAP, 0),
-        opcode::PTR_TO_INT => modelled(raw.has(instruction::KEEPS_EVERY_BIT), op::PTR_TO_INT),
-        opcode::INT_TO_PTR => modelled(raw.has(instruction::KEEPS_EVERY_BIT), op::INT_TO_PTR),
-        opcode::EXTRACT_VALUE | opcode::INSERT_VALUE if raw.has(instruction::HAS_INDEX_PATH) => other(0),
-        opcode::EXTRACT_VALUE => (op::EXTRACT, CHEAP, raw.detail),
-        opcode::INSERT_VALUE => (op::INSERT, CHEAP, raw.detail),
+        opcode::ADD => (Op::Add, Traits::CHEAP | Traits::COMMUTES, 0),
+        opcode::SUB => (Op::Sub, Traits::CHEAP, 0),
+        opcode::MUL => (Op::Mul, Traits::CHEAP | Traits::COMMUTES, 0),
+        opcode::AND => (Op::And, Traits::CHEAP | Traits::COMMUTES, 0),
+        opcode::OR => (Op::Or, Traits::CHEAP | Traits::COMMUTES, 0),
+        opcode::XOR => (Op::Xor, Traits::CHEAP | Traits::COMMUTES, 0),
+        opcode::SHL => (Op::Shl, Traits::CHEAP, 0),
+        opcode::LSHR => (Op::Lshr, Traits::CHEAP, 0),
+        opcode::ASHR => (Op::Ashr, Traits::CHEAP, 0),
+        opcode::UDIV => (Op::Udiv, OPAQUE, 0),
+        opcode::SDIV => (Op::Sdiv, OPAQUE, 0),
+        opcode::UREM => (Op::Urem, OPAQUE, 0),
+        opcode::SREM => (Op::Srem, OPAQUE, 0),
+        opcode::TRUNC => (Op::Trunc, Traits::CHEAP, 0),
+        opcode::ZEXT => (Op::Zext, Traits::CHEAP, 0),
+        opcode::SEXT => (Op::Sext, Traits::CHEAP, 0),
+        opcode::SELECT => (Op::Select, Traits::CHEAP, 0),
+        opcode::BITCAST => (Op::Bitcast, Traits::CHEAP, 0),
+        opcode::PTR_TO_INT => modelled(raw.has(instruction::KEEPS_EVERY_BIT), Op::PtrToInt),
+        opcode::INT_TO_PTR => modelled(raw.has(instruction::KEEPS_EVERY_BIT), Op::IntToPtr),
+        opcode::EXTRACT_VALUE | opcode::INSERT_VALUE if raw.has(instruction::HAS_INDEX_PATH) => other(OPAQUE),
+        opcode::EXTRACT_VALUE => (Op::Extract, Traits::CHEAP, raw.detail),
+        opcode::INSERT_VALUE => (Op::Insert, Traits::CHEAP, raw.detail),
         opcode::FCMP => {
             let (predicate, traits) = float_comparison(raw.detail);
-            (op::OTHER, traits, raw.opcode | predicate << 8)
+            (Op::Other, traits, raw.opcode | predicate << 8)
         }
-        opcode::FADD | opcode::FMUL => other(COMMUTES),
-        opcode::FNEG | opcode::FSUB | opcode::FDIV | opcode::FREM => other(0),
-        opcode::FP_TO_UI | opcode::FP_TO_SI | opcode::UI_TO_FP | opcode::SI_TO_FP => other(0),
-        opcode::FP_TRUNC | opcode::FP_EXT | opcode::ADDRESS_SPACE_CAST | opcode::PTR_TO_ADDRESS => other(0),
-        opcode::EXTRACT_ELEMENT | opcode::INSERT_ELEMENT | opcode::SHUFFLE => other(0),
+        opcode::FADD | opcode::FMUL => other(Traits::COMMUTES),
+        opcode::FNEG | opcode::FSUB | opcode::FDIV | opcode::FREM => other(OPAQUE),
+        opcode::FP_TO_UI | opcode::FP_TO_SI | opcode::UI_TO_FP | opcode::SI_TO_FP => other(OPAQUE),
+        opcode::FP_TRUNC | opcode::FP_EXT | opcode::ADDRESS_SPACE_CAST | opcode::PTR_TO_ADDRESS => {
+            other(OPAQUE)
+        }
+        opcode::EXTRACT_ELEMENT | opcode::INSERT_ELEMENT | opcode::SHUFFLE => other(OPAQUE),
         _ => return None,
     })
 }
@@ -122,25 +128,27 @@ fn pure(raw: &RawInstruction) -> Option<(u32, u32, u32)> {
 /// The meaning of an instruction that is no call and no terminator.
 #[inline]
 pub fn meaning(raw: &RawInstruction, null_is_valid: bool) -> Meaning {
-    let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
-    if let Some((op, traits, detail)) = pure(raw) {
-        let no_wrap = raw.has(instruction::NO_UNSIGNED_WRAP | bit(!null_is_valid, instruction::IN_BOUNDS));
-        let is_scalar = raw.type_kind < ty::FIRST_OTHER || op == op::INSERT;
-        let traits = traits & !bit(!is_scalar, CHEAP)
-            | (PURE | MERGEABLE | REMOVABLE)
-            | bit(raw.has(instruction::HAS_FLAGS), FLAGGED)
-            | bit(raw.has(instruction::HAS_METADATA), ANNOTATED)
-            | bit(no_wrap, NO_WRAP);
-        return Meaning { op, traits, detail };
+    if let Some((op, traits, key)) = pure(raw) {
+        let no_wrap =
+            raw.has(instruction::NO_UNSIGNED_WRAP | only_if(!null_is_valid, instruction::IN_BOUNDS));
+        let is_scalar = raw.type_kind < Type::FIRST_OTHER.0 || op == Op::Insert;
+        let traits = traits & !only_if(!is_scalar, Traits::CHEAP)
+            | (Traits::PURE | Traits::MERGEABLE | Traits::REMOVABLE)
+            | only_if(raw.has(instruction::HAS_FLAGS), Traits::FLAGGED)
+            | only_if(raw.has(instruction::HAS_METADATA), Traits::ANNOTATED)
+            | only_if(no_wrap, Traits::NO_WRAP);
+        return Meaning { op, traits, key };
     }
-    let (op, traits, detail) = match raw.opcode {
-        opcode::LOAD if raw.has(instruction::IS_SIMPLE) => (op::LOAD, MERGEABLE | REMOVABLE, raw.detail),
-        opcode::STORE if raw.has(instruction::IS_SIMPLE) => (op::STORE, CLOBBERS, raw.detail),
-        opcode::PHI => (op::PHI, MERGEABLE | REMOVABLE, 0),
-        opcode::ALLOCA => (op::ALLOCA, REMOVABLE, raw.detail),
-        opcode::FREEZE => (op::FREEZE, REMOVABLE | CHEAP, 0),
-        opcode::LANDING_PAD => (op::OTHER, 0, 0),
-        _ => (op::OTHER, CLOBBERS, 0),
+    let (op, traits, key) = match raw.opcode {
+        opcode::LOAD if raw.has(instruction::IS_SIMPLE) => {
+            (Op::Load, Traits::MERGEABLE | Traits::REMOVABLE, raw.detail)
+        }
+        opcode::STORE if raw.has(instruction::IS_SIMPLE) => (Op::Store, Traits::CLOBBERS, raw.detail),
+        opcode::PHI => (Op::Phi, Traits::MERGEABLE | Traits::REMOVABLE, 0),
+        opcode::ALLOCA => (Op::Alloca, Traits::REMOVABLE, 0),
+        opcode::FREEZE => (Op::Freeze, Traits::REMOVABLE | Traits::CHEAP, 0),
+        opcode::LANDING_PAD => (Op::Other, OPAQUE, 0),
+        _ => (Op::Other, Traits::CLOBBERS, 0),
     };
-    Meaning { op, traits, detail }
+    Meaning { op, traits, key }
 }

@@ -1,18 +1,16 @@
 //! Makes the nodes of a snapshot: instructions, and the values that they use.
 
-use lv_ir::records::{Node, Range, traits, ty};
-use lv_ir::{Function, NONE, op};
+use lv_ir::{BlockId, Detail, DetailId, Function, Node, NodeId, Op, SlotId, Traits, Type};
 
-use super::instructions::{Meaning, meaning, opcode};
+use super::instructions::{Meaning, meaning, only_if, opcode};
 use super::raw::{self, Handle, Listing, Promise, RawBlock, RawInstruction, ValueKind, instruction, promise};
 use super::{Handles, Names};
 
-/// The ranges that every function starts with.
-const FIRST_RANGES: [Range; 3] =
-    [Range { low: 0, high: 0 }, Range { low: 1, high: 1 }, Range { low: 1, high: 3 }];
-const ZERO: u32 = 0;
-const ONE: u32 = 1;
-const NOT_NULL: u32 = 2;
+/// The details that every function has after the blank one.
+const FIRST_DETAILS: [Detail; 3] = [Detail::range(0, 0), Detail::range(1, 1), Detail::range(1, 3)];
+const ZERO: DetailId = DetailId(1);
+const ONE: DetailId = DetailId(2);
+const NOT_NULL: DetailId = DetailId(3);
 
 pub struct Builder<'a> {
     pub listing: &'a Listing<'a>,
@@ -28,8 +26,8 @@ pub struct Builder<'a> {
     has_alias_types: bool,
 }
 
-fn leaf(op: u32, ty: u32, range: u32) -> Node {
-    Node { op, ty, range, block: NONE, ..Node::default() }
+fn leaf(op: Op, ty: Type, detail: DetailId) -> Node {
+    Node { op, ty, detail, block: BlockId::NONE, ..Node::default() }
 }
 
 impl<'a> Builder<'a> {
@@ -52,10 +50,12 @@ impl<'a> Builder<'a> {
         handles.blocks.clear();
         handles.successors.clear();
         function.clear();
-        function.ranges.extend(FIRST_RANGES);
+        function.details.extend(FIRST_DETAILS);
         function.nodes.reserve(2 * expected);
         function.operands.reserve(listing.operands.len());
-        names.leaves.extend([(leaf(op::LITERAL, 1, ZERO), 0), (leaf(op::LITERAL, 1, ONE), 0)]);
+        names
+            .leaves
+            .extend([(leaf(Op::Literal, Type::BOOL, ZERO), 0), (leaf(Op::Literal, Type::BOOL, ONE), 0)]);
         let unreached = || unreached.clone().flat_map(|block| listing.instructions_of(block));
         for (raw, n) in unreached().zip((listing.instructions.len() - unreached().count()) as u32..) {
             names.values.get_or_insert(raw.handle, n);
@@ -80,9 +80,9 @@ impl<'a> Builder<'a> {
     }
 
     /// What orders the case `value` in its switch: its bits, or its node if it is wide.
-    pub fn case_key(&self, value: u32) -> u64 {
-        let node = &self.names.leaves[value as usize - self.listing.instructions.len()].0;
-        if node.op == op::LITERAL { self.function.ranges[node.range as usize].low } else { value.into() }
+    pub fn case_key(&self, value: NodeId) -> u64 {
+        let node = &self.names.leaves[value.0 as usize - self.listing.instructions.len()].0;
+        if node.op == Op::Literal { self.function.details[node.detail].low } else { value.0.into() }
     }
 
     #[inline]
@@ -93,108 +93,118 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn type_number(&mut self, kind: u32, handle: Handle) -> u32 {
-        if kind < ty::FIRST_OTHER { kind } else { ty::FIRST_OTHER + self.key(handle) }
+    fn type_of(&mut self, kind: u32, handle: Handle) -> Type {
+        if kind < Type::FIRST_OTHER.0 { Type(kind) } else { Type::other(self.key(handle)) }
     }
 
-    fn add_range(&mut self, low: u64, high: u64) -> u32 {
-        self.function.ranges.push(Range { low, high });
-        self.function.ranges.len() as u32 - 1
+    fn add_range(&mut self, low: u64, high: u64) -> DetailId {
+        self.function.details.add(Detail::range(low, high))
+    }
+
+    /// `detail`, for a pointer of which so many low bits are zero.
+    #[inline]
+    fn aligned(&mut self, detail: DetailId, alignment: u32) -> DetailId {
+        let details = &mut self.function.details;
+        if alignment == 0 { detail } else { details.add(Detail { alignment, ..details[detail] }) }
     }
 
     /// The range that `promised` gives a value that is no literal. A range of one value is left out: it
     /// would have the value replaced, which an argument or a call cannot be.
     #[inline]
-    fn promised_range(&mut self, promised: Promise, kind: u32) -> u32 {
+    fn promised_range(&mut self, promised: Promise, kind: u32) -> DetailId {
         let not_null = promise::NON_NULL | if self.null_is_valid { 0 } else { promise::DEREFERENCEABLE };
-        if kind == ty::POINTER && promised.flags & not_null != 0 {
+        if kind == Type::POINTER.0 && promised.flags & not_null != 0 {
             NOT_NULL
-        } else if kind <= ty::WIDEST
+        } else if kind <= Type::WIDEST.0
             && promised.flags & promise::HAS_RANGE != 0
             && promised.low < promised.high
         {
             self.add_range(promised.low, promised.high)
         } else {
-            NONE
+            DetailId::BLANK
         }
     }
 
     /// The node of the operand `handle`.
     #[inline]
-    pub fn value(&mut self, handle: Handle) -> u32 {
-        self.names.values.find(handle).unwrap_or_else(|slot| self.add_leaf(slot, handle))
+    pub fn value(&mut self, handle: Handle) -> NodeId {
+        self.names.values.find(handle).map(NodeId).unwrap_or_else(|slot| self.add_leaf(slot, handle))
     }
 
-    fn memory_traits(&self, op: u32, promised: Promise) -> u32 {
+    fn memory_traits(&self, op: Op, promised: Promise) -> Traits {
         // A coroutine's caller runs, and may write, while it is suspended.
         let is_exclusive = promised.flags & promise::NO_ALIAS != 0
             && self.listing.flags & raw::function::IS_PRESPLIT_COROUTINE == 0;
-        let is_unchanging = promised.flags & promise::READ_ONLY != 0 && (is_exclusive || op == op::GLOBAL);
-        (if is_exclusive { traits::IDENTIFIED } else { 0 })
-            | if is_unchanging { traits::UNCHANGING } else { 0 }
+        let is_unchanging = promised.flags & promise::READ_ONLY != 0 && (is_exclusive || op == Op::Global);
+        only_if(is_exclusive, Traits::IDENTIFIED) | only_if(is_unchanging, Traits::UNCHANGING)
     }
 
-    fn add_leaf(&mut self, slot: usize, handle: Handle) -> u32 {
+    fn add_leaf(&mut self, slot: usize, handle: Handle) -> NodeId {
         // SAFETY: every handle that gets here is an operand in the listing.
         let raw = unsafe { raw::read_value(handle, self.listing.pointer_bits) };
         let (op, range) = match raw.kind {
             ValueKind::Integer if raw.type_kind == 1 => {
-                return self.listing.instructions.len() as u32 + raw.promised.low as u32;
+                return self.truth(raw.promised.low != 0);
             }
-            ValueKind::Integer if raw.type_kind > ty::WIDEST => (op::WIDE_LITERAL, NONE),
-            ValueKind::Integer => (op::LITERAL, self.add_range(raw.promised.low, raw.promised.low)),
-            ValueKind::Null if raw.type_kind == ty::POINTER => (op::LITERAL, ZERO),
-            ValueKind::Undef => (op::UNDEF, NONE),
-            ValueKind::Poison => (op::POISON, NONE),
-            ValueKind::Argument => (op::ARGUMENT, self.promised_range(raw.promised, raw.type_kind)),
-            ValueKind::Variable => (op::GLOBAL, self.promised_range(raw.promised, raw.type_kind)),
+            ValueKind::Integer if raw.type_kind > Type::WIDEST.0 => (Op::WideLiteral, DetailId::BLANK),
+            ValueKind::Integer => (Op::Literal, self.add_range(raw.promised.low, raw.promised.low)),
+            ValueKind::Null if raw.type_kind == Type::POINTER.0 => (Op::Literal, ZERO),
+            ValueKind::Undef => (Op::Undef, DetailId::BLANK),
+            ValueKind::Poison => (Op::Poison, DetailId::BLANK),
+            ValueKind::Argument => (Op::Argument, self.promised_range(raw.promised, raw.type_kind)),
+            ValueKind::Variable => (Op::Global, self.promised_range(raw.promised, raw.type_kind)),
             ValueKind::Other if raw.promised.flags & promise::HAS_RANGE != 0 => {
-                (op::FOREIGN, self.add_range(raw.promised.low, raw.promised.low))
+                (Op::Foreign, self.add_range(raw.promised.low, raw.promised.low))
             }
             ValueKind::Null | ValueKind::Other => {
-                (op::FOREIGN, self.promised_range(raw.promised, raw.type_kind))
+                (Op::Foreign, self.promised_range(raw.promised, raw.type_kind))
             }
         };
         let (number, ty) = (
             (self.listing.instructions.len() + self.names.leaves.len()) as u32,
-            self.type_number(raw.type_kind, raw.ty),
+            self.type_of(raw.type_kind, raw.ty),
         );
         let traits = self.memory_traits(op, raw.promised);
-        self.names
-            .leaves
-            .push((Node { traits, detail: raw.promised.alignment, ..leaf(op, ty, range) }, handle));
+        let detail = self.aligned(range, raw.promised.alignment);
+        self.names.leaves.push((Node { traits, ..leaf(op, ty, detail) }, handle));
         self.names.values.insert(slot, handle, number);
-        number
+        NodeId(number)
+    }
+
+    /// The literal false or true.
+    #[inline]
+    fn truth(&self, value: bool) -> NodeId {
+        NodeId(self.listing.instructions.len() as u32 + u32::from(value))
     }
 
     #[inline(always)]
     fn add_node(
         &mut self,
         raw: &RawInstruction,
-        block: u32,
+        block: BlockId,
         meaning: Meaning,
-        range: u32,
+        detail: DetailId,
         operands: &[Handle],
     ) {
         let first = self.function.operands.len();
-        let is_opaque = matches!(meaning.op, op::OTHER | op::INVOKE | op::EXIT | op::ALLOCA | op::LIFETIME)
-            && meaning.traits & traits::MERGEABLE == 0;
+        let is_opaque = matches!(meaning.op, Op::Other | Op::Invoke | Op::Exit | Op::Alloca | Op::Lifetime)
+            && !meaning.traits.contains(Traits::MERGEABLE);
         for &handle in operands {
-            let operand = self.names.values.find(handle).unwrap_or_else(|slot| {
+            let operand = self.names.values.find(handle).map(NodeId).unwrap_or_else(|slot| {
                 // Of an opaque instruction's operands only instructions and arguments matter. False stands
                 // for every constant, which spares a visit to it.
                 let matters = !is_opaque || self.listing.arguments.contains(&handle);
-                if matters { self.add_leaf(slot, handle) } else { self.listing.instructions.len() as u32 }
+                if matters { self.add_leaf(slot, handle) } else { self.truth(false) }
             });
             self.function.operands.push(operand);
         }
-        if meaning.traits & traits::MIRRORED != 0 {
+        if meaning.traits.contains(Traits::MIRRORED) {
             self.function.operands.swap(first, first + 1);
         }
         self.flags_seen |= raw.flags;
-        let ty = self.type_number(raw.type_kind, raw.ty);
-        let Meaning { op, traits, detail } = meaning;
-        if ty != ty::VOID {
+        let ty = self.type_of(raw.type_kind, raw.ty);
+        let Meaning { op, traits, key } = meaning;
+        if ty != Type::VOID {
             self.names.values.get_or_insert(raw.handle, self.function.nodes.len() as u32);
         }
         self.handles.values.push(raw.handle);
@@ -202,32 +212,32 @@ impl<'a> Builder<'a> {
             op,
             traits,
             ty,
-            detail,
-            first: first as u32,
+            key,
+            first: SlotId(first as u32),
             count: operands.len() as u32,
             block,
-            range,
+            detail,
         });
     }
 
-    /// The meaning and the range of a call or an invoke.
+    /// The meaning and the detail of a call or an invoke.
     #[inline]
-    fn read_call(&mut self, raw: &RawInstruction) -> (Meaning, u32) {
+    fn read_call(&mut self, raw: &RawInstruction) -> (Meaning, DetailId) {
         assert!(raw.opcode == opcode::CALL || raw.opcode == opcode::INVOKE);
         let callee = self.listing.operands_of(raw).last().copied().unwrap_or_default();
         // SAFETY: it is a call, whose last operand is its callee.
         let kind = unsafe { self.names.calls.kind_of(raw, callee) };
-        let mut meaning = Meaning { op: kind.op, traits: kind.traits, detail: 0 };
+        let mut meaning = Meaning { op: kind.op, traits: kind.traits, key: 0 };
         // A coroutine may resume on another thread, where a call that reads no memory answers differently.
-        if self.listing.flags & raw::function::IS_PRESPLIT_COROUTINE != 0 && kind.op == op::OTHER {
-            meaning.traits &= !traits::MERGEABLE;
+        if self.listing.flags & raw::function::IS_PRESPLIT_COROUTINE != 0 && kind.op == Op::Other {
+            meaning.traits &= !Traits::MERGEABLE;
         }
-        if meaning.traits & traits::MERGEABLE != 0 {
+        if meaning.traits.contains(Traits::MERGEABLE) {
             // A calling convention has ten bits, and the low byte keeps calls apart from other opcodes.
             let key = self.key(kind.key);
-            meaning.detail = key << 18 | raw.detail << 8 | opcode::CALL;
+            meaning.key = key << 18 | raw.detail << 8 | opcode::CALL;
             if key >= 1 << 14 {
-                (meaning.op, meaning.traits) = (op::OTHER, meaning.traits & traits::REMOVABLE);
+                (meaning.op, meaning.traits) = (Op::Other, meaning.traits & Traits::REMOVABLE);
             }
         }
         (meaning, self.promised_range(kind.promised, raw.type_kind))
@@ -242,88 +252,91 @@ impl<'a> Builder<'a> {
             }
             None => self.key(raw.key),
         };
-        meaning.detail |= key << 8;
+        meaning.key |= key << 8;
         if key >= 1 << 24 {
-            meaning.traits = traits::REMOVABLE;
+            meaning.traits = Traits::REMOVABLE;
         }
     }
 
-    /// The meaning, the range and the operands of an instruction that is no terminator.
+    /// The meaning, the detail and the operands of an instruction that is no terminator.
     #[inline(always)]
-    fn read_instruction(&mut self, raw: &RawInstruction) -> (Meaning, u32, &'a [Handle]) {
+    fn read_instruction(&mut self, raw: &RawInstruction) -> (Meaning, DetailId, &'a [Handle]) {
         let mut operands = self.listing.operands_of(raw);
         if raw.opcode == opcode::CALL {
-            let (mut meaning, range) = self.read_call(raw);
-            meaning.traits &= !traits::CANNOT_UNWIND;
-            if meaning.op != op::OTHER {
+            let (mut meaning, detail) = self.read_call(raw);
+            meaning.traits &= !Traits::CANNOT_UNWIND;
+            if meaning.op != Op::Other {
                 operands = &operands[..operands.len() - 1];
             }
-            self.function.assumes += u32::from(meaning.op == op::ASSUME);
-            return (meaning, range, operands);
+            self.function.assumes += u32::from(meaning.op == Op::Assume);
+            return (meaning, detail, operands);
         }
         let mut meaning = meaning(raw, self.null_is_valid);
-        let mut range = NONE;
+        let mut detail = DetailId::BLANK;
         match meaning.op {
-            op::GEP => {
-                meaning.detail = self.key(raw.key);
-                if meaning.traits & traits::FIXED_OFFSET != 0 {
-                    range = self.add_range(raw.detail.into(), raw.detail.into());
+            Op::Gep => {
+                meaning.key = self.key(raw.key);
+                if meaning.traits.contains(Traits::FIXED_OFFSET) {
+                    detail = self.function.details.add(Detail { offset: raw.detail, ..Detail::BLANK });
                 }
             }
-            op::LOAD if raw.has(instruction::READS_CONSTANT) => {
+            Op::Load if raw.has(instruction::READS_CONSTANT) => {
                 // SAFETY: it is a load.
                 let bits = unsafe { raw.load_promise() }.low;
-                range = self.add_range(bits, bits);
+                detail = self.add_range(bits, bits);
             }
-            op::LOAD
+            Op::Load
                 if raw.has(instruction::HAS_METADATA) && (!self.has_alias_types || raw.type_kind == 8) =>
             {
                 // SAFETY: it is a load.
                 let promised = unsafe { raw.load_promise() };
                 self.has_alias_types |= promised.flags & promise::HAS_ALIAS_TYPE != 0;
-                range = self.promised_range(promised, raw.type_kind);
+                detail = self.promised_range(promised, raw.type_kind);
             }
-            op::ALLOCA if raw.type_kind == ty::POINTER && !self.null_is_valid => range = NOT_NULL,
-            op::PHI => {
+            Op::Alloca => {
+                let is_not_null = raw.type_kind == Type::POINTER.0 && !self.null_is_valid;
+                detail = self.aligned(if is_not_null { NOT_NULL } else { DetailId::BLANK }, raw.detail);
+            }
+            Op::Phi => {
                 self.function.phis += 1;
                 operands = &[];
             }
-            op::OTHER if raw.opcode == opcode::SHUFFLE || raw.has(instruction::HAS_INDEX_PATH) => {
+            Op::Other if raw.opcode == opcode::SHUFFLE || raw.has(instruction::HAS_INDEX_PATH) => {
                 self.add_key(raw, &mut meaning);
             }
             _ => {}
         }
-        (meaning, range, operands)
+        (meaning, detail, operands)
     }
 
     #[inline(always)]
-    pub fn add_instruction(&mut self, raw: &RawInstruction, block: u32) {
-        let (meaning, range, operands) = self.read_instruction(raw);
-        self.add_node(raw, block, meaning, range, operands);
+    pub fn add_instruction(&mut self, raw: &RawInstruction, block: BlockId) {
+        let (meaning, detail, operands) = self.read_instruction(raw);
+        self.add_node(raw, block, meaning, detail, operands);
     }
 
     #[inline]
-    pub fn add_terminator(&mut self, raw: &RawInstruction, block: u32, successors: usize) {
+    pub fn add_terminator(&mut self, raw: &RawInstruction, block: BlockId, successors: usize) {
         let mut operands = self.listing.operands_of(raw);
-        let mut range = NONE;
+        let mut detail = DetailId::BLANK;
         let (op, traits) = match raw.opcode {
-            opcode::BRANCH => (if successors == 1 { op::JUMP } else { op::BRANCH }, 0),
+            opcode::BRANCH => (if successors == 1 { Op::Jump } else { Op::Branch }, Traits::empty()),
             opcode::SWITCH => {
                 operands = &operands[..1];
-                (op::SWITCH, 0)
+                (Op::Switch, Traits::empty())
             }
             opcode::INVOKE => {
                 let call;
-                (call, range) = self.read_call(raw);
+                (call, detail) = self.read_call(raw);
                 let catches_faults = self.listing.flags & raw::function::CATCHES_FAULTS != 0;
                 (
-                    op::INVOKE,
-                    call.traits & (traits::CLOBBERS | if catches_faults { 0 } else { traits::CANNOT_UNWIND }),
+                    Op::Invoke,
+                    call.traits & (Traits::CLOBBERS | only_if(!catches_faults, Traits::CANNOT_UNWIND)),
                 )
             }
-            opcode::UNREACHABLE => (op::UNREACHABLE, 0),
-            _ => (op::EXIT, traits::CLOBBERS),
+            opcode::UNREACHABLE => (Op::Unreachable, Traits::empty()),
+            _ => (Op::Exit, Traits::CLOBBERS),
         };
-        self.add_node(raw, block, Meaning { op, traits, detail: 0 }, range, operands);
+        self.add_node(raw, block, Meaning { op, traits, key: 0 }, detail, operands);
     }
 }

@@ -1,8 +1,8 @@
 //! Puts blocks in reverse postorder.
 
-use lv_ir::NONE;
-
 use super::raw::Listing;
+
+const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct BlockOrder {

@@ -9,14 +9,14 @@ use lv_compute::{Statistics, solve};
 use lv_ir::Function;
 use lv_ir::file::{EXTENSION, FileError, Snapshot};
 
-use super::worker::{Harvest, Times};
+use super::worker::{Results, Times};
 use super::{Error, Job, narrowing};
 
 /// About what an instruction takes of the device's memory.
 const DEVICE_BYTES_PER_INSTRUCTION: u64 = 512;
 
 /// Solves on Vulkan, holding the snapshots of only about as many functions as the budget lets the device take.
-pub fn run_in_waves(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Harvest, Error> {
+pub fn run_in_waves(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Results, Error> {
     let size = |index: usize| job.definitions[index].estimated_size() as u64;
     let count = job.definitions.len();
     let total: u64 = (0..count).map(size).sum();
@@ -26,7 +26,7 @@ pub fn run_in_waves(job: &Job, module: &str, statistics: &mut Statistics) -> Res
     let mut settings = job.settings.clone();
     settings.min_items = Some(0);
 
-    let (mut all, mut start, mut filled) = (Harvest::default(), 0, 0);
+    let (mut all, mut start, mut filled) = (Results::default(), 0, 0);
     for last in 0..count {
         filled += size(last);
         if filled >= share || last + 1 == count {
@@ -39,7 +39,7 @@ pub fn run_in_waves(job: &Job, module: &str, statistics: &mut Statistics) -> Res
 }
 
 /// Solves the whole snapshot in one call.
-pub fn run(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Harvest, Error> {
+pub fn run(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Results, Error> {
     let collected = job.share(|worker, index| worker.collect(index, job.definitions[index]))?;
     let (functions, handles): (_, Vec<_>) =
         collected.captured.into_iter().map(|(_, function, handles)| (function, handles)).unzip();
@@ -66,7 +66,7 @@ pub fn run(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Harve
         )
     })?;
     let times = Times { snapshot: collected.times.snapshot, solve, check: finished.times.check };
-    Ok(Harvest { instructions: collected.instructions, times, ..finished })
+    Ok(Results { instructions: collected.instructions, times, ..finished })
 }
 
 /// Saves `snapshot` under a name that no other run or compiler uses.

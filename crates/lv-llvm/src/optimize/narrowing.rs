@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use lv_compute::Settings;
-use lv_ir::{Function, Plan};
+use lv_ir::{Function, NodeId, Plan};
 use wildmatch::WildMatch;
 
 use super::Error;
@@ -43,7 +43,7 @@ pub fn limit_rewrites(
         let (mut fits, mut exceeds) = (0, if left == 0 { 0 } else { function.instructions() });
         while fits + 1 < exceeds {
             let (mut pinned, middle) = (function.clone(), fits.midpoint(exceeds));
-            pinned.pin_from(middle);
+            pinned.pin_from(NodeId(middle));
             let partial = solve(&pinned)?;
             if partial.rewrites() as u64 <= left {
                 (*plan, fits) = (partial, middle);

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use llvm_sys::prelude::LLVMValueRef;
 use lv_cpu::Solver;
-use lv_ir::records::{fate, place};
-use lv_ir::{Checker, Function, Outcome, Plan, Request};
+use lv_ir::{Checker, Fate, Function, Outcome, Place, Plan, Request};
 
 use super::{Change, Error};
 use crate::apply::{Script, Writer};
@@ -30,15 +29,15 @@ impl Summary {
         let mut summary = Self { folded: plan.uses.len() as u32, cfg_changed, ..Self::default() };
         for edit in &plan.nodes {
             *match edit.fate {
-                fate::DEAD => &mut summary.erased,
-                fate::MERGED => &mut summary.merged,
+                Fate::Dead => &mut summary.erased,
+                Fate::Merged => &mut summary.merged,
                 _ => &mut summary.folded,
             } += 1;
         }
         for edit in &plan.blocks {
-            let old = function.nodes[function.blocks[edit.block as usize].terminator as usize].op;
+            let old = function.terminator_of(edit.block).op;
             summary.branches += u32::from(edit.op != old && outcome.survives(edit.block));
-            summary.blocks += u32::from(edit.place != place::STAYS);
+            summary.blocks += u32::from(edit.place != Place::Stays);
         }
         summary
     }
@@ -67,15 +66,15 @@ pub struct Times {
 
 /// What workers have made.
 #[derive(Default)]
-pub struct Harvest {
+pub struct Results {
     pub ready: Vec<Ready>,
     pub captured: Vec<(usize, Function, Handles)>,
     pub instructions: u64,
     pub times: Times,
 }
 
-impl Harvest {
-    /// Adds the harvest of other work, whose functions are numbered from `first` here.
+impl Results {
+    /// Adds the results of other work, whose functions are numbered from `first` here.
     pub fn append(&mut self, other: Self, first: usize) {
         self.ready.extend(other.ready.into_iter().map(|ready| Ready { index: first + ready.index, ..ready }));
         let renumber = |(index, function, handles): (usize, _, _)| (first + index, function, handles);
@@ -86,11 +85,11 @@ impl Harvest {
         self.times.check += other.times.check;
     }
 
-    /// Joins the harvests of threads that ran side by side for `wall`, in the order of the functions. The
+    /// Joins the results of threads that ran side by side for `wall`, in the order of the functions. The
     /// stages interleave, so each gets the share of `wall` that it had of the threads' time.
-    pub fn gather(harvests: Vec<Self>, wall: Duration) -> Self {
-        let joined = harvests.into_iter().reduce(|mut all, harvest| {
-            all.append(harvest, 0);
+    pub fn gather(parts: Vec<Self>, wall: Duration) -> Self {
+        let joined = parts.into_iter().reduce(|mut all, results| {
+            all.append(results, 0);
             all
         });
         let mut all = joined.unwrap_or_default();
@@ -113,20 +112,20 @@ pub struct Worker {
     handles: Handles,
     solver: Solver,
     plan: Plan,
-    scribe: Scribe,
+    scripts: ScriptBuilder,
     /// When the last stage ended, if times are wanted: small functions would feel the clock.
     lap_start: Option<Instant>,
-    harvest: Harvest,
+    results: Results,
 }
 
 /// Turns a plan into a script, if it passes its check.
 #[derive(Default)]
-struct Scribe {
+struct ScriptBuilder {
     checker: Checker,
     writer: Writer,
 }
 
-impl Scribe {
+impl ScriptBuilder {
     fn write(
         &mut self,
         index: usize,
@@ -154,30 +153,30 @@ impl Worker {
     const MOST_NODES_KEPT: usize = 1 << 15;
 
     /// Runs `work` with a worker, and gives what that made.
-    pub fn with(is_timed: bool, work: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Harvest, Error> {
+    pub fn with(is_timed: bool, work: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Results, Error> {
         let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let mut worker = idle().pop().unwrap_or_default();
         worker.capturer.start_run();
         worker.lap_start = is_timed.then(Instant::now);
         work(&mut worker)?;
-        let harvest = std::mem::take(&mut worker.harvest);
+        let results = std::mem::take(&mut worker.results);
         if worker.function.nodes.capacity() <= Self::MOST_NODES_KEPT {
             idle().push(worker);
         }
-        Ok(harvest)
+        Ok(results)
     }
 
     fn lap(&mut self, stage: impl FnOnce(&mut Times) -> &mut Duration) {
         if let Some(start) = &mut self.lap_start {
             let now = Instant::now();
-            *stage(&mut self.harvest.times) += now - std::mem::replace(start, now);
+            *stage(&mut self.results.times) += now - std::mem::replace(start, now);
         }
     }
 
     fn capture(&mut self, definition: Definition) -> Result<(), Error> {
         let captured = self.capturer.capture(definition, &mut self.function, &mut self.handles);
         captured.map_err(|_| Error::TooLarge(definition.name()))?;
-        self.harvest.instructions += u64::from(self.function.instructions());
+        self.results.instructions += u64::from(self.function.instructions());
         self.lap(|times| &mut times.snapshot);
         Ok(())
     }
@@ -185,7 +184,7 @@ impl Worker {
     /// Captures a function for a batch.
     pub fn collect(&mut self, index: usize, definition: Definition) -> Result<(), Error> {
         self.capture(definition)?;
-        self.harvest.captured.push((index, self.function.clone(), self.handles.clone()));
+        self.results.captured.push((index, self.function.clone(), self.handles.clone()));
         Ok(())
     }
 
@@ -197,7 +196,7 @@ impl Worker {
         captured: (&Function, &Handles),
         plan: &Plan,
     ) -> Result<(), Error> {
-        self.harvest.ready.extend(self.scribe.write(index, definition, captured, plan)?);
+        self.results.ready.extend(self.scripts.write(index, definition, captured, plan)?);
         self.lap(|times| &mut times.check);
         Ok(())
     }
@@ -207,7 +206,7 @@ impl Worker {
         self.capture(definition)?;
         self.solver.solve(&self.function, request, &mut self.plan);
         self.lap(|times| &mut times.solve);
-        self.harvest.ready.extend(self.scribe.write(
+        self.results.ready.extend(self.scripts.write(
             index,
             definition,
             (&self.function, &self.handles),

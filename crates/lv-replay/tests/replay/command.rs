@@ -44,6 +44,14 @@ fn replays_a_folder_and_a_workload() {
 }
 
 #[test]
+fn snapshots_of_the_first_release_replay() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/487adee");
+    let (succeeded, report) = replay(&folder, &[".", "--repeat", "1"], &[]);
+    assert!(succeeded && report.matches("plans   equal").count() == 9, "{report}");
+    assert!(!report.contains(" 0 rewrites"), "{report}");
+}
+
+#[test]
 fn bad_input_is_named() {
     let folder = empty_folder("replay-errors");
     fs::create_dir(folder.join("empty")).unwrap();

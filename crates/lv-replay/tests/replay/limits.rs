@@ -1,8 +1,6 @@
 //! The memory budget, and a driver's limit on loops.
 
-use lv_ir::generate::Workload;
-use lv_ir::records::traits;
-use lv_ir::{Function, op};
+use lv_ir::{BlockId, Function, Node, Op, Traits, Type, generate::Workload};
 use lv_vulkan::{Config, DeviceType, Error};
 
 use crate::{assert_equal_plans, every_path, everything, on_vulkan, with_wide_function};
@@ -31,23 +29,23 @@ fn a_refusal_names_the_budget_that_suffices() {
 /// A block of PHIs that differ only on the last of 250 edges.
 fn nearly_equal_phis(count: u32) -> Vec<Function> {
     let mut function = Workload::Join.generate(250, 64, 1).remove(0);
-    let join = function.blocks.len() - 1;
+    let join = BlockId(function.blocks.count() - 1);
     let (first, extra) = (function.blocks[join].first, count - 1);
-    let phi = function.nodes[first as usize];
-    let phi = lv_ir::records::Node { ty: 64, traits: traits::MERGEABLE | traits::REMOVABLE, ..phi };
-    function.nodes.splice(first as usize..=first as usize, (0..count).map(|_| phi));
-    let cases = function.edges.iter_mut().map(|edge| &mut edge.case).filter(|case| **case != lv_ir::NONE);
-    function.operands.iter_mut().chain(cases).filter(|n| **n > first).for_each(|n| *n += extra);
+    let phi = function.nodes[first];
+    let phi = Node { ty: Type::WIDEST, traits: Traits::MERGEABLE | Traits::REMOVABLE, ..phi };
+    function.nodes.splice(first.0 as usize..=first.0 as usize, (0..count).map(|_| phi));
+    let cases = function.edges.iter_mut().map(|edge| &mut edge.case).filter(|case| case.is_some());
+    function.operands.iter_mut().chain(cases).filter(|n| **n > first).for_each(|n| n.0 += extra);
     function.phis += extra;
     function.blocks[join].phis += extra;
-    function.blocks[join].terminator += extra;
+    function.blocks[join].terminator.0 += extra;
 
-    let values = function.nodes.len() as u32;
-    let argument = lv_ir::records::Node { op: op::ARGUMENT, traits: 0, block: lv_ir::NONE, ..phi };
+    let values = function.nodes.end();
+    let argument = Node { op: Op::Argument, traits: Traits::empty(), block: BlockId::NONE, ..phi };
     function.nodes.extend((0..=count).map(|_| argument));
     let edges = function.incoming_of(&function.blocks[join]).to_vec();
     for &e in &edges {
-        function.edges[e as usize].row = function.operands.len() as u32;
+        function.edges[e].row = function.operands.end();
         let is_last = Some(&e) == edges.last();
         function.operands.extend((0..count).map(|k| values + if is_last { 1 + k } else { 0 }));
     }

@@ -1,7 +1,6 @@
 //! The kernels that are worth compiling ahead of their use.
 
-use lv_ir::Request;
-use lv_ir::records::stage;
+use lv_ir::{Request, Stages};
 
 use super::batch::shader;
 use super::queues::Tuning;
@@ -12,10 +11,10 @@ pub const BUFFERS: usize = 4;
 
 /// The largest kernels that `request` needs, in the order of their use.
 pub fn large_kernels(request: &Request, wide: bool, tuning: &Tuning) -> Vec<Kernel> {
-    let (wants, full) = (|stages| request.stages & stages != 0, request.full != 0);
+    let (wants, full) = (|stages| request.stages.intersects(stages), request.full != 0);
     let needed = [
-        (wants(stage::CSE | stage::GVN) || (full && wants(stage::FOLD)), shader!("numbering")),
-        (full && wants(stage::CFG), shader!("cleanup")),
+        (wants(Stages::CSE | Stages::GVN) || (full && wants(Stages::FOLD)), shader!("numbering")),
+        (full && wants(Stages::CFG), shader!("cleanup")),
     ];
     let kernel =
         |(needed, shader): (bool, super::batch::Shader)| needed.then(|| shader.worklist(wide, tuning));

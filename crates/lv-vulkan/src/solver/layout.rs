@@ -2,8 +2,7 @@
 
 use std::ops::{Add, Range};
 
-use lv_ir::Function;
-use lv_ir::records::Shape;
+use lv_ir::{Function, Shape};
 
 use super::queues::Tuning;
 use super::tables::{
@@ -33,7 +32,7 @@ impl Counts {
             (Per::Instruction, shape.instructions),
             (Per::Node, shape.nodes),
             (Per::Operand, shape.operands),
-            (Per::Range, function.ranges.len() as u32),
+            (Per::Detail, function.details.count()),
             (Per::Block, shape.blocks),
             (Per::Edge, shape.edges),
             (Per::Slot, shape.slots),

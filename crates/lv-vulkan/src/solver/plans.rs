@@ -1,8 +1,7 @@
 //! Packs the plans on the device, and unpacks them on the host.
 
-use bytemuck::Pod;
-use lv_ir::Plan;
-use lv_ir::records::stage;
+use bytemuck::CheckedBitPattern;
+use lv_ir::{Plan, Stages};
 
 use super::batch::{Batch, shader};
 use super::tables::{PLAN_LISTS, Per, TableId};
@@ -26,7 +25,7 @@ impl Batch<'_, '_> {
 
     fn pack(&mut self, is_writing: bool) -> Result<()> {
         self.sweep(shader!("plan_nodes"), Per::Instruction, is_writing.into())?;
-        if self.wants(stage::CFG) {
+        if self.wants(Stages::CFG) {
             self.sweep(shader!("plan_blocks"), Per::Block, is_writing.into())?;
             self.sweep(shader!("plan_edges"), Per::Edge, is_writing.into())?;
         }
@@ -46,7 +45,11 @@ fn unpack(words: &mut &[u32]) -> Option<Plan> {
     })
 }
 
-fn list<T: Pod>(words: &mut &[u32], size: u32) -> Option<Vec<T>> {
+fn list<T: CheckedBitPattern>(words: &mut &[u32], size: u32) -> Option<Vec<T>> {
     let records = bytemuck::cast_slice(words.split_off(..size as usize)?).chunks_exact(size_of::<T>());
-    records.remainder().is_empty().then(|| records.map(bytemuck::pod_read_unaligned).collect())
+    let mut list = Vec::with_capacity(records.len());
+    for record in records.clone() {
+        list.push(bytemuck::checked::try_pod_read_unaligned(record).ok()?);
+    }
+    records.remainder().is_empty().then_some(list)
 }

@@ -1,7 +1,6 @@
 //! The order of the kernels. It is that of the CPU solver, which calls the same rules.
 
-use lv_ir::records::{block_traits, stage, traits};
-use lv_ir::{Function, NONE, Plan};
+use lv_ir::{BlockTraits, Function, Plan, Stages, Traits};
 
 use super::batch::{Batch, shader};
 use super::tables::{
@@ -17,13 +16,13 @@ impl Batch<'_, '_> {
     /// A stage is left out only if no function can need it; the rules decide for each function.
     pub fn solve(&mut self) -> Result<Vec<Plan>> {
         let full = self.request.full != 0;
-        let numbers = self.wants(stage::CSE | stage::GVN) || (full && self.wants(stage::FOLD));
+        let numbers = self.wants(Stages::CSE | Stages::GVN) || (full && self.wants(Stages::FOLD));
         self.propagate_constants()?;
         self.find_blocks(GRAPH_FOLDED)?;
         if numbers && self.number()? {
             self.find_blocks(GRAPH_NUMBERED)?;
         }
-        if !self.wants(stage::CFG) || self.functions.iter().any(|function| may_keep_blocks(function)) {
+        if !self.wants(Stages::CFG) || self.functions.iter().any(|function| may_keep_blocks(function)) {
             self.find_blocks(GRAPH_KEPT)?;
         }
         if numbers {
@@ -34,17 +33,17 @@ impl Batch<'_, '_> {
         self.read_plans()
     }
 
-    pub fn wants(&self, stages: u32) -> bool {
-        self.request.stages & stages != 0
+    pub fn wants(&self, stages: Stages) -> bool {
+        self.request.stages.intersects(stages)
     }
 
     fn propagate_constants(&mut self) -> Result<()> {
         use TableId::{Lowered, PhiWatches, Refused, Running, Tally, Waiting, Watchers};
         self.job.stage("constants")?;
         self.fill(&[Tally, Refused, PhiWatches, Waiting, Lowered, Running], 0)?;
-        self.fill(&[Watchers], NONE)?;
+        self.fill(&[Watchers], u32::MAX)?;
         self.sweep(shader!("constants_start"), Per::Node, 0)?;
-        if self.wants(stage::FOLD) {
+        if self.wants(Stages::FOLD) {
             self.drain(shader!("constants"), 0)?;
         }
         self.sweep(shader!("values"), Per::Node, 0)
@@ -83,7 +82,7 @@ impl Batch<'_, '_> {
     fn number(&mut self) -> Result<bool> {
         self.job.stage("numbering")?;
         let pass = |batch: &mut Self, again: u32| {
-            batch.fill(&[TableId::Slots], NONE)?;
+            batch.fill(&[TableId::Slots], u32::MAX)?;
             batch.sweep(shader!("numbering_start"), Per::Block, again)?;
             batch.drain(shader!("numbering"), again)
         };
@@ -136,7 +135,7 @@ impl Batch<'_, '_> {
     }
 
     fn clean_up(&mut self) -> Result<()> {
-        if !self.wants(stage::CFG) {
+        if !self.wants(Stages::CFG) {
             return Ok(());
         }
         self.job.stage("cleanup")?;
@@ -151,7 +150,7 @@ impl Batch<'_, '_> {
 
 fn may_keep_blocks(function: &Function) -> bool {
     function.blocks.iter().any(|block| {
-        block.traits & block_traits::ADDRESS_TAKEN != 0
-            || function.nodes[block.terminator as usize].traits & traits::PINNED != 0
+        block.traits.contains(BlockTraits::ADDRESS_TAKEN)
+            || function.nodes[block.terminator].traits.contains(Traits::PINNED)
     })
 }

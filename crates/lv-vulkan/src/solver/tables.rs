@@ -32,7 +32,7 @@ pub enum Per {
     Instruction,
     Node,
     Operand,
-    Range,
+    Detail,
     Block,
     Edge,
     Slot,
@@ -71,7 +71,7 @@ macro_rules! tables {
 tables! {
     Nodes "nodes": Input, Always, [1 Node];
     Operands "operands": Input, Always, [1 Operand];
-    Ranges "ranges": Input, Always, [1 Range];
+    Details "details": Input, Always, [1 Detail];
     Blocks "blocks": Input, Always, [1 Block];
     Edges "edges": Input, Always, [1 Edge];
     Incoming "incoming": Input, Always, [1 Edge];
@@ -93,6 +93,7 @@ tables! {
     LeaderDistances "leader_distances": State, Leaders, [1 Instruction];
     Cursors "cursors": State, Edits, [1 Instruction];
     Chains "chains": State, Edits, [1 Block];
+    Depths "depths": State, Edits, [1 Instruction];
     Links "links": State, Edits, [1 Edge];
     Selects "selects": State, Edits, [1 Select];
     Flow "flow": State, Always, [1 Block];
@@ -110,7 +111,7 @@ tables! {
     GraphRoots "graph_roots": Scratch, Graph, [1 Block];
     GraphTree "graph_tree": Scratch, Graph, [3 Block];
     PlanOffsets "plan_offsets": Scratch, Plans, [3 Function, 2 Instruction, 1 Block, 1 Edge];
-    Plans "plans": Scratch, Plans, [6 Function, 4 Instruction, 2 Operand, 8 Block, 5 Edge, 1 RowWord, 6 Select];
+    Plans "plans": Scratch, Plans, [6 Function, 6 Instruction, 2 Operand, 8 Block, 5 Edge, 1 RowWord, 6 Select];
 }
 
 /// The words of a directory entry between the tables' bases and the function's shape.

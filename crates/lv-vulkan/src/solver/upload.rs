@@ -74,11 +74,11 @@ pub fn write_functions(
         put(entry + bases.len(), &place);
         put(entry + bases.len() + place.len(), cast_slice(&[function.shape()]));
         put(bases[TableId::Nodes as usize], cast_slice(&function.nodes));
-        put(bases[TableId::Operands as usize], &function.operands);
-        put(bases[TableId::Ranges as usize], cast_slice(&function.ranges));
+        put(bases[TableId::Operands as usize], cast_slice(&function.operands));
+        put(bases[TableId::Details as usize], cast_slice(&function.details));
         put(bases[TableId::Blocks as usize], cast_slice(&function.blocks));
         put(bases[TableId::Edges as usize], cast_slice(&function.edges));
-        put(bases[TableId::Incoming as usize], &function.incoming);
+        put(bases[TableId::Incoming as usize], cast_slice(&function.incoming));
         before = before + counts;
     }
 }
