@@ -78,7 +78,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_REPLACE"), None, replace, "0, 1 or a list of sccp, instcombine, early-cse, simplifycfg, gvn, dce and adce, with commas", StockPasses::parse, show),
     row!(Some("LV_TIER"), None, tier, "fast, or fast-stock for the same tier made of stock passes", parse_tier, show_optional),
     row!(Some("LV_DUMP_DIR"), None, dump_dir, "a directory's path", optional, show_path),
-    row!(Some("LV_TEST_DEVICE"), None, test_device, "a list of discrete, no-int64, memory@N and lost@N, with commas", number, show),
+    row!(Some("LV_TEST_DEVICE"), None, test_device, lv_vulkan::Simulation::ACCEPTED, number, show),
     row!(None, Some("hash-bits"), hash_bits, "a whole number from 0 to 32", parse_hash_bits, show),
 ];
 

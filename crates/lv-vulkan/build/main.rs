@@ -1,6 +1,7 @@
 //! Compiles every shader to SPIR-V and writes the table that embeds the results.
 
 mod compile;
+#[path = "../src/lavapipe/flatten/mod.rs"]
 mod flatten;
 mod solver;
 

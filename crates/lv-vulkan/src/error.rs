@@ -43,6 +43,43 @@ pub enum Error {
         /// What it returned.
         code: String,
     },
+    /// A Vulkan call failed for want of memory.
+    #[error(
+        "out of memory: the Vulkan call {call} failed with {code}; free some, lower LV_MEMORY_LIMIT_BYTES, \
+         or set LV_BACKEND=cpu"
+    )]
+    OutOfMemory {
+        /// The function's name.
+        call: &'static str,
+        /// What it returned.
+        code: String,
+    },
+    /// A limit on the process's memory leaves too little for the driver, which might crash.
+    #[error(
+        "out of memory: Vulkan needs another {} MiB, and `ulimit {option}` leaves {} MiB; raise it, or set \
+         LV_BACKEND=cpu",
+        needed >> 20,
+        left >> 20
+    )]
+    ProcessLimit {
+        /// The shell's name for the limit.
+        option: &'static str,
+        /// Bytes.
+        needed: u64,
+        /// Bytes.
+        left: u64,
+    },
+    /// The host's LLVM would take the place of the one that a driver loads, and crash it.
+    #[error(
+        "{host} links LLVM statically and exports it, which crashes the Vulkan driver of {driver} as it \
+         loads its own LLVM; set LV_SERVICE=1 or LV_BACKEND=cpu, or choose another driver with VK_ICD_FILENAMES"
+    )]
+    StaticLlvm {
+        /// The program or library that holds LLVM.
+        host: String,
+        /// The driver's manifest.
+        driver: String,
+    },
     /// The device was lost, now or earlier. It stays lost for the rest of the process.
     #[error("the Vulkan device was lost; run again, or set LV_BACKEND=cpu")]
     DeviceLost,

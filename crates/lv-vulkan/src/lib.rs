@@ -18,17 +18,22 @@
 //! ```
 
 mod config;
+mod device_info;
 mod error;
 pub mod kernels;
+mod lavapipe;
 mod runtime;
+mod simulation;
 mod solver;
 mod statistics;
 
-pub use config::{Config, DeviceChoice, Fault, FaultKind, Simulation, cache_folder};
+pub use config::{Config, DeviceChoice, cache_folder};
+pub use device_info::{DeviceInfo, DeviceType};
 pub use error::{Error, Result};
 pub use runtime::{
-    Device, DeviceInfo, DeviceType, GROUP_SIZE, Job, Kernel, Span, embedded_shaders, footprint, list_devices,
-    run, start_in_background,
+    Device, GROUP_SIZE, Job, Kernel, Span, calls_made, embedded_shaders, footprint, list_devices, run,
+    start_in_background,
 };
+pub use simulation::{Fault, FaultKind, Simulation};
 pub use solver::{prepare_in_background, solve};
 pub use statistics::Statistics;

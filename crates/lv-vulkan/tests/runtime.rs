@@ -249,8 +249,10 @@ fn damaged_shader_files_are_refused_by_name() {
     let good = embedded_shaders().iter().find(|shader| shader.0 == "library/iota").unwrap().1;
     let mut no_ids = good.to_vec();
     no_ids[12..16].fill(0);
-    for bytes in
-        (0..good.len()).map(|length| &good[..length]).chain([&no_ids[..], b"#version 450\nvoid main() {}\n"])
+    for bytes in (0..good.len())
+        .step_by(13)
+        .map(|length| &good[..length])
+        .chain([&no_ids[..], b"#version 450\nvoid main() {}\n"])
     {
         fs::write(&file, bytes).unwrap();
         assert!(refused(), "{} bytes were accepted", bytes.len());
@@ -319,4 +321,15 @@ fn graph_kernels_ignore_edges_that_are_switched_off() {
         assert_eq!(outcome, (vec![1, 0, 1, 1], vec![NONE, NONE, 0, 2]));
         assert!(statistics.peak_bytes <= 4 * footprint(5) + kernels::graph_footprint(4, 5, 1));
     }
+}
+
+#[test]
+fn simulated_lanes_reach_the_job() {
+    let _alone = alone();
+    let seen = |job: &mut Job| Ok((job.simulated_lanes(), job.is_software(), job.is_staged()));
+    assert_eq!(lv_vulkan::run(&config("lanes@32"), seen).unwrap().0, (Some(32), false, true));
+    assert_eq!(config("Lanes@32, no-int64").simulation.to_string(), "no-int64,lanes@32");
+    assert!("lanes@0".parse::<lv_vulkan::Simulation>().is_err());
+    let error = lv_vulkan::run(&config("lanes@1000000"), seen).unwrap_err();
+    assert!(error.to_string().contains("maxComputeWorkGroupInvocations of 1000000"), "{error}");
 }

@@ -1,6 +1,6 @@
 //! The dominator tree.
 
-use super::NONE;
+use super::common::NONE;
 use super::graph::{Graph, converge, jumps};
 use super::local::{self, Goal};
 use super::reachability::Forest;

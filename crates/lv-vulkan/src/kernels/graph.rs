@@ -24,7 +24,7 @@ impl Component {
 pub struct Graph<'a> {
     /// Per node the index of its first edge, and then the number of edges.
     pub first_edge: Span,
-    /// Per edge its target, or [`NONE`](super::NONE) if it is switched off.
+    /// Per edge its target, or [`NONE`](super::common::NONE) if it is switched off.
     pub targets: Span,
     /// Per node, nonzero if it is a root.
     pub roots: Span,

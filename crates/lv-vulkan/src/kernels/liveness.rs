@@ -1,6 +1,6 @@
 //! Backward liveness of bit sets over a control-flow graph.
 
-use super::NONE;
+use super::common::NONE;
 use super::graph::{Graph, Tiles, converge};
 use crate::{Error, Job, Kernel, Result, Span};
 

@@ -4,8 +4,8 @@
 
 use std::cmp::Reverse;
 
+use super::common::{NONE, tuned};
 use super::graph::{Component, Graph, converge};
-use super::{NONE, tuned};
 use crate::{Error, Job, Result, Span};
 
 const GROUP_SIZE: usize = 32;

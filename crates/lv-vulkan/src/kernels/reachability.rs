@@ -1,6 +1,6 @@
 //! Which nodes a root can reach.
 
-use super::NONE;
+use super::common::NONE;
 use super::graph::{Component, Graph, Tiles, converge, jumps};
 use super::local::{self, Goal};
 use crate::{Job, Kernel, Result, Span};

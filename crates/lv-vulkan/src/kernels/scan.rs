@@ -1,6 +1,6 @@
 //! Exclusive prefix sums.
 
-use super::tuned;
+use super::common::tuned;
 use crate::{GROUP_SIZE, Job, Kernel, Result, Span};
 
 const TILE: usize = GROUP_SIZE * 16;

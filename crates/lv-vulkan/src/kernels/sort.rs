@@ -1,6 +1,7 @@
 //! A stable sort of keys with their values.
 
-use super::{exclusive_scan, tuned};
+use super::common::tuned;
+use super::scan::exclusive_scan;
 use crate::{Job, Kernel, Result, Span};
 
 const TINY: Kernel = Kernel::named("library/sort_tiny");

@@ -1,79 +1,10 @@
 //! Finding the devices, and choosing one.
 
-use std::fmt;
-
 use ash::vk;
 
 use super::calls::Calls;
 use super::instance::{Instance, one_at_a_time};
-use crate::{Config, DeviceChoice, Error, Result};
-
-/// What kind of device it is, most preferred first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum DeviceType {
-    /// A GPU with memory of its own.
-    Discrete,
-    /// A GPU that shares the host's memory.
-    Integrated,
-    /// A virtual machine's share of a GPU.
-    Virtual,
-    /// The driver does not say.
-    Other,
-    /// A driver that runs on the CPU.
-    Software,
-}
-
-impl fmt::Display for DeviceType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Discrete => "discrete GPU",
-            Self::Integrated => "integrated GPU",
-            Self::Virtual => "virtual GPU",
-            Self::Other => "other device",
-            Self::Software => "software device",
-        })
-    }
-}
-
-/// A device and the limits that matter to us.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct DeviceInfo {
-    /// The driver's name for it.
-    pub name: String,
-    /// Its kind.
-    pub device_type: DeviceType,
-    /// The PCI vendor, or Khronos's number for the vendor.
-    pub vendor_id: u32,
-    /// The vendor's number for the model.
-    pub device_id: u32,
-    /// The driver's version, in the vendor's own encoding.
-    pub driver_version: u32,
-    /// The Vulkan version, as in `1.3.230`.
-    pub api_version: String,
-    /// The size of the largest device-local heap.
-    pub memory_bytes: u64,
-    /// `maxStorageBufferRange`.
-    pub max_buffer_bytes: u64,
-    /// `maxTexelBufferElements`.
-    pub max_texels: u32,
-    /// `maxPerStageDescriptorStorageBuffers`.
-    pub max_storage_buffers: u32,
-    /// `maxComputeWorkGroupInvocations`.
-    pub max_group_size: u32,
-    /// `maxComputeSharedMemorySize`.
-    pub max_shared_memory_bytes: u32,
-    /// Lanes in a subgroup.
-    pub subgroup_size: u32,
-    /// Whether compute shaders have subgroup arithmetic.
-    pub subgroup_arithmetic: bool,
-    /// `shaderInt64`.
-    pub int64: bool,
-    /// Whether the compute queue gives timestamps.
-    pub timestamps: bool,
-    /// Whether `VK_EXT_memory_budget` is there.
-    pub memory_budget: bool,
-}
+use crate::{Config, DeviceChoice, DeviceInfo, DeviceType, Error, Result};
 
 /// A physical device that can run our kernels.
 pub struct Adapter {
@@ -139,7 +70,7 @@ fn describe(instance: &ash::Instance, calls: &Calls, handle: vk::PhysicalDevice)
         )
     };
     let version = properties.api_version;
-    let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
+    let family = compute_family(&families);
     let Some(family) = family.filter(|_| version >= vk::API_VERSION_1_1) else { return Ok(None) };
 
     let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
@@ -185,4 +116,24 @@ fn describe(instance: &ash::Instance, calls: &Calls, handle: vk::PhysicalDevice)
             .any(|extension| extension.extension_name_as_c_str() == Ok(ash::ext::memory_budget::NAME)),
     };
     Ok(Some(Adapter { handle, info, queue_family: family as u32, timestamp_bits, properties, memory }))
+}
+
+/// The first family that computes and does not draw, so that our work runs beside the display's; failing
+/// that, the first that computes.
+fn compute_family(families: &[vk::QueueFamilyProperties]) -> Option<usize> {
+    let can = |family: usize, flag| families[family].queue_flags.contains(flag);
+    (0..families.len())
+        .filter(|&family| can(family, vk::QueueFlags::COMPUTE))
+        .min_by_key(|&family| can(family, vk::QueueFlags::GRAPHICS))
+}
+
+#[test]
+fn a_compute_only_queue_is_preferred() {
+    use vk::QueueFlags as Flags;
+    let [all, copies, computes] =
+        [Flags::GRAPHICS | Flags::COMPUTE, Flags::TRANSFER, Flags::COMPUTE | Flags::TRANSFER]
+            .map(|flags| vk::QueueFamilyProperties::default().queue_flags(flags));
+    assert_eq!(compute_family(&[all, copies, computes, computes]), Some(2));
+    assert_eq!(compute_family(&[copies, all]), Some(1));
+    assert_eq!(compute_family(&[copies]), None);
 }

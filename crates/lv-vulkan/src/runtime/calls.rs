@@ -7,6 +7,13 @@ use ash::vk;
 
 use crate::{Error, Fault, FaultKind, Result};
 
+static ALL_CALLS: AtomicU64 = AtomicU64::new(0);
+
+/// How many fallible Vulkan calls the process has begun. While it grows, the driver has not hung.
+pub fn calls_made() -> u64 {
+    ALL_CALLS.load(Ordering::Relaxed)
+}
+
 /// Turns result codes into errors, remembers a lost device, and injects faults.
 #[derive(Default)]
 pub struct Calls {
@@ -24,10 +31,14 @@ impl Calls {
         if self.lost.load(Ordering::Relaxed) {
             return Err(Error::DeviceLost);
         }
+        ALL_CALLS.fetch_add(1, Ordering::Relaxed);
         let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
         let result = match self.fault.filter(|fault| fault.call == number).map(|fault| fault.kind) {
             Some(FaultKind::OutOfMemory) => Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY),
             Some(FaultKind::DeviceLost) => Err(vk::Result::ERROR_DEVICE_LOST),
+            Some(FaultKind::Hang) => loop {
+                std::thread::park();
+            },
             None => call(),
         };
         result.map_err(|code| match code {
@@ -36,6 +47,9 @@ impl Calls {
                 Error::DeviceLost
             }
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => Error::NoDriver,
+            vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
+                Error::OutOfMemory { call: name, code: format!("VK_{code:?}") }
+            }
             _ => Error::Call { call: name, code: format!("VK_{code:?}") },
         })
     }

@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::device::Context;
-use super::lock;
+use super::address_space;
+use super::context::Context;
 use super::pipelines::Pipeline;
+use super::sync::lock;
+use crate::lavapipe::Views;
 use crate::{Result, Statistics};
 
 const SETS_PER_POOL: u32 = 64;
@@ -41,8 +43,7 @@ pub struct Commands {
     fence: vk::Fence,
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: u32,
-    /// The texel views that the recorded commands use, by buffer, offset, range and format.
-    views: Vec<((vk::Buffer, u64, u64, vk::Format), vk::BufferView)>,
+    views: Views,
     queries: vk::QueryPool,
     /// The stage that begins at each timestamp written.
     stamps: Vec<&'static str>,
@@ -61,7 +62,7 @@ impl Commands {
             fence: vk::Fence::null(),
             descriptor_pools: Vec::new(),
             sets_used: 0,
-            views: Vec::new(),
+            views: Views::default(),
             queries: vk::QueryPool::null(),
             stamps: Vec::new(),
             state: State::Idle,
@@ -160,10 +161,15 @@ impl Commands {
         use vk::AccessFlags as Access;
         let set = self.allocate_set(pipeline)?;
         let mut views = Vec::new();
-        for &format in &[vk::Format::R32_UINT, vk::Format::R32G32B32A32_UINT][..pipeline.views] {
-            buffers.iter().try_for_each(|region| self.view(region, format).map(|view| views.push(view)))?;
+        for &format in pipeline.texels.formats() {
+            for region in buffers {
+                // SAFETY: the job checked the region against the limits.
+                let view = || unsafe { self.views.get(&self.context.raw, region, format) };
+                views.push(self.context.calls.make("vkCreateBufferView", view)?);
+            }
         }
-        let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(pipeline.binds);
+        let write =
+            vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(pipeline.texels.descriptor_type());
         let writes: Vec<_> = (0..buffers.len().max(views.len()))
             .map(|index| match views.get(index..=index) {
                 Some(view) => write.dst_binding(index as u32).texel_buffer_view(view),
@@ -197,23 +203,6 @@ impl Commands {
             }
         }
         Ok(())
-    }
-
-    fn view(&mut self, region: &Region, format: vk::Format) -> Result<vk::BufferView> {
-        let key = (region.buffer, region.offset, region.range, format);
-        if let Some(&(_, view)) = self.views.iter().find(|known| known.0 == key) {
-            return Ok(view);
-        }
-        let Context { raw: device, calls, .. } = &*self.context;
-        let info = vk::BufferViewCreateInfo::default()
-            .buffer(region.buffer)
-            .format(format)
-            .offset(region.offset)
-            .range(region.range);
-        // SAFETY: every device has both formats, and the job checked the region against the limits.
-        let view = calls.make("vkCreateBufferView", || unsafe { device.create_buffer_view(&info, None) })?;
-        self.views.push((key, view));
-        Ok(view)
     }
 
     fn allocate_set(&mut self, pipeline: &Pipeline) -> Result<vk::DescriptorSet> {
@@ -275,6 +264,7 @@ impl Commands {
         // SAFETY: the buffer is recording.
         calls.make("vkEndCommandBuffer", || unsafe { device.end_command_buffer(self.buffer) })?;
         instance.check()?;
+        address_space::require(0)?;
         let buffers = [self.buffer];
         let info = vk::SubmitInfo::default().command_buffers(&buffers);
         // SAFETY: the lock makes the queue ours for the call, and the fence is reset.
@@ -293,7 +283,7 @@ impl Commands {
         calls.make("vkWaitForFences", || unsafe { device.wait_for_fences(&[self.fence], true, u64::MAX) })?;
         self.state = State::Idle;
         // SAFETY: the only submission that used the views has finished.
-        self.views.drain(..).for_each(|(_, view)| unsafe { device.destroy_buffer_view(view, None) });
+        unsafe { self.views.destroy(device) };
         if !self.stamps.is_empty() {
             let mut ticks = vec![0u64; self.stamps.len()];
             let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
@@ -320,7 +310,7 @@ impl Drop for Commands {
                 _ = device.wait_for_fences(&[self.fence], true, u64::MAX);
             }
             device.destroy_command_pool(self.pool, None);
-            self.views.iter().for_each(|&(_, view)| device.destroy_buffer_view(view, None));
+            self.views.destroy(device);
             device.destroy_fence(self.fence, None);
             device.destroy_query_pool(self.queries, None);
             for &pool in &self.descriptor_pools {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use ash::vk;
 
-const TAG: &[u8; 8] = b"LVPIPE01";
+const TAG: &[u8; 8] = b"LVPIPE02";
 
 pub struct DiskCache(PathBuf);
 
@@ -25,12 +25,10 @@ impl DiskCache {
     }
 
     pub fn store(&self, data: &[u8]) {
-        _ = lv_file::replace(&self.0, &[TAG, &checksum(data), data].concat());
+        _ = lv_file::replace(&self.0, &[&TAG[..], &checksum(data), data].concat());
     }
 }
 
-/// FNV-1a.
-fn checksum(data: &[u8]) -> [u8; 8] {
-    let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    data.iter().fold(0xcbf2_9ce4_8422_2325, mix).to_le_bytes()
+fn checksum(data: &[u8]) -> [u8; 4] {
+    crc32fast::hash(data).to_le_bytes()
 }

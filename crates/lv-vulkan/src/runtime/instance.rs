@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ash::{ext, vk};
 
 use super::calls::Calls;
+use super::sync::{claim_process, lock};
+use super::{address_space, static_llvm};
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -21,7 +23,7 @@ pub struct Instance {
 /// global tables of those, and not all guard them.
 pub fn one_at_a_time<T>(call: impl FnOnce() -> T) -> T {
     static TURN: Mutex<()> = Mutex::new(());
-    let _turn = super::lock(&TURN);
+    let _turn = lock(&TURN);
     call()
 }
 
@@ -35,7 +37,9 @@ fn loader() -> Result<&'static ash::Entry> {
 
 impl Instance {
     pub fn new(calls: &Calls, validation: bool) -> Result<Self> {
-        super::shared::claim_process()?;
+        claim_process()?;
+        static_llvm::refuse_clash()?;
+        address_space::require(address_space::DRIVERS)?;
         let loader = loader()?;
         let application =
             vk::ApplicationInfo::default().application_name(c"LLVMVulkan").api_version(vk::API_VERSION_1_1);

@@ -10,9 +10,10 @@ use gpu_allocator::vulkan::{
 };
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 
-use super::device::Context;
-use super::{DeviceType, lock};
-use crate::{Error, Result};
+use super::address_space;
+use super::context::Context;
+use super::sync::lock;
+use crate::{DeviceType, Error, Result, lavapipe};
 
 /// The allocator's smallest block. Larger buffers get blocks of their own, freed with them.
 const BLOCK_BYTES: u64 = 4 << 20;
@@ -175,15 +176,14 @@ impl Pool {
 
     fn create(&self, state: &mut State, bytes: u64, placement: Placement) -> Result<Buffer> {
         use vk::BufferUsageFlags as Usage;
+        address_space::require(bytes)?;
         let Context { raw: device, calls, .. } = &*self.context;
         let usage = Usage::STORAGE_BUFFER
             | Usage::STORAGE_TEXEL_BUFFER
             | Usage::INDIRECT_BUFFER
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
-        // Lavapipe compiles a shader anew for each mix of texel buffers whose sizes are powers of two.
-        let size = bytes + 4 * u64::from(bytes.is_power_of_two());
-        let info = vk::BufferCreateInfo::default().size(size).usage(usage);
+        let info = vk::BufferCreateInfo::default().size(lavapipe::buffer_size(bytes)).usage(usage);
         // SAFETY: `info` is complete, and the size is not zero.
         let raw = calls.make("vkCreateBuffer", || unsafe { device.create_buffer(&info, None) })?;
         let mut buffer = Buffer { raw, bytes, placement, allocation: Allocation::default() };

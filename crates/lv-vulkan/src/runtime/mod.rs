@@ -1,8 +1,10 @@
-//! Devices, memory, pipelines and submissions. All of the crate's `unsafe` code is here.
+//! Devices, memory, pipelines and submissions.
 
 mod adapter;
+mod address_space;
 mod calls;
 mod commands;
+mod context;
 mod device;
 mod disk_cache;
 mod instance;
@@ -12,10 +14,11 @@ mod pipelines;
 mod shaders;
 mod shared;
 mod span;
+mod static_llvm;
+mod sync;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub use adapter::{DeviceInfo, DeviceType, list_devices};
+pub use adapter::list_devices;
+pub use calls::calls_made;
 pub use device::Device;
 pub use job::{GROUP_SIZE, Job};
 pub use memory::footprint;
@@ -23,8 +26,3 @@ pub use shaders::{Kernel, embedded_shaders};
 pub(crate) use shared::start_with_kernels;
 pub use shared::{run, start_in_background};
 pub use span::Span;
-
-/// No caller's code runs under the runtime's mutexes, so a panic elsewhere leaves their data whole.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -7,10 +7,12 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::device::Context;
+use super::address_space;
+use super::context::Context;
 use super::disk_cache::DiskCache;
-use super::lock;
 use super::shaders::{self, Kernel};
+use super::sync::lock;
+use crate::lavapipe::Texels;
 use crate::{Config, Error, Result};
 
 /// The push constant words that every device has.
@@ -21,8 +23,7 @@ pub struct Pipeline {
     pub raw: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
-    pub binds: vk::DescriptorType,
-    pub views: usize,
+    pub texels: Texels,
     context: Arc<Context>,
 }
 
@@ -102,6 +103,7 @@ impl Pipelines {
 
     fn compile(&self, kernel: Kernel, buffers: usize) -> Result<Pipeline> {
         let Context { raw: device, calls, adapter, instance, .. } = &*self.context;
+        address_space::require(0)?;
         let module = shaders::load(kernel.name, self.shader_dir.as_deref())?;
         let lacks = |feature| Err(Error::Unsupported { device: adapter.info.name.clone(), feature });
         if module.needs_int64 && !adapter.info.int64 {
@@ -110,14 +112,14 @@ impl Pipelines {
         if buffers > adapter.info.max_storage_buffers as usize {
             return lacks(format!("a maxPerStageDescriptorStorageBuffers of {buffers}"));
         }
-        if module.bindings > buffers * kernel.views.max(1) {
+        if module.bindings > kernel.texels.bindings(buffers) {
             let reason = format!("it binds {} buffers, and gets {buffers}", module.bindings);
             return Err(match &self.shader_dir {
                 Some(folder) => Error::Shader { path: folder.join(format!("{}.spv", kernel.name)), reason },
                 None => Error::Internal(format!("shader {}: {reason}", kernel.name)),
             });
         }
-        let mut pipeline = self.lay_out(buffers, kernel.views)?;
+        let mut pipeline = self.lay_out(buffers, kernel.texels)?;
 
         let info = vk::ShaderModuleCreateInfo::default().code(&module.words);
         // SAFETY: the code is our compiler's, or has passed `spirv-val`.
@@ -147,27 +149,21 @@ impl Pipelines {
     }
 
     /// A pipeline that has only its layouts yet.
-    fn lay_out(&self, buffers: usize, views: usize) -> Result<Pipeline> {
+    fn lay_out(&self, buffers: usize, texels: Texels) -> Result<Pipeline> {
         let Context { raw: device, calls, .. } = &*self.context;
-        let binds = if views > 0 {
-            vk::DescriptorType::STORAGE_TEXEL_BUFFER
-        } else {
-            vk::DescriptorType::STORAGE_BUFFER
-        };
         let binding = vk::DescriptorSetLayoutBinding::default()
-            .descriptor_type(binds)
+            .descriptor_type(texels.descriptor_type())
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::COMPUTE);
         let bindings: Vec<_> =
-            (0..(buffers * views.max(1)) as u32).map(|index| binding.binding(index)).collect();
+            (0..texels.bindings(buffers) as u32).map(|index| binding.binding(index)).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: `info` is complete, and within the device's limits.
         let create = || unsafe { device.create_descriptor_set_layout(&info, None) };
         let mut pipeline = Pipeline {
             raw: vk::Pipeline::null(),
             layout: vk::PipelineLayout::null(),
-            binds,
-            views,
+            texels,
             set_layout: calls.make("vkCreateDescriptorSetLayout", create)?,
             context: self.context.clone(),
         };

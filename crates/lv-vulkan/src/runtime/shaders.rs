@@ -1,9 +1,14 @@
 //! The embedded shaders, and their replacements from a folder.
 
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use rspirv::binary::{self, Consumer, ParseAction, ParseState};
+use rspirv::dr::{self, Operand};
+use rspirv::spirv::{Capability, Decoration, ExecutionModel};
+
+use crate::lavapipe::Texels;
 use crate::{Error, Result};
 
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
@@ -18,26 +23,25 @@ pub fn embedded_shaders() -> &'static [(&'static str, &'static [u8])] {
 pub struct Kernel {
     pub(super) name: &'static str,
     pub(super) constants: [Option<u32>; 4],
-    /// How many texel views of each buffer it binds.
-    pub(super) views: usize,
+    pub(super) texels: Texels,
 }
 
 impl Kernel {
     /// `a/b` is `shaders/a/b.comp`, and `a/b.wide` is its variant compiled with `WIDE` defined.
     pub const fn named(name: &'static str) -> Self {
-        Self { name, constants: [None; 4], views: 0 }
+        Self { name, constants: [None; 4], texels: Texels::None }
     }
 
     /// Binds the buffers as storage texel buffers of `r32ui`, which software devices read far faster.
     pub const fn through_texels(mut self) -> Self {
-        self.views = 1;
+        self.texels = Texels::Words;
         self
     }
 
     /// Binds the buffers [through texels](Self::through_texels), and then again as `rgba32ui`. A software
     /// device reads four words as fast as one. Each buffer's length must be a multiple of four.
     pub const fn through_quads(mut self) -> Self {
-        self.views = 2;
+        self.texels = Texels::WordsAndQuads;
         self
     }
 
@@ -65,51 +69,64 @@ pub fn load(name: &str, folder: Option<&Path>) -> Result<Module> {
     let path = folder.join(format!("{name}.spv"));
     let read = || {
         let bytes = std::fs::read(&path).map_err(|error| error.to_string())?;
-        let module = parse(&bytes)?;
         if bytes != embedded {
             validate(&bytes)?;
         }
-        Ok(module)
+        parse(&bytes)
     };
     read().map_err(|reason| Error::Shader { path: path.clone(), reason })
 }
 
-fn parse(bytes: &[u8]) -> std::result::Result<Module, &'static str> {
-    const MAGIC: u32 = 0x0723_0203;
-    const HEADER_WORDS: usize = 5;
-    const OP_ENTRY_POINT: u32 = 15;
-    const OP_CAPABILITY: u32 = 17;
-    const OP_FUNCTION_END: u32 = 56;
-    const OP_DECORATE: u32 = 71;
-    const GL_COMPUTE: u32 = 5;
-    const INT64: u32 = 11;
-    const BINDING: u32 = 33;
-    const MAIN: u32 = u32::from_le_bytes(*b"main");
-
-    let (words, rest) = bytes.as_chunks();
-    let words: Vec<u32> = words.iter().map(|&word| u32::from_ne_bytes(word)).collect();
-    if words.len() < HEADER_WORDS || words[0] != MAGIC {
-        return Err("it is not SPIR-V");
+/// Takes valid SPIR-V.
+fn parse(bytes: &[u8]) -> std::result::Result<Module, String> {
+    let words = ash::util::read_spv(&mut Cursor::new(bytes)).map_err(|error| error.to_string())?;
+    let mut interface = Interface::default();
+    match binary::parse_words(&words, &mut interface) {
+        Ok(()) | Err(ParseState::ConsumerStopRequested) if interface.has_main => {
+            Ok(Module { words, bindings: interface.bindings, needs_int64: interface.needs_int64 })
+        }
+        Ok(()) | Err(ParseState::ConsumerStopRequested) => {
+            Err("it has no compute entry point named main".into())
+        }
+        Err(error) => Err(error.to_string()),
     }
-    let (mut bindings, mut needs_int64, mut has_main, mut last) = (0, false, false, 0);
-    let mut code = &words[HEADER_WORDS..];
-    while let Some(&first) = code.first() {
-        let split = code.split_at_checked(first as usize >> 16).filter(|split| !split.0.is_empty());
-        let (instruction, after) = split.ok_or("it is truncated or damaged")?;
-        (last, code) = (first & 0xffff, after);
-        match (last, &instruction[1..]) {
-            (OP_ENTRY_POINT, [GL_COMPUTE, _, MAIN, 0, ..]) => has_main = true,
-            (OP_CAPABILITY, [INT64]) => needs_int64 = true,
-            (OP_DECORATE, &[_, BINDING, binding]) => bindings = bindings.max(binding as usize + 1),
+}
+
+/// What a module declares ahead of its first type. The rest is far longer, and is not read.
+#[derive(Default)]
+struct Interface {
+    has_main: bool,
+    bindings: usize,
+    needs_int64: bool,
+}
+
+impl Consumer for Interface {
+    fn consume_instruction(&mut self, instruction: dr::Instruction) -> ParseAction {
+        match &instruction.operands[..] {
+            _ if instruction.class.opcode.is_type() => return ParseAction::Stop,
+            [Operand::ExecutionModel(ExecutionModel::GLCompute), _, Operand::LiteralString(name), ..] => {
+                self.has_main |= name == "main";
+            }
+            [Operand::Capability(Capability::Int64)] => self.needs_int64 = true,
+            &[_, Operand::Decoration(Decoration::Binding), Operand::LiteralBit32(binding)] => {
+                self.bindings = self.bindings.max(binding as usize + 1);
+            }
             _ => {}
         }
+        ParseAction::Continue
     }
-    if last != OP_FUNCTION_END || !rest.is_empty() {
-        return Err("it is truncated or damaged");
+
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
     }
-    has_main
-        .then_some(Module { words, bindings, needs_int64 })
-        .ok_or("it has no compute entry point named main")
+
+    fn consume_header(&mut self, _: dr::ModuleHeader) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
 }
 
 /// Drivers may crash on invalid SPIR-V, so a shader that is not ours must pass `spirv-val`.

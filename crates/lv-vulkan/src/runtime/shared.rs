@@ -3,28 +3,18 @@
 //! A cached device is never closed: some drivers crash when torn down from exit handlers.
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 
-use super::{Device, Job, Kernel, lock};
+use super::device::Device;
+use super::job::Job;
+use super::shaders::Kernel;
+use super::sync::{claim_process, lock};
 use crate::{Config, Error, Result, Statistics};
 
 type Slot = OnceLock<Result<Device>>;
 
 static SLOTS: Mutex<Vec<(Config, &'static Slot)>> = Mutex::new(Vec::new());
-
-/// Fails in the child of a process that has used Vulkan: the driver's threads did not come along.
-///
-/// This must come before any lock, which a thread of the parent may have held at the fork.
-pub fn claim_process() -> Result<()> {
-    static OWNER: AtomicU32 = AtomicU32::new(0);
-    let this = std::process::id();
-    match OWNER.compare_exchange(0, this, Ordering::Relaxed, Ordering::Relaxed) {
-        Err(owner) if owner != this => Err(Error::Forked),
-        _ => Ok(()),
-    }
-}
 
 /// The slot for `config`, and whether this call made it.
 fn slot(config: &Config) -> Result<(&'static Slot, bool)> {

@@ -4,7 +4,8 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::super::Kernel;
+use super::super::address_space;
+use super::super::shaders::Kernel;
 use super::Job;
 
 impl Job<'_> {
@@ -22,7 +23,9 @@ impl Job<'_> {
         let missing: Vec<_> =
             kernels.iter().filter(|&&kernel| !pipelines.is_started(kernel, buffers)).collect();
         // An injected fault must meet the same call in every run.
-        if missing.is_empty() || self.config.simulation.fault.is_some() {
+        let is_faulty = self.config.simulation.fault.is_some();
+        // Under a limit, each check for room counts on being the only one that takes any.
+        if missing.is_empty() || is_faulty || address_space::is_limited() {
             return work(self);
         }
         // The caller mostly waits, for the device or for these, so it needs no core of its own.

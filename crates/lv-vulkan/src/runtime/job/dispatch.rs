@@ -1,10 +1,11 @@
 //! Launching kernels.
 
-use super::super::Kernel;
 use super::super::commands::{Grid, MAX_BUFFERS, Region};
 use super::super::pipelines::MAX_PARAMETERS;
+use super::super::shaders::Kernel;
 use super::{Job, Span, require};
 use crate::Result;
+use crate::lavapipe::Texels;
 
 /// Invocations in a workgroup, unless a shader says otherwise. Equals `GROUP_SIZE` in `common.glsl`.
 pub const GROUP_SIZE: usize = 128;
@@ -55,7 +56,8 @@ impl Job<'_> {
     fn launch(&mut self, kernel: Kernel, buffers: &[Span], parameters: &[u32], grid: Grid) -> Result<()> {
         require(parameters.len() <= MAX_PARAMETERS, "too many parameters")?;
         require((1..=MAX_BUFFERS).contains(&buffers.len()), "a kernel binds 1 to 32 buffers")?;
-        let viewable = |span: &Span| kernel.views == 0 || span.len <= self.device().max_texels as usize;
+        let viewable =
+            |span: &Span| kernel.texels == Texels::None || span.len <= self.device().max_texels as usize;
         require(buffers.iter().all(viewable), "a span has more words than a texel buffer may")?;
         let regions = buffers.iter().map(|&span| self.binding(span)).collect::<Result<Vec<_>>>()?;
         let pipeline = self.device.pipelines.get(kernel, buffers.len())?;

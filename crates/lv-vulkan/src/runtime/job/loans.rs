@@ -1,8 +1,8 @@
 //! The buffers that one job has borrowed from the pool.
 
-use super::super::Span;
 use super::super::commands::Region;
 use super::super::memory::{Buffer, Placement, Pool, footprint};
+use super::super::span::Span;
 use crate::{Error, Result};
 
 struct Loan {

@@ -3,14 +3,17 @@
 mod ahead;
 mod dispatch;
 mod loans;
+mod run;
 mod transfer;
 
 use loans::Loans;
 
 use super::commands::Commands;
+use super::device::Device;
 use super::memory::Placement;
-use super::{Device, DeviceInfo, DeviceType, Span, lock};
-use crate::{Config, Error, Result, Statistics};
+use super::span::Span;
+use super::sync::lock;
+use crate::{Config, DeviceInfo, DeviceType, Error, Result, Statistics};
 
 pub use dispatch::GROUP_SIZE;
 
@@ -59,7 +62,13 @@ impl<'a> Job<'a> {
 
     /// Whether to tune kernels for a driver that runs on the CPU.
     pub fn is_software(&self) -> bool {
-        self.device().device_type == DeviceType::Software && !self.config.simulation.discrete
+        self.device().device_type == DeviceType::Software && !self.config.simulation.is_gpu()
+    }
+
+    /// The workgroup size at which a test wants a GPU's kernels run, whatever the device. Such a test
+    /// must see a failure, not a retry at another size.
+    pub fn simulated_lanes(&self) -> Option<u32> {
+        self.config.simulation.lanes
     }
 
     /// Whether uploads and downloads pass through staging buffers, which count against the budget.

@@ -1,4 +1,4 @@
-//! Rewrites optimized SPIR-V without its branches, for software devices.
+//! Rewrites optimized SPIR-V without its branches, for software devices. The build script runs it.
 //!
 //! Such a device runs both sides of every branch under lane masks anyway, but its compiler's time grows
 //! steeply with their number, and it keeps no result of that work on disk. So each block becomes
@@ -11,13 +11,15 @@
 //! two views of one buffer, and different classes never touch the same word. Flattening strips the classes.
 
 mod graph;
-mod spirv;
+mod module;
 mod writer;
 
 use std::collections::{BTreeSet, HashMap};
 
 use graph::{Block, Graph};
-use spirv::{Effect, Id, Instruction, Module, Region, op};
+use module::{Effect, Id, Module, Parts, Region, references};
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{Op, SelectionControl};
 use writer::Writer;
 
 /// Flattens a module whose calls are all inlined, and which reads `gl_NumWorkGroups`.
@@ -42,7 +44,7 @@ struct Flattener<'a> {
     clock: u32,
     writes: HashMap<Region, u32>,
     fence: u32,
-    reads: HashMap<Vec<u32>, u32>,
+    reads: HashMap<Vec<Operand>, u32>,
     /// The header of each loop that has begun and not ended, and where its PHIs await their next values.
     loops: Vec<(usize, Vec<usize>)>,
 }
@@ -50,15 +52,13 @@ struct Flattener<'a> {
 impl<'a> Flattener<'a> {
     fn new(mut out: Writer, graph: &'a Graph<'a>) -> Result<Self, String> {
         let instructions = graph.blocks[0].body.iter();
-        instructions
-            .filter(|each| each.opcode() == op::VARIABLE)
-            .for_each(|each| out.emit(op::VARIABLE, &each.0[1..]));
+        instructions.filter(|each| each.opcode() == Op::Variable).for_each(|&each| out.push(each.clone()));
         let [variable, vector, scalar] =
             out.module.workgroup_count().ok_or("gl_NumWorkGroups is not used")?;
         let (boolean, zero) = (out.module.boolean, out.module.null(scalar));
-        let counts = out.compute(op::LOAD, vector, &[variable], 0);
-        let count = out.compute(op::COMPOSITE_EXTRACT, scalar, &[counts, 2], 0);
-        let never = out.compute(op::I_EQUAL, boolean, &[count, zero], 0);
+        let counts = out.compute(Op::Load, vector, references(&[variable]), 0);
+        let count = out.compute(Op::CompositeExtract, scalar, vec![Operand::IdRef(counts), 2u32.into()], 0);
+        let never = out.compute(Op::IEqual, boolean, references(&[count, zero]), 0);
         let (conditions, opposites, writes, reads, loops) = Default::default();
         Ok(Self { graph, out, never, conditions, opposites, clock: 0, writes, fence: 0, reads, loops })
     }
@@ -67,13 +67,13 @@ impl<'a> Flattener<'a> {
         self.out.module.truths[usize::from(value)]
     }
 
-    fn compute(&mut self, opcode: u32, ty: Id, values: &[Id]) -> Id {
+    fn compute(&mut self, opcode: Op, ty: Id, values: &[Id]) -> Id {
         let values: Vec<_> = values.iter().map(|&value| self.out.resolve(value)).collect();
-        self.out.compute(opcode, ty, &values, 0)
+        self.out.compute(opcode, ty, references(&values), 0)
     }
 
     /// `opcode` is a logical and, whose `neutral` value is true, or a logical or.
-    fn combine(&mut self, opcode: u32, neutral: bool, a: Id, b: Id) -> Id {
+    fn combine(&mut self, opcode: Op, neutral: bool, a: Id, b: Id) -> Id {
         match self.truth(neutral) {
             neutral if a == neutral => b,
             neutral if b == neutral => a,
@@ -88,14 +88,14 @@ impl<'a> Flattener<'a> {
                 None => self.truth(true),
                 Some((condition, true)) => condition,
                 Some((condition, false)) => {
-                    let opposite = self.compute(op::LOGICAL_NOT, self.out.module.boolean, &[condition]);
+                    let opposite = self.compute(Op::LogicalNot, self.out.module.boolean, &[condition]);
                     self.opposites.insert(opposite, condition);
                     opposite
                 }
             };
             let runs = self.condition(from, root);
-            let arrives = self.combine(op::LOGICAL_AND, true, runs, taken);
-            self.combine(op::LOGICAL_OR, false, earlier, arrives)
+            let arrives = self.combine(Op::LogicalAnd, true, runs, taken);
+            self.combine(Op::LogicalOr, false, earlier, arrives)
         })
     }
 
@@ -110,14 +110,14 @@ impl<'a> Flattener<'a> {
         }
         let local = if *follows_dominator { self.truth(true) } else { self.arrival(sources, b, *dominator) };
         let above = self.condition(*dominator, root);
-        let id = self.combine(op::LOGICAL_AND, true, above, local);
+        let id = self.combine(Op::LogicalAnd, true, above, local);
         self.conditions.insert((b, root), id);
         id
     }
 
     /// The value of `phi` when block `b` is entered by a forward edge.
-    fn select(&mut self, b: usize, phi: Instruction) -> Result<Id, String> {
-        let (graph, ty) = (self.graph, phi.0[1]);
+    fn select(&mut self, b: usize, phi: &'a Instruction) -> Result<Id, String> {
+        let (graph, ty) = (self.graph, phi.ty());
         let mut choices: Vec<(Id, Vec<usize>)> = Vec::new();
         for (value, from) in graph.arguments(phi).filter(|(_, from)| graph.blocks[b].sources.contains(from)) {
             let value = self.out.resolve(value);
@@ -142,15 +142,16 @@ impl<'a> Flattener<'a> {
         let Some(members) = self.out.module.members(ty)? else {
             let operands =
                 self.opposites.get(&condition).map_or([condition, yes, no], |&plain| [plain, no, yes]);
-            return Ok(self.compute(op::SELECT, ty, &operands));
+            return Ok(self.compute(Op::Select, ty, &operands));
         };
         let mut parts = Vec::new();
-        for (index, member) in (0..).zip(members) {
-            let [yes, no] =
-                [yes, no].map(|whole| self.out.compute(op::COMPOSITE_EXTRACT, member, &[whole, index], 0));
+        for (index, member) in (0u32..).zip(members) {
+            let [yes, no] = [yes, no].map(|whole| {
+                self.out.compute(Op::CompositeExtract, member, vec![Operand::IdRef(whole), index.into()], 0)
+            });
             parts.push(self.choose(member, condition, yes, no)?);
         }
-        Ok(self.compute(op::COMPOSITE_CONSTRUCT, ty, &parts))
+        Ok(self.compute(Op::CompositeConstruct, ty, &parts))
     }
 
     fn block(&mut self, b: usize) -> Result<(), String> {
@@ -163,15 +164,15 @@ impl<'a> Flattener<'a> {
         let values = block.phis.iter().map(|&phi| self.select(b, phi)).collect::<Result<Vec<_>, _>>()?;
         match block.loop_end {
             Some(end) => self.open_loop(b, end, &values),
-            None => block.phis.iter().zip(values).for_each(|(phi, value)| self.out.rename(phi.0[2], value)),
+            None => block.phis.iter().zip(values).for_each(|(phi, value)| self.out.rename(phi.id(), value)),
         }
         // A run of writes shares one branch, so what doesn't depend on them goes first.
-        let mut waiting: Vec<Instruction> = Vec::new();
-        for &instruction in block.body.iter().filter(|instruction| instruction.opcode() != op::VARIABLE) {
+        let mut waiting: Vec<&Instruction> = Vec::new();
+        for &instruction in block.body.iter().filter(|instruction| instruction.opcode() != Op::Variable) {
             let effect = self.out.module.effect(instruction)?;
-            let must_precede = |earlier: &Instruction| match (self.out.module.effect(*earlier), effect) {
+            let must_precede = |earlier: &&Instruction| match (self.out.module.effect(earlier), effect) {
                 (Ok(Effect::Writes(written)), Effect::Reads(read)) if written == read => true,
-                _ => earlier.opcode() != op::IMAGE_WRITE,
+                _ => earlier.opcode() != Op::ImageWrite,
             };
             if waiting.iter().any(must_precede) {
                 self.guard(b, &std::mem::take(&mut waiting));
@@ -198,13 +199,13 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
-    fn copy(&mut self, instruction: Instruction, date: u32) {
+    fn copy(&mut self, instruction: &Instruction, date: u32) {
         let operands = self.out.operands(instruction);
         let value = match instruction.opcode() {
-            op::UNDEF => self.out.module.null(instruction.0[1]),
-            opcode => self.out.compute(opcode, instruction.0[1], &operands, date),
+            Op::Undef => self.out.module.null(instruction.ty()),
+            opcode => self.out.compute(opcode, instruction.ty(), operands, date),
         };
-        self.out.rename(instruction.0[2], value);
+        self.out.rename(instruction.id(), value);
     }
 
     /// Keeps later reads from merging with those that `effect` makes stale.
@@ -218,26 +219,26 @@ impl<'a> Flattener<'a> {
     }
 
     /// Runs `effects` only if block `b` would have. The last alone may have a result.
-    fn guard(&mut self, b: usize, effects: &[Instruction]) {
+    fn guard(&mut self, b: usize, effects: &[&Instruction]) {
         let Some(last) = effects.last() else { return };
         let runs = self.condition(b, 0);
         let (runs, before) = (self.out.resolve(runs), self.out.label);
         let [then, after, result] = [(); 3].map(|()| self.out.module.fresh());
-        self.out.emit(op::SELECTION_MERGE, &[after, 0]);
-        self.out.emit(op::BRANCH_CONDITIONAL, &[runs, then, after]);
+        self.out.emit(Op::SelectionMerge, vec![Operand::IdRef(after), SelectionControl::NONE.into()]);
+        self.out.emit(Op::BranchConditional, references(&[runs, then, after]));
         self.out.start(then);
         for &effect in effects {
             let operands = self.out.operands(effect);
-            match effect.has_result() {
-                true => self.out.define(effect.opcode(), effect.0[1], result, &operands),
-                false => self.out.emit(effect.opcode(), &operands),
+            match effect.result_id.is_some() {
+                true => self.out.define(effect.opcode(), effect.ty(), result, operands),
+                false => self.out.emit(effect.opcode(), operands),
             }
         }
-        self.out.emit(op::BRANCH, &[after]);
+        self.out.emit(Op::Branch, references(&[after]));
         self.out.start(after);
-        if last.has_result() {
-            let null = self.out.module.null(last.0[1]);
-            self.out.define(op::PHI, last.0[1], last.0[2], &[result, then, null, before]);
+        if last.result_id.is_some() {
+            let null = self.out.module.null(last.ty());
+            self.out.define(Op::Phi, last.ty(), last.id(), references(&[result, then, null, before]));
         }
     }
 
@@ -250,7 +251,7 @@ impl<'a> Flattener<'a> {
             instructions.filter_map(|&each| self.out.module.effect(each).ok()).collect();
         effects.into_iter().for_each(|effect| self.forget(effect));
         let phis = graph.blocks[b].phis.iter().zip(entry_values);
-        let phis: Vec<_> = phis.map(|(phi, &entry)| [phi.0[1], phi.0[2], entry]).collect();
+        let phis: Vec<_> = phis.map(|(phi, &entry)| [phi.ty(), phi.id(), entry]).collect();
         self.loops.push((b, self.out.open_loop(&phis)));
     }
 

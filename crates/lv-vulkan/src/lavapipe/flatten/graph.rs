@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::spirv::{Id, Instruction, op};
+use rspirv::dr::{self, Instruction};
+use rspirv::spirv::Op;
+
+use super::module::{Id, Parts};
 
 pub struct Block<'a> {
-    pub phis: Vec<Instruction<'a>>,
-    pub body: Vec<Instruction<'a>>,
+    pub phis: Vec<&'a Instruction>,
+    pub body: Vec<&'a Instruction>,
     /// The sources of its forward edges. A block other than the first with none never runs.
     pub sources: Vec<usize>,
     /// The nearest dominator that is not inside a loop that ends here.
@@ -35,35 +38,37 @@ pub struct Graph<'a> {
 
 /// The labels that a block's terminator names.
 fn targets(block: &[Instruction]) -> Result<Vec<Id>, String> {
-    match block.last().map(|last| (last.opcode(), &last.0[1..])) {
-        Some((op::BRANCH, &[to]) | (op::SWITCH, &[_, to])) => Ok(vec![to]),
-        Some((op::BRANCH_CONDITIONAL, &[_, yes, no])) => Ok(vec![yes, no]),
-        Some((op::RETURN | op::UNREACHABLE, _)) => Ok(Vec::new()),
+    match block.last().map(|last| (last.opcode(), last.operands.len(), last)) {
+        Some((Op::Branch, 1, last)) => Ok(vec![last.input(0)]),
+        Some((Op::Switch, 2, last)) => Ok(vec![last.input(1)]),
+        Some((Op::BranchConditional, 3, last)) => Ok(vec![last.input(1), last.input(2)]),
+        Some((Op::Return | Op::Unreachable, ..)) => Ok(Vec::new()),
         _ => Err("only `if` and loops can be flattened, not `switch`".into()),
     }
 }
 
 /// The merge block, and a loop's continue block, that a header names.
-fn construct<'a>(block: &[Instruction<'a>]) -> &'a [Id] {
-    match block.iter().nth_back(1).map(|&merge| (merge.opcode(), merge.0)) {
-        Some((op::SELECTION_MERGE, words)) => &words[1..2],
-        Some((op::LOOP_MERGE, words)) => &words[1..3],
-        _ => &[],
+fn construct(block: &[Instruction]) -> Vec<Id> {
+    match block.iter().nth_back(1).map(|merge| (merge.opcode(), merge)) {
+        Some((Op::SelectionMerge, merge)) => vec![merge.input(0)],
+        Some((Op::LoopMerge, merge)) => vec![merge.input(0), merge.input(1)],
+        _ => Vec::new(),
     }
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(body: &[Instruction<'a>]) -> Result<Self, String> {
-        let runs = body.chunk_by(|_, next| next.opcode() != op::LABEL);
-        let by_label: HashMap<_, _> = runs.map(|run| (run[0].0[1], run)).collect();
+    pub fn new(body: &'a [dr::Block]) -> Result<Self, String> {
+        let label = |block: &dr::Block| block.label_id().unwrap_or(0);
+        let by_label: HashMap<_, _> = body.iter().map(|block| (label(block), &block.instructions)).collect();
 
         // Reverse postorder, in which a construct's merge and continue blocks are visited first.
-        let (mut order, mut positions, mut stack) = (Vec::new(), HashMap::new(), vec![(body[0].0[1], false)]);
+        let (mut order, mut positions, mut stack) =
+            (Vec::new(), HashMap::new(), vec![(label(&body[0]), false)]);
         while let Some((label, finished)) = stack.pop() {
             if finished {
                 order.push(label);
             } else if positions.insert(label, 0).is_none() {
-                let next = [construct(by_label[&label]), &targets(by_label[&label])?].concat();
+                let next = [construct(by_label[&label]), targets(by_label[&label])?].concat();
                 stack.push((label, true));
                 stack.extend(next.into_iter().rev().map(|label| (label, false)));
             }
@@ -74,9 +79,9 @@ impl<'a> Graph<'a> {
         let mut blocks = Vec::new();
         for label in order {
             let run = by_label[&label];
-            let (last, merges) = (run[run.len() - 1], construct(run));
-            let inner = &run[1..run.len() - 1 - merges.len().min(1)];
-            let (phis, body) = inner.iter().partition(|instruction| instruction.opcode() == op::PHI);
+            let (last, merges) = (&run[run.len() - 1], construct(run));
+            let inner = &run[..run.len() - 1 - merges.len().min(1)];
+            let (phis, body) = inner.iter().partition(|instruction| instruction.opcode() == Op::Phi);
             blocks.push(Block {
                 phis,
                 body,
@@ -86,16 +91,19 @@ impl<'a> Graph<'a> {
                 loop_end: (merges.len() == 2).then(|| positions[&merges[0]]),
                 latch: None,
                 successors: targets(run)?.iter().map(|target| positions[target]).collect(),
-                condition: (last.opcode() == op::BRANCH_CONDITIONAL).then(|| last.0[1]),
+                condition: (last.opcode() == Op::BranchConditional).then(|| last.input(0)),
             });
         }
         let mut graph = Self { blocks, positions };
-        (0..graph.blocks.len()).for_each(|b| graph.link(b));
+        let loops = graph.blocks.iter().enumerate().rev();
+        let headers: HashMap<_, _> = loops.filter_map(|(b, block)| Some((block.loop_end?, b))).collect();
+        (0..graph.blocks.len()).for_each(|b| graph.link(b, headers.get(&b).copied()));
         Ok(graph)
     }
 
     /// Completes block `b`, whose forward edges are all known, and enters it with its successors.
-    fn link(&mut self, b: usize) {
+    /// `ended` is the header of the loop that ends here.
+    fn link(&mut self, b: usize, ended: Option<usize>) {
         let common = |mut x: usize, mut y: usize| {
             while x != y {
                 (x, y) = (x.min(y), self.blocks[x.max(y)].dominator);
@@ -104,8 +112,7 @@ impl<'a> Graph<'a> {
         };
         if let Some(dominator) = self.blocks[b].sources.iter().copied().reduce(common) {
             // What follows a loop hangs on its header, so that it also runs if a driver cuts the loop short.
-            let dominator =
-                self.blocks.iter().position(|block| block.loop_end == Some(b)).unwrap_or(dominator);
+            let dominator = ended.unwrap_or(dominator);
             let stays = |block: &Block| {
                 !block.successors.is_empty() && block.successors.iter().all(|to| (dominator..=b).contains(to))
             };
@@ -129,7 +136,9 @@ impl<'a> Graph<'a> {
     }
 
     /// Each value of `phi`, with the block that it comes from.
-    pub fn arguments(&self, phi: Instruction<'a>) -> impl Iterator<Item = (Id, usize)> {
-        phi.0[3..].chunks(2).filter_map(|pair| Some((pair[0], *self.positions.get(&pair[1])?)))
+    pub fn arguments(&self, phi: &'a Instruction) -> impl Iterator<Item = (Id, usize)> {
+        (0..phi.operands.len())
+            .step_by(2)
+            .filter_map(|at| Some((phi.input(at), *self.positions.get(&phi.input(at + 1))?)))
     }
 }
