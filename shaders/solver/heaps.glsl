@@ -3,7 +3,7 @@
 // WIDE gives `Word` 64 bits. SOFTWARE is for devices that run on the CPU. It reaches the buffers through
 // texel views, which those read with vector instructions, a word or an aligned quad at a time, and the build
 // flattens its branches. Each word of each record has views of its own there, whose binding numbers tell the
-// flattener which reads a write can change; see `build/flatten`.
+// flattener which reads a write can change; see `lavapipe/flatten`.
 
 #ifdef WIDE
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require

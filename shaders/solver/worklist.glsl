@@ -44,6 +44,17 @@ void leave(uint queue, uint head) {
     control_STORE(queue + QUEUE_HEAD, head);
 }
 
+// Dispatches follow one another, so a chain grows by the most steps of any workgroup in each. No dispatch
+// reads the word that it writes.
+void count_steps(uint steps, uint busy_steps) {
+    uint own = CONTROL_CHAINS + (is_round ? 2u : beat % 2u);
+    uint earlier = CONTROL_CHAINS + (is_round ? beat : beat + 1u) % 2u;
+    uint chain = max(control_LOAD(earlier), control_LOAD(is_round ? earlier : CONTROL_CHAINS + 2u));
+    HEAP_ATOMIC(Max, scratch_heap, own, chain + steps);
+    HEAP_ATOMIC(Add, scratch_heap, CONTROL_STEPS, steps);
+    HEAP_ATOMIC(Add, scratch_heap, CONTROL_BUSY_STEPS, busy_steps);
+}
+
 void main() {
     uint queue = CONTROL_QUEUES + (is_round ? 0u : gl_WorkGroupID.x * QUEUE_WORDS);
     uint ring = control_LOAD(queue + QUEUE_RING), ring_items = control_LOAD(queue + QUEUE_RING_ITEMS);
@@ -57,8 +68,9 @@ void main() {
     if (gl_LocalInvocationIndex == 0u) reports = 0u;
     sync();
     uint report = atomicAdd(reports, 1u), seen = 0u, trips = 0u, kind = 0u, index = 0u;
+    uint steps = 0u, busy_steps = 0u;
     bool busy = false;
-    for (uint steps = 0u;; steps++) {
+    for (;; steps++) {
         // Nothing is pushed or reported between these two barriers, so all invocations decide alike.
         sync();
         uint tail = is_round ? share_end : control_LOAD(queue + QUEUE_TAIL);
@@ -75,6 +87,7 @@ void main() {
             index = HEAP_LOAD(scratch_heap, word + 1u);
             busy = true;
         }
+        busy_steps += LANES - idle + min(idle, tail - head);
         head = min(head + idle, tail);
         seen += news;
         sync();
@@ -86,6 +99,9 @@ void main() {
     sync();
     if (busy) push(kind, index);
     sync();
-    if (!is_round && gl_LocalInvocationIndex == 0u) leave(queue, head);
+    if (gl_LocalInvocationIndex == 0u) {
+        count_steps(steps, busy_steps);
+        if (!is_round) leave(queue, head);
+    }
     report_overrun();
 }

@@ -19,6 +19,7 @@ def build(llvm, plugin, root, tmp_path_factory):
     config = shlex.split(run(llvm.tool("llvm-config"), "--cflags", "--ldflags", "--libs").stdout)
     config += [f"-Wl,-rpath,{llvm.bin.parent / 'lib'}", f"-I{root / 'crates/lv-plugin/include'}"]
     libraries = {"shared": [plugin], "static": [plugin.with_suffix(".a"), "-lstdc++", "-lm"]}
+    libraries["exporting"] = libraries["shared"]
 
     def program(source, linkage="shared", *flags):
         path = folder / f"{source.stem}-{linkage}"
@@ -153,3 +154,12 @@ def test_a_statically_linked_llvm(llvm, plugin, root, embedder, tmp_path):
     ours = (plugin.with_suffix(".a"), "-Wl,-u,lv_static_llvm")
     run("cc", "-pthread", PROGRAMS / "embedder.c", *ours, *flags, "-o", tmp_path / "static")
     assert run(tmp_path / "static", "once", "lv-tier", REDUNDANT).stdout == embedder("once", "lv-tier").stdout
+
+
+def test_a_host_that_exports_its_own_llvm_is_refused_mesas(build, unchanged):
+    # The one symbol by which such a host is known stands in for a whole static LLVM.
+    flags = ("-Wl,--defsym=_ZN4llvm2cl6Option11addArgumentEv=main", "-rdynamic")
+    host = build(PROGRAMS / "embedder.c", "exporting", *flags)
+    result = run(host, "once", "lv-pipeline<backend=vulkan>", REDUNDANT)
+    assert f"{host} links LLVM statically" in result.stderr
+    assert result.stdout == unchanged

@@ -1,5 +1,6 @@
 """Whatever goes wrong, the compiler fails in order: one message, no crash dump, no fallback, no output."""
 
+import itertools
 import os
 import re
 import shutil
@@ -44,6 +45,19 @@ def fails(clang, cpu_trace, tmp_path):
 )
 def test_clang_fails_with_one_message(fails, settings, expected):
     fails(settings, *expected)
+
+
+@pytest.mark.parametrize("option", ["-v", "-d"])
+def test_a_limit_on_memory_never_crashes_vulkan(llvm, plugin, opt, option):
+    command = (llvm.tool("opt"), f"-load-pass-plugin={plugin}", "-passes=lv-pipeline", "-S", REDUNDANT)
+    expected, limited = opt("lv-pipeline").stdout, ("sh", "-c", 'ulimit "$0" "$1" && shift && exec "$@"')
+    for mib in itertools.count(400, 100):
+        result = run(*limited, option, str(mib << 10), *command, env={"LV_BACKEND": "vulkan"}, check=False)
+        if result.returncode == 0:
+            break
+        assert_one_error(result, "out of memory", f"ulimit {option}")
+    assert result.stdout == expected
+    assert mib > 400
 
 
 def test_a_damaged_shader(fails, plugin, tmp_path):

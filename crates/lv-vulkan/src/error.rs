@@ -131,6 +131,11 @@ pub enum Error {
         "the Vulkan driver ended a shader's loops early; lower LV_CSE_BUCKET_LIMIT, or set LV_BACKEND=cpu"
     )]
     LoopLimit,
+    /// A worklist stood still, or took far more steps than its input can need.
+    #[error(
+        "the Vulkan worklist of the stage '{0}' makes no progress; set LV_BACKEND=cpu, and please report this"
+    )]
+    NoProgress(&'static str),
     /// A defect in this project.
     #[error("internal error in the Vulkan backend: {0}")]
     Internal(String),

@@ -1,7 +1,11 @@
 //! `LV_TEST_DEVICE`.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
+
+/// The workgroup sizes that every device has.
+const LANES: RangeInclusive<u32> = 1..=128;
 
 /// Makes the device at hand behave like another, or fail, so that tests reach every path.
 ///
@@ -12,8 +16,12 @@ pub struct Simulation {
     pub discrete: bool,
     /// `no-int64`: leaves `shaderInt64` off.
     pub no_int64: bool,
-    /// `lanes@N`: as `discrete`, and the solver runs a GPU's kernels in workgroups of N invocations.
+    /// `lanes@N`: as `discrete`, and the solver runs a GPU's kernels in workgroups of N invocations, up to 128.
     pub lanes: Option<u32>,
+    /// `fences`: keeps the solver's memory barriers on lavapipe too.
+    pub fences: bool,
+    /// `stall`: the solver's worklists take no step.
+    pub stall: bool,
     /// `memory@N`, `lost@N` or `hang@N`: fails one Vulkan call.
     pub fault: Option<Fault>,
 }
@@ -21,7 +29,7 @@ pub struct Simulation {
 impl Simulation {
     /// What the list may hold, for an error message.
     pub const ACCEPTED: &str =
-        "a list of discrete, no-int64, lanes@N, memory@N, lost@N and hang@N, with commas";
+        "a list of discrete, no-int64, fences, stall, lanes@N, memory@N, lost@N and hang@N, with commas";
 
     pub(crate) fn is_gpu(&self) -> bool {
         self.discrete || self.lanes.is_some()
@@ -60,11 +68,14 @@ impl FromStr for Simulation {
                 ("", _) => {}
                 ("discrete", _) => simulation.discrete = true,
                 ("no-int64", _) => simulation.no_int64 = true,
+                ("fences", _) => simulation.fences = true,
+                ("stall", _) => simulation.stall = true,
                 (_, Some(("memory", call))) => simulation.fault = fault(FaultKind::OutOfMemory, call)?,
                 (_, Some(("lost", call))) => simulation.fault = fault(FaultKind::DeviceLost, call)?,
                 (_, Some(("hang", call))) => simulation.fault = fault(FaultKind::Hang, call)?,
                 (_, Some(("lanes", lanes))) => {
-                    simulation.lanes = Some(lanes.parse().ok().filter(|&lanes| lanes > 0).ok_or(ACCEPTED)?)
+                    simulation.lanes =
+                        Some(lanes.parse().ok().filter(|lanes| LANES.contains(lanes)).ok_or(ACCEPTED)?)
                 }
                 _ => return Err(ACCEPTED),
             }
@@ -84,6 +95,8 @@ impl fmt::Display for Simulation {
         let items = [
             self.discrete.then_some("discrete"),
             self.no_int64.then_some("no-int64"),
+            self.fences.then_some("fences"),
+            self.stall.then_some("stall"),
             lanes.as_deref(),
             fault.as_deref(),
         ];

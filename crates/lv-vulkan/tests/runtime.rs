@@ -326,10 +326,9 @@ fn graph_kernels_ignore_edges_that_are_switched_off() {
 #[test]
 fn simulated_lanes_reach_the_job() {
     let _alone = alone();
-    let seen = |job: &mut Job| Ok((job.simulated_lanes(), job.is_software(), job.is_staged()));
+    let seen = |job: &mut Job| Ok((job.simulation().lanes, job.is_software(), job.is_staged()));
     assert_eq!(lv_vulkan::run(&config("lanes@32"), seen).unwrap().0, (Some(32), false, true));
     assert_eq!(config("Lanes@32, no-int64").simulation.to_string(), "no-int64,lanes@32");
     assert!("lanes@0".parse::<lv_vulkan::Simulation>().is_err());
-    let error = lv_vulkan::run(&config("lanes@1000000"), seen).unwrap_err();
-    assert!(error.to_string().contains("maxComputeWorkGroupInvocations of 1000000"), "{error}");
+    assert!("lanes@129".parse::<lv_vulkan::Simulation>().is_err());
 }

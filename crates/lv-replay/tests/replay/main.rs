@@ -14,7 +14,7 @@ fn everything() -> Request {
 
 /// The device as it is, then its baseline paths, then a GPU's paths, under the validation layer.
 fn every_path() -> [Config; 3] {
-    let discrete = Simulation { discrete: true, ..Simulation::default() };
+    let discrete = Simulation { lanes: Some(64), ..Simulation::default() };
     [
         Config::default(),
         Config { fast_paths: false, ..Config::default() },

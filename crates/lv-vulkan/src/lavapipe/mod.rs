@@ -2,6 +2,8 @@
 //!
 //! The folder `flatten` belongs here too, but is part of the build script.
 
+mod limits;
 mod texels;
 
+pub use limits::{MOST_TRIPS, MOST_TRIPS_ALONE, miscompiles_fences};
 pub use texels::{Texels, Views, buffer_size, views_fit};

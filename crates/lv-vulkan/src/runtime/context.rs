@@ -8,7 +8,7 @@ use super::adapter::{self, Adapter};
 use super::address_space;
 use super::calls::Calls;
 use super::instance::{Instance, one_at_a_time};
-use crate::{Config, DeviceType, Error, Result};
+use crate::{Config, DeviceType, Result};
 
 /// The handles that every other Vulkan object needs. Each keeps them alive through an `Arc`.
 pub struct Context {
@@ -25,10 +25,6 @@ impl Context {
         let instance = Instance::new(&calls, config.validation)?;
         let mut adapter = adapter::choose(&instance, &calls, config)?;
         adapter.info.int64 &= !config.simulation.no_int64;
-        if let Some(lanes) = config.simulation.lanes.filter(|&lanes| lanes > adapter.info.max_group_size) {
-            let feature = format!("a maxComputeWorkGroupInvocations of {lanes}");
-            return Err(Error::Unsupported { device: adapter.info.name, feature });
-        }
         if adapter.info.device_type == DeviceType::Software {
             address_space::require(address_space::software_threads())?;
         }

@@ -5,8 +5,8 @@ use lv_ir::{Function, Request};
 use super::layout::{Counts, Layout, SWEPT};
 use super::queues::Tuning;
 use super::tables::{
-    CONTROL_GRID, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_UNFINISHED, Heap, Per, SWEEP_LANES, TABLES,
-    TableId,
+    CONTROL_GRID, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_STEPS, CONTROL_UNFINISHED, Heap, Per, SWEEP_LANES,
+    TABLES, TableId,
 };
 use super::upload::{Queues, write_functions, write_tiles};
 use crate::{Error, Job, Kernel, Result, Span};
@@ -16,6 +16,8 @@ use crate::{Error, Job, Kernel, Result, Span};
 const MOST_LOCAL_STEPS: u32 = 2048;
 const MOST_ROUND_STEPS: u32 = 64;
 const MOST_BEATS: u32 = 16;
+/// A worklist takes a few steps for each node, operand and edge. One that takes this many goes in circles.
+const MOST_STEPS_PER_ITEM: usize = 1024;
 
 /// The variants of one of `shaders/solver`: plain, wide, for software devices, and both.
 #[derive(Clone, Copy)]
@@ -46,12 +48,16 @@ impl Shader {
 }
 
 /// The control words, as the host last read them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Control([u32; CONTROL_QUEUES as usize]);
 
 impl Control {
+    pub fn word(&self, word: u32) -> u32 {
+        self.0[word as usize]
+    }
+
     pub fn is_set(&self, word: u32) -> bool {
-        self.0[word as usize] != 0
+        self.word(word) != 0
     }
 }
 
@@ -68,6 +74,7 @@ pub struct Batch<'a, 'j> {
     queues: Queues,
     /// Counts the local dispatches.
     beat: u32,
+    control: Control,
 }
 
 impl<'a, 'j> Batch<'a, 'j> {
@@ -90,7 +97,21 @@ impl<'a, 'j> Batch<'a, 'j> {
         let heaps = [input, job.buffer(value)?, job.buffer(state)?, job.buffer(scratch)?];
         job.write(heaps[Heap::Scratch as usize].slice(0, queues.control.len()), &queues.control)?;
         let wide = functions.iter().any(|function| function.has_wide_integers());
-        Ok(Self { job, functions, counts, request, layout, tuning, wide, heaps, tiles, queues, beat: 0 })
+        let (beat, control) = Default::default();
+        Ok(Self {
+            job,
+            functions,
+            counts,
+            request,
+            layout,
+            tuning,
+            wide,
+            heaps,
+            tiles,
+            queues,
+            beat,
+            control,
+        })
     }
 
     /// A table with `spare` more words, one at most.
@@ -142,8 +163,10 @@ impl<'a, 'j> Batch<'a, 'j> {
         let kernel = shader.worklist(self.wide, &self.tuning);
         let most_dealt = self.tuning.most_dealt(&self.layout.counts) as u32;
         let grid = self.heaps[Heap::Scratch as usize].slice(CONTROL_GRID as usize, 3);
-        let mut beats = 2;
+        let items = [Per::Node, Per::Operand, Per::Edge].map(|per| self.layout.counts.get(per));
+        let (mut beats, mut steps_left) = (2, MOST_STEPS_PER_ITEM * items.iter().sum::<usize>());
         loop {
+            let steps_before = self.control.word(CONTROL_STEPS);
             for _ in 0..beats {
                 self.beat += 1;
                 let limits =
@@ -156,9 +179,14 @@ impl<'a, 'j> Batch<'a, 'j> {
                 }
             }
             let control = self.fetch(&[])?;
-            if control.0[CONTROL_UNFINISHED as usize] != self.beat {
+            if control.word(CONTROL_UNFINISHED) != self.beat {
                 return Ok(control);
             }
+            let steps = control.word(CONTROL_STEPS).wrapping_sub(steps_before) as usize;
+            if steps == 0 || steps > steps_left {
+                return Err(Error::NoProgress(self.job.current_stage()));
+            }
+            steps_left -= steps;
             beats = MOST_BEATS.min(2 * beats);
         }
     }
@@ -167,9 +195,8 @@ impl<'a, 'j> Batch<'a, 'j> {
     pub fn fetch(&mut self, spans: &[Span]) -> Result<Control> {
         let span = self.heaps[Heap::Scratch as usize].slice(0, CONTROL_QUEUES as usize);
         self.job.fetch(&[spans, &[span]].concat())?;
-        let mut control = Control(Default::default());
-        control.0.copy_from_slice(self.job.words(span)?);
-        if control.is_set(CONTROL_OVERRUN) { Err(Error::LoopLimit) } else { Ok(control) }
+        self.control.0.copy_from_slice(self.job.words(span)?);
+        if self.control.is_set(CONTROL_OVERRUN) { Err(Error::LoopLimit) } else { Ok(self.control) }
     }
 
     /// Sums a table whose spare word is zero, in place, and gives the total.

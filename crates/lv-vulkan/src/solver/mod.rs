@@ -48,14 +48,15 @@ fn solve_in_batches(
     let counts: Vec<_> = sorted.iter().map(|function| Counts::of(function)).collect();
 
     let mut plans = vec![Plan::default(); functions.len()];
-    let mut start = 0;
+    let (mut start, may_retry) = (0, job.simulation().lanes.is_none());
     while start < functions.len() {
         let batch = start..start + batch_length(job, &counts[start..], &tuning)?;
         let mut attempt = |tuning| {
             Batch::upload(job, &sorted[batch.clone()], &counts[batch.clone()], *request, tuning)?.solve()
         };
         let solved = match attempt(tuning) {
-            Err(Error::LoopLimit) => attempt(tuning.cautious()),
+            // A test of one workgroup size must not pass at another.
+            Err(Error::LoopLimit) if may_retry => attempt(tuning.cautious()),
             solved => solved,
         };
         order[batch.clone()].iter().zip(solved?).for_each(|(&index, plan)| plans[index] = plan);

@@ -6,15 +6,13 @@ use std::num::NonZero;
 
 use super::layout::Counts;
 use super::tables::{Per, TableId};
-use crate::{DeviceType, Job};
+use crate::{DeviceType, Job, lavapipe};
 
 /// A function with more instructions goes to the general queue, which many workgroups can share.
 const MOST_LOCAL_INSTRUCTIONS: usize = 1 << 15;
 /// What one workgroup of a GPU takes on. Less would leave its lanes idle, and more the device.
 const INSTRUCTIONS_PER_QUEUE: usize = 1024;
 const MOST_QUEUES: usize = 8192;
-/// Khronos's number for the vendor of lavapipe.
-const MESA: u32 = 0x10005;
 
 /// The worklist kernels' parameters for one device.
 #[derive(Clone, Copy)]
@@ -38,17 +36,19 @@ impl Tuning {
     pub fn new(job: &Job) -> Self {
         let device = job.device();
         let on_cpu = device.device_type == DeviceType::Software;
-        // Tests have a software device stage its memory to stand in for a GPU, and so take a GPU's paths.
-        let software = on_cpu && !job.is_staged();
+        let (software, simulation) = (job.is_software(), job.simulation());
         let local_queues = job.fast_paths();
         Self {
             // One vector of lanes has the cheapest barriers.
-            lanes: if software { 8 } else { 64 },
-            // Lavapipe ends a shader's loops after 65,535 trips; the rest is for the step that crosses the line.
-            most_trips: if on_cpu { 30_000 } else { 1 << 22 },
+            lanes: simulation.lanes.unwrap_or(if software { 8 } else { 64 }),
+            most_trips: match (simulation.stall, on_cpu) {
+                (true, _) => 0,
+                (false, true) => lavapipe::MOST_TRIPS,
+                (false, false) => 1 << 22,
+            },
             general_backlog: 256,
-            fences: !(on_cpu && device.vendor_id == MESA),
-            flattened: software && u64::from(device.max_texels) * 4 >= device.max_buffer_bytes,
+            fences: simulation.fences || !lavapipe::miscompiles_fences(device),
+            flattened: software && lavapipe::views_fit(device),
             most_round_items: if on_cpu { 1 << 12 } else { 1 << 17 },
             software,
             local_queues,
@@ -57,7 +57,7 @@ impl Tuning {
 
     /// The same with one invocation per workgroup, which has a driver's whole allowance of trips to itself.
     pub fn cautious(self) -> Self {
-        Self { lanes: 1, most_trips: 2_000, ..self }
+        Self { lanes: 1, most_trips: lavapipe::MOST_TRIPS_ALONE, ..self }
     }
 
     /// The most items in one round of a batch with these sizes.

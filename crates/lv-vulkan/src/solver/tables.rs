@@ -140,6 +140,11 @@ shared_numbers! {
     CONTROL_ROUND_START = 4;
     CONTROL_ROUND_END = 5;
     CONTROL_GRID = 6;
+    /// Sums over the workgroups of all worklists: their steps, and the invocations that had an item in each.
+    CONTROL_STEPS = 9;
+    CONTROL_BUSY_STEPS = 10;
+    /// Three words: the longest chain of such steps that ends in an even beat, in an odd one, and in a round.
+    CONTROL_CHAINS = 11;
     /// The queues follow, the general one first.
     CONTROL_QUEUES = 16;
 

@@ -13,7 +13,7 @@ use super::device::Device;
 use super::memory::Placement;
 use super::span::Span;
 use super::sync::lock;
-use crate::{Config, DeviceInfo, DeviceType, Error, Result, Statistics};
+use crate::{Config, DeviceInfo, DeviceType, Error, Result, Simulation, Statistics};
 
 pub use dispatch::GROUP_SIZE;
 
@@ -65,10 +65,9 @@ impl<'a> Job<'a> {
         self.device().device_type == DeviceType::Software && !self.config.simulation.is_gpu()
     }
 
-    /// The workgroup size at which a test wants a GPU's kernels run, whatever the device. Such a test
-    /// must see a failure, not a retry at another size.
-    pub fn simulated_lanes(&self) -> Option<u32> {
-        self.config.simulation.lanes
+    /// The conditions that a test has asked for.
+    pub fn simulation(&self) -> Simulation {
+        self.config.simulation
     }
 
     /// Whether uploads and downloads pass through staging buffers, which count against the budget.
@@ -129,6 +128,11 @@ impl<'a> Job<'a> {
             Some(commands) if timed && commands.is_recording() => commands.stamp(stage),
             _ => Ok(()),
         }
+    }
+
+    /// The [stage](Self::stage) that is being recorded.
+    pub fn current_stage(&self) -> &'static str {
+        self.stage
     }
 
     fn is_timed(&self) -> bool {
