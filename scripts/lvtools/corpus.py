@@ -1,7 +1,8 @@
 """Builds the modules that the tests and benchmarks run on, each once, into a cache folder.
 
 A real module is what its front end emits for -O2, after `sroa` and nothing else. Its source comes
-from a pinned crate.
+from a pinned crate. NAME-inlined is the same after LLVM's inliner, where most of a release build's
+work is.
 """
 
 import fcntl
@@ -21,6 +22,8 @@ REAL = ("sqlite", "lua", "cxx", "rust")
 
 UNSEEN = ("zlib", "zstd", "xml")
 """Modules that they were not tuned on. Keep it so: these say whether the results carry over."""
+
+INLINED = tuple(f"{name}-inlined" for name in REAL)
 
 SHAPE_SIZES = (2000, 20000)
 LUA_FLAGS = ("-DLUA_CORE", "-DLUA_LIB", "-Dlvm_c")
@@ -135,6 +138,12 @@ def _link_time_module(path: Path) -> None:
         run(*link, *copies, "-o", path)
 
 
+def _inline(path: Path, name: str) -> None:
+    cleanup = "inferattrs,function(lower-expect,early-cse,simplifycfg)"
+    passes = f"-passes={cleanup},cgscc(inline,function-attrs,function(sroa)),globaldce"
+    run(llvm().tool("opt"), passes, module(name), "-o", path)
+
+
 _MODULES: dict[str, Callable[[Path], None]] = {
     "sqlite": lambda path: _clang(path, source("sqlite") / "sqlite3.c"),
     "sqlite-g": lambda path: _clang(path, "-g", source("sqlite") / "sqlite3.c"),
@@ -149,12 +158,16 @@ _MODULES: dict[str, Callable[[Path], None]] = {
 
 
 def module(name: str) -> Path:
-    """The bitcode of a real module such as `sqlite`, or of a shape such as `diamonds-2000`."""
+    """The bitcode of a module such as `sqlite` or `lua-inlined`, or of a shape such as `diamonds-2000`."""
     if name in _MODULES:
         return cached(f"{name}.bc", _MODULES[name])
+    if (original := name.removesuffix("-inlined")) in _MODULES:
+        return cached(f"{name}.bc", lambda path: _inline(path, original))
     shape, _, size = name.rpartition("-")
     if shape not in shapes.SHAPES or not size.isdecimal():
-        known = ", ".join([*_MODULES, *(f"{shape}-SIZE" for shape in shapes.SHAPES)])
+        known = ", ".join(
+            [*_MODULES, "each also as NAME-inlined", *(f"{shape}-SIZE" for shape in shapes.SHAPES)]
+        )
         raise ToolError(f"the corpus has no module '{name}'; it has {known}")
     return cached(
         f"{name}.bc",

@@ -1,6 +1,7 @@
 """Runs other programs, and turns their failures into one readable error."""
 
 import os
+import resource
 import shlex
 import subprocess
 import sys
@@ -41,6 +42,12 @@ def run(
         output = result.stderr or result.stdout
         raise ToolError(f"{shlex.join(words)} ended with status {result.returncode}:\n{output[-4000:]}")
     return result
+
+
+def cpu_seconds() -> float:
+    """The CPU time of all the commands that have ended so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def run_script(main: Callable[[], int | None]) -> None:

@@ -1,5 +1,6 @@
 """The corpus's programs that can be run: each prints a result that every correct build agrees on."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,3 +46,12 @@ def program(name: str) -> Program:
     folder = corpus.source(name)
     source = (*corpus.LUA_FLAGS, corpus.lua_source()) if name == "lua" else (folder / "sqlite3.c",)
     return Program(name, llvm().tool("clang"), source, (f"-I{folder}", WORKLOADS / f"{name}-main.c"))
+
+
+def count_instructions(executable: Path) -> tuple[int, str]:
+    """How many instructions a run executes, and what it prints. Cachegrind's profile stays beside it."""
+    counts = executable.with_suffix(".cachegrind")
+    result = run(
+        "valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}", executable
+    )
+    return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0]), result.stdout

@@ -24,6 +24,8 @@ class Lap:
     extra_kib: int = 0
     trace: Mapping[str, object] = field(default_factory=dict)
     cut_off: bool = False
+    hints_removed: int = 0
+    """Lifetime markers, assumptions and the like. They are among `removed`."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,11 @@ class Racer:
         if result.returncode:
             raise ToolError(f"{self.passes} failed on {module}:\n{result.stderr[:2000]}")
         lines = result.stderr.splitlines()
-        wall, cpu, before, after, extra = next(
-            line for line in lines if line.startswith("stopwatch ")
-        ).split()[1:]
+        report = next(line for line in lines if line.startswith("stopwatch ")).split()
+        wall_ms, cpu_ms = (float(seconds) * 1e3 for seconds in report[1:3])
+        before, after, extra, hints_before, hints_after = map(int, report[3:])
         trace: dict[str, object] = next((json.loads(line) for line in lines if line.startswith("{")), {})
-        return Lap(
-            float(wall) * 1e3, float(cpu) * 1e3, int(before), int(before) - int(after), int(extra), trace
-        )
+        return Lap(wall_ms, cpu_ms, before, before - after, extra, trace, False, hints_before - hints_after)
 
 
 FIVE = Racer("function(sccp,early-cse,simplifycfg,gvn,adce)")
@@ -63,6 +63,12 @@ FIVE = Racer("function(sccp,early-cse,simplifycfg,gvn,adce)")
 
 FOUR = Racer("function(sccp,early-cse,simplifycfg,adce)")
 """The fastest stock pipeline that removes nearly as much."""
+
+NINE = Racer(
+    "function(sccp,early-cse,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,"
+    "gvn,dse,adce,simplifycfg)"
+)
+"""The stock passes that lv-optimize stands for."""
 
 
 def race(module: Path, racers: Mapping[str, Racer], runs: int, limit: int | None = None) -> dict[str, Lap]:

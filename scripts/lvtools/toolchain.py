@@ -54,3 +54,9 @@ def plugin() -> Path:
     """The plugin under test: LLVM_VULKAN_PLUGIN, or the release build."""
     chosen = os.environ.get("LLVM_VULKAN_PLUGIN")
     return Path(chosen).resolve() if chosen else artefact("libllvm_vulkan.so")
+
+
+def command() -> Path:
+    """The command under test: LLVM_VULKAN_COMMAND, or the release build. It finds its own plugin."""
+    chosen = os.environ.get("LLVM_VULKAN_COMMAND")
+    return Path(chosen).resolve() if chosen else artefact("llvm-vulkan")

@@ -27,6 +27,24 @@ def test_race_compares_with_the_stock_passes(root):
     assert row["vs_five"] == pytest.approx(row["five_ms"] / row["plugin_ms"])
 
 
+def test_against_nine_hints_do_not_count_as_removed(root, tmp_path):
+    body = "%unused = add i8 %x, 1\n" + "call void @llvm.assume(i1 true)\n" * 3
+    (module := tmp_path / "hints.ll").write_text(f"define void @f(i8 %x) {{\n{body}ret void\n}}\n")
+    options = ("--against=nine", "--passes=lv-dce<conservative>", "--runs=1", "--json")
+    (row,) = json.loads(run(root / "scripts/race", module, *options).stdout)
+    assert row["removed"] == 1
+    assert row["vs_nine"] == pytest.approx(row["nine_ms"] / row["plugin_ms"])
+
+
+def test_bench_tier_sets_a_build_against_its_level(root, tmp_path):
+    options = ("loops", "--tiers=fast", "--figures=optimizer,size", f"--json={tmp_path}/figures.json")
+    table = run(root / "scripts/bench-tier", *options).stdout
+    figures = json.loads((tmp_path / "figures.json").read_text())["loops"]
+    row = next(line for line in table.splitlines() if line.startswith("| loops"))
+    ratios = [figures["fast"][figure] / figures["O1"][figure] for figure in ("optimizer", "size")]
+    assert [float(cell) for cell in row.split("|")[2:4]] == pytest.approx(ratios, abs=0.001)
+
+
 @pytest.mark.long
 def test_bench_writes_tables_json_and_a_chart(root, tmp_path):
     outputs = (f"--json={tmp_path}/bench.json", f"--chart={tmp_path}/bench.svg")

@@ -1,6 +1,5 @@
 """What a user meets around the passes: start-up, a JIT's calls, a whole compile, the code that results."""
 
-import re
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -88,16 +87,16 @@ def _executed(name: str, racer: Racer) -> int:
     """How many instructions the program executes when built from `racer`'s output, with no other pass."""
     program = programs.program(name)
     with tempfile.TemporaryDirectory() as folder:
-        module, code, counts = (Path(folder) / file for file in ("module.bc", "code.o", "counts"))
+        module, code = Path(folder, "module.bc"), Path(folder, "code.o")
         load = [f"-load-pass-plugin={racer.plugin}"] if racer.plugin else []
         run(llvm().tool("opt"), *load, f"-passes={racer.passes}", corpus.module(name), "-o", module)
         # The C++ library has no body to link to for its always_inline functions.
         run(llvm().tool("opt"), "-passes=always-inline", module, "-o", module)
         run(llvm().tool("llc"), "-O2", "-filetype=obj", "-relocation-model=pic", module, "-o", code)
-        counter = ("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}")
-        if run(*counter, program.link(code, Path(folder) / "program")).stdout != program.stock_output():
+        count, output = programs.count_instructions(program.link(code, Path(folder) / "program"))
+        if output != program.stock_output():
             raise ToolError(f"{name} prints something else after {racer.passes}")
-        return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0])
+        return count
 
 
 def code(bench: Bench) -> Iterator[Table]:
