@@ -17,8 +17,10 @@ _CSMITH_OPTIONS = (
     *("--max-array-dim", "2", "--max-array-len-per-dim", "4", "--max-struct-fields", "5"),
 )
 
+CSMITH_INCLUDE = os.environ.get("CSMITH_INCLUDE", "/usr/include/csmith")
+
 # Each final value is shown by itself, which says more than Csmith's checksum and takes fewer steps.
-_CSMITH_PRELUDE = """#include "csmith.h"
+CSMITH_PRELUDE = """#include "csmith.h"
 void see(uint64_t);
 #define transparent_crc(value, name, flag) see(value)
 #define crc32_gentab()
@@ -34,11 +36,11 @@ _PREPARATIONS = (
     "function(sroa),cgscc(inline),function(sroa,loop(loop-rotate),instcombine<no-verify-fixpoint>)",
 )
 
-_AUTHORS = ("sources", "generator", "instructions", "builder")
+_AUTHORS = ("sources", "generator", "instructions", "memory", "builder")
 """The files that decide what a seed gives."""
 
 
-def _csmith_program(seed: int, folder: Path) -> str:
+def csmith_program(seed: int, folder: Path) -> str:
     """One program, with its seed in each name so that several fit in one file."""
     # Csmith leaves a platform.info in its working folder.
     text = run("csmith", "--seed", str(seed), *_CSMITH_OPTIONS, cwd=folder).stdout
@@ -46,9 +48,8 @@ def _csmith_program(seed: int, folder: Path) -> str:
 
 
 def _csmith(seeds: range, path: Path) -> None:
-    code = _CSMITH_PRELUDE + "".join(_csmith_program(seed, path.parent) for seed in seeds)
-    include = os.environ.get("CSMITH_INCLUDE", "/usr/include/csmith")
-    flags = ("-w", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", f"-I{include}")
+    code = CSMITH_PRELUDE + "".join(csmith_program(seed, path.parent) for seed in seeds)
+    flags = ("-w", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", f"-I{CSMITH_INCLUDE}")
     run(llvm().tool("clang"), *flags, "-xc", "-", "-o", path, stdin=code)
     preparation = _PREPARATIONS[seeds.start // len(seeds) % len(_PREPARATIONS)]
     run(llvm().tool("opt"), f"-passes={preparation}", path, "-o", path)
