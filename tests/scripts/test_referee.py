@@ -8,12 +8,16 @@ from lvtools.toolchain import ROOT
 
 TEMPLATE = """@g = global i8 0
 declare void @see(i8)
+declare i32 @memcmp(ptr, ptr, i64)
 declare void @llvm.assume(i1)
 declare i8 @llvm.ctlz.i8(i8, i1)
 define i8 @f(i8 noundef %x, i8 noundef %y, i8 %maybe, i1 noundef %c, ptr noundef %p, ptr noundef %q) {{
 {}
 ret i8 %r
 }}
+!0 = !{{!"root"}}
+!1 = !{{!"one", !0}}
+!2 = !{{!"other", !0}}
 """
 
 # The second of each pair refines the first, and the first does not refine the second.
@@ -29,11 +33,17 @@ ONE_WAY = {
     "division": ("%d = udiv i8 1, %x; %r = add i8 0, 0", "%r = add i8 0, 0"),
     "range": ("%r = load i8, ptr %p, !range !{i8 0, i8 2}", "%r = load i8, ptr %p"),
     "assume": ("call void @llvm.assume(i1 %c); %r = zext i1 %c to i8", "%r = add i8 1, 0"),
+    "overlap": (
+        "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 12, i1 false); %r = add i8 0, 0",
+        "call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 12, i1 false); %r = add i8 0, 0",
+    ),
     "zero is poison": (
         "%r = call i8 @llvm.ctlz.i8(i8 %x, i1 true)",
         "%r = call i8 @llvm.ctlz.i8(i8 %x, i1 false)",
     ),
 }
+
+ADDRESSES = "%a = ptrtoint ptr %p to i64; %b = ptrtoint ptr %q to i64"
 
 DIFFERENT = {
     "aliasing": (
@@ -43,6 +53,18 @@ DIFFERENT = {
     "global": ("store i8 1, ptr @g; %r = add i8 0, 0", "%r = add i8 0, 0"),
     "event": ("call void @see(i8 %x); %r = add i8 0, 0", "%r = add i8 0, 0"),
     "volatile": ("%r = load volatile i8, ptr %p", "%r = load i8, ptr %p"),
+    "volatile fill": (
+        "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i1 true); %r = add i8 0, 0",
+        "store i8 0, ptr %p; %r = add i8 0, 0",
+    ),
+    "library": (
+        "%o = call i32 @memcmp(ptr %p, ptr %q, i64 2); %n = icmp ne i32 %o, 0; %r = zext i1 %n to i8",
+        "%r = add i8 1, 0",
+    ),
+    "distance": (
+        f"{ADDRESSES}; %d = sub i64 %a, %b; %r = trunc i64 %d to i8",
+        f"{ADDRESSES}; %d = sub i64 %b, %a; %r = trunc i64 %d to i8",
+    ),
     "one value": (
         "%e = icmp eq i8 %x, 77; %r = zext i1 %e to i8",
         "%e = icmp eq i8 77, 0; %r = zext i1 %e to i8",
@@ -75,6 +97,13 @@ def test_sees_a_difference(refines, name):
     assert refines(one, one)
     assert not refines(one, other)
     assert not refines(other, one)
+
+
+def test_accesses_of_different_classes_are_taken_not_to_meet(refines):
+    stores = "store i8 1, ptr %p, !tbaa !{!1, !1, i64 0}; store i8 2, ptr %q, !tbaa !{!CLASS, !CLASS, i64 0}"
+    for second, is_apart in (("2", True), ("1", False)):
+        start = stores.replace("CLASS", second)
+        assert refines(f"{start}; %r = load i8, ptr %p", f"{start}; %r = add i8 1, 0") == is_apart
 
 
 def fuzz_stock(passes, keep):

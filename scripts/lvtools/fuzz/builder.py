@@ -20,6 +20,10 @@ class Value:
     recipe: "Recipe | None" = None
     room: int = 0
     """For a pointer: how many bytes are sure to follow it."""
+    behind: int = 0
+    """And how many to come before it."""
+    origin: str = ""
+    """A name for its object, if that is known. Pointers that may share an object share the name."""
 
     def __str__(self) -> str:
         return f"{self.type} {self.name}"
@@ -69,6 +73,10 @@ class Builder:
         self.bounds: list[int] = []
         """The ends of the ranges promised so far."""
         self.slots: list[Value] = []
+        self.counters: list[Value] = []
+        """Those of the loops. Each runs from 0 to at most 3."""
+        self.classes: dict[str, str] = {}
+        """The alias metadata that goes with a pointer."""
         self.declarations: set[str] = set()
         self.blocks: list[Block] = []
         self._names = 0
@@ -88,8 +96,17 @@ class Builder:
     def say(self, line: str) -> None:
         self.block.lines.append(line)
 
-    def define(self, type: str, text: str, risky: bool, recipe: Recipe | None = None, room: int = 0) -> Value:
-        value = Value(type, self.new_name("%v"), risky, recipe, room)
+    def define(
+        self,
+        type: str,
+        text: str,
+        risky: bool,
+        recipe: Recipe | None = None,
+        room: int = 0,
+        behind: int = 0,
+        origin: str = "",
+    ) -> Value:
+        value = Value(type, self.new_name("%v"), risky, recipe, room, behind, origin)
         self.say(f"{value.name} = {text}")
         self.block.scope.append(value)
         if recipe:
@@ -130,8 +147,10 @@ class Builder:
         fitting = [value for value in scope if value.room >= room and not value.risky]
         return self.random.choice(fitting[-3:] if self.chance(0.6) else fitting)
 
-    def flags(self, *allowed: str) -> str:
-        return "".join(f" {flag}" for flag in allowed if self.chance(self.flag_rate))
+    def flags(self, *allowed: str, required: tuple[str, ...] = ()) -> str:
+        """Now and then it leaves out a required one too, so that a rule must look."""
+        rates = {flag: 0.9 if flag in required else self.flag_rate for flag in allowed}
+        return "".join(f" {flag}" for flag, rate in rates.items() if self.chance(rate))
 
     def intrinsic(self, type: str, name: str, *arguments: Value) -> str:
         """Declares an intrinsic, and returns a call of it from the return type on."""

@@ -8,10 +8,11 @@ assumption, an `unreachable` arm, a flagged condition): the referee drops the in
 
 from collections.abc import Callable, Iterable
 
-from lvtools.fuzz import instructions
+from lvtools.fuzz import instructions, memory
 from lvtools.fuzz.builder import OBJECT_SIZE, Block, Builder, Value
 
 PRELUDE = f"""target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
 
 @first = global [{OBJECT_SIZE} x i8] zeroinitializer, align 16
 @second = global [{OBJECT_SIZE // 8} x i64] [{", ".join(f"i64 {k * k - 1}" for k in range(OBJECT_SIZE // 8))}]
@@ -55,7 +56,9 @@ throw:
 return:
   ret i32 5
 }}
-"""
+{memory.PRELUDE}"""
+
+_PURE = instructions.PURE | memory.PURE
 
 
 class _Function:
@@ -64,14 +67,14 @@ class _Function:
         self.name = f"@f{seed}"
         self.budget = b.random.choice((2, 4, 6, 10, 16))
         # Each function leaves some kinds out, so that the others are dense in it.
-        kinds = {**instructions.PURE, **instructions.EFFECTS}
+        kinds = _PURE | instructions.EFFECTS | memory.EFFECTS
         self.weights = {kind: weight * b.random.choice((0, 1, 1, 3)) + 0.01 for kind, weight in kinds.items()}
         self.weights[instructions.repeat] = kinds[instructions.repeat]
         self.exits: list[Block] = []
         """The joins of the enclosing constructs, which a `goto` may leave for."""
 
     def statements(self, most: int, pure: bool = False) -> None:
-        kinds = list(instructions.PURE if pure else self.weights)
+        kinds = list(_PURE if pure else self.weights)
         for kind in self.b.random.choices(
             kinds, [self.weights[k] for k in kinds], k=self.b.random.randint(0, most)
         ):
@@ -106,6 +109,7 @@ class _Function:
             self.switch: 3,
             self.chain: 3,
             self.loop: 3,
+            self.threadable: 5,
         }
         kinds |= {
             self.tangle: 2,
@@ -163,6 +167,41 @@ class _Function:
         self.branch(flags[0] if flags else instructions.condition(self.b), *sides)
         self.arms(sides, join)
 
+    def threadable(self, join: Block) -> None:
+        """Two forks in a row. Some ways into the second decide it, and what it computes is used later."""
+        b = self.b
+        middle, earlier = b.new_block(), instructions.condition(b)
+        if b.chance(0.7):
+            sides = [b.new_block() if b.chance(0.8) else middle for _ in range(2)]
+            self.branch(earlier, *sides)
+        else:
+            sides = self.switch_on(*self.cases(), middle)
+        self.arms(sides, middle)
+        self.enter(middle, phi_rate=0.5)
+        state = b.phi(b.integer_type())
+        constants = [b.constant(state.type) for _ in range(3)]
+        for source in middle.predecessors:
+            known = b.random.choice(constants)
+            middle.incoming[state, source] = (
+                known if b.chance(0.75) else b.operand(state.type, True, source.scope)
+            )
+        self.statements(b.random.choice((0, 2, 4)), pure=b.chance(0.6))
+        if b.chance(0.3):
+            state = instructions.convert(b, state, b.integer_type())
+            constants = [b.number(state.type, int(each.name)) for each in constants]
+        if b.chance(0.25):
+            self.arms(self.switch_on(state, constants, join), join)
+            return
+        if state.type != "i1":
+            predicate = b.random.choice(("eq", "ne", b.random.choice(instructions.PREDICATES)))
+            state = b.define("i1", f"icmp {predicate} {state}, {constants[0].name}", state.risky)
+        if b.chance(0.15):
+            state = b.define("i1", f"{b.random.choice(('and', 'or', 'xor'))} {state}, {earlier.name}", True)
+        sides = [b.new_block() if b.chance(0.75) else b.random.choice(self.exits) for _ in range(2)]
+        sides[0] = join if sides[0] in self.exits else sides[0]
+        self.branch(earlier if b.chance(0.15) else state, *b.random.sample(sides, 2))
+        self.arms((side for side in sides if side not in self.exits), join)
+
     def cases(self) -> tuple[Value, list[Value]]:
         type = self.b.integer_type()
         value = (self.b.chance(0.9) and self.b.variable(type, safe=True)) or self.b.constant(type)
@@ -203,6 +242,7 @@ class _Function:
         b.jump(header)
         self.enter(header, before, phi_rate=0.8)
         counter = b.phi("i8")
+        b.counters.append(counter)
         self.region()
         step = b.define("i8", f"add{b.flags('nuw', 'nsw')} i8 {counter.name}, 1", risky=False)
         more = b.define(
@@ -320,13 +360,17 @@ class _Function:
         b = self.b
         types = [*b.types, *b.types, "i1", b.types[0]]
         parameters = [Value(type, f"%a{at}", risky=at == len(types) - 1) for at, type in enumerate(types)]
-        parameters += [Value("ptr", name, room=OBJECT_SIZE) for name in ("%p", "%q", "%own")]
-        b.block.scope += [Value("ptr", name, room=OBJECT_SIZE) for name in ("@first", "@second")] + parameters
-        for _ in range(b.random.randrange(3)):
-            slot = b.define("ptr", f"alloca [{OBJECT_SIZE} x i8], align 16", risky=False, room=OBJECT_SIZE)
+        parameters += [Value("ptr", name, room=OBJECT_SIZE, origin="%p") for name in ("%p", "%q")]
+        parameters.append(Value("ptr", "%own", room=OBJECT_SIZE, origin="%own"))
+        b.block.scope += [Value("ptr", name, room=OBJECT_SIZE, origin=name) for name in ("@first", "@second")]
+        b.block.scope += parameters
+        b.say("%temporary = alloca [16 x i8], align 1")
+        for at in range(b.random.randrange(3)):
+            text = f"alloca [{OBJECT_SIZE} x i8], align 16"
+            slot = b.define("ptr", text, risky=False, room=OBJECT_SIZE, origin=f"slot {at}")
             b.slots.append(slot)
             b.say("call " + b.intrinsic("void", "lifetime.start.p0", Value("i64", str(OBJECT_SIZE)), slot))
-            instructions.fill(b, slot)
+            memory.fill(b, slot)
         while self.budget > 0:
             start = len(b.block.scope)
             self.statements(7)

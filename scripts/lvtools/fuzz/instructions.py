@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from lvtools.fuzz.builder import OBJECT_SIZE, Builder, Recipe, Value
+from lvtools.fuzz.builder import Builder, Recipe, Value
 
 _WRAP = ("nuw", "nsw")
 _FLAGS = {"add": _WRAP, "sub": _WRAP, "mul": _WRAP, "shl": _WRAP, "trunc": _WRAP, "or": ("disjoint",)}
 _FLAGS |= {"zext": ("nneg",), **dict.fromkeys(("lshr", "ashr", "udiv", "sdiv"), ("exact",))}
-_PLAIN = ("add", "sub", "mul", "and", "or", "xor")
-_SHIFTS = ("shl", "lshr", "ashr")
-_DIVISIONS = ("udiv", "urem", "sdiv", "srem")
-_PREDICATES = ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge")
-_PAIRWISE = ("smin", "smax", "umin", "umax", "uadd.sat", "sadd.sat", "usub.sat", "ssub.sat")
+PLAIN = ("add", "sub", "mul", "and", "or", "xor")
+SHIFTS = ("shl", "lshr", "ashr")
+DIVISIONS = ("udiv", "urem", "sdiv", "srem")
+PREDICATES = ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge")
+PAIRWISE = ("smin", "smax", "umin", "umax", "uadd.sat", "sadd.sat", "usub.sat", "ssub.sat")
 _CHECKED = tuple(f"{sign}{name}.with.overflow" for sign in "us" for name in ("add", "sub", "mul"))
-_FAMILIES = (_PLAIN, _SHIFTS, _PREDICATES, _PAIRWISE, _CHECKED, ("zext", "sext"), ("ctlz", "cttz", "abs"))
+_FAMILIES = (PLAIN, SHIFTS, PREDICATES, PAIRWISE, _CHECKED, ("zext", "sext"), ("ctlz", "cttz", "abs"))
 
 
 def _range(b: Builder, type: str) -> tuple[str, str]:
@@ -31,27 +31,33 @@ def _load_promises(b: Builder, type: str) -> str:
     return ", !nonnull !{}" if type == "ptr" and b.chance(0.3) else ""
 
 
-def emit(b: Builder, recipe: Recipe) -> Value:
-    """Writes a recipe out, with flags, metadata and attributes drawn afresh."""
+def emit(b: Builder, recipe: Recipe, required: tuple[str, ...] = ()) -> Value:
+    """Writes a recipe out, with metadata, attributes and all but the `required` flags drawn afresh."""
     operation, operands, type = recipe.operation, recipe.operands, recipe.type
     first, last, listed = operands[0], operands[-1], ", ".join(map(str, operands))
     promise, room = "", 0
     match recipe.kind:
         case "binary":
-            promise = b.flags(*_FLAGS.get(operation, ()))
+            promise = b.flags(*_FLAGS.get(operation, ()), required=required)
             text = f"{operation}{promise} {first}, {last.name}"
-            if operation in _SHIFTS and not (last.name.isdecimal() and int(last.name) < last.width):
+            if operation in SHIFTS and not (last.name.isdecimal() and int(last.name) < last.width):
                 promise = "amount"
         case "compare":
-            promise = b.flags("samesign") if first.type != "ptr" else ""
+            promise = b.flags("samesign", required=required) if first.type != "ptr" else ""
             text = f"icmp{promise} {operation} {first}, {last.name}"
         case "cast":
-            promise = b.flags(*_FLAGS.get(operation, ()))
+            promise = b.flags(*_FLAGS.get(operation, ()), required=required)
             text = f"{operation}{promise} {first} to {type}"
         case "gep":
-            step, _, most = operation.partition(":")
-            text = f"getelementptr{b.random.choice(('', ' inbounds', ' inbounds nuw'))} {step}, {listed}"
-            room = first.room - int(most)
+            # The operation is the stepped type, the least offset and the greatest.
+            step, least, most = operation.split(":")
+            flags = ("", " inbounds", " inbounds", " nusw", " inbounds nuw", " nuw")
+            flag = b.random.choice(flags[:4] if operands[1].name[0] == "-" else flags)
+            text = f"getelementptr{flag} {step}, {listed}"
+            extent = {"room": first.room - int(most), "behind": first.behind + int(least)}
+            return b.define(
+                type, text, first.risky or operands[1].risky, recipe, origin=first.origin, **extent
+            )
         case "load":
             promise = _load_promises(b, type)
             noundef = ", !noundef !{}" if not promise and b.chance(0.03) else ""
@@ -88,7 +94,7 @@ def _pair(b: Builder, type: str, safe: bool = False) -> tuple[Value, Value]:
 
 def binary(b: Builder) -> Value:
     type = b.integer_type()
-    return emit(b, Recipe("binary", b.random.choice(_PLAIN), _pair(b, type), type))
+    return emit(b, Recipe("binary", b.random.choice(PLAIN), _pair(b, type), type))
 
 
 def shift(b: Builder) -> Value:
@@ -96,23 +102,23 @@ def shift(b: Builder) -> Value:
     value, amount = _pair(b, type)
     if b.chance(0.6):
         amount = b.number(type, b.random.choice((0, 1, value.width - 1, b.random.randrange(value.width + 1))))
-    return emit(b, Recipe("binary", b.random.choice(_SHIFTS), (value, amount), type))
+    return emit(b, Recipe("binary", b.random.choice(SHIFTS), (value, amount), type))
 
 
 def division(b: Builder, divisor: Value | None = None) -> Value:
     """`divisor`, if given, is known not to be zero here."""
     type = divisor.type if divisor else b.random.choice(b.types)
-    dividend, operation = b.operand(type), b.random.choice(_DIVISIONS)
+    dividend, operation = b.operand(type), b.random.choice(DIVISIONS)
     if not divisor:
         divisor = b.operand(type, safe=True)
         if divisor.name in ("0", "-1") or divisor.name[0] == "%":
             divisor = b.define(type, f"or {divisor}, 1", risky=False)
-            operation = b.random.choice(_DIVISIONS[:2]) if b.chance(0.9) else operation
+            operation = b.random.choice(DIVISIONS[:2]) if b.chance(0.9) else operation
     return emit(b, Recipe("binary", operation, (dividend, divisor), type))
 
 
 def compare(b: Builder, safe: bool = False) -> Value:
-    predicate = b.random.choice(_PREDICATES[:2] if b.chance(0.3) else _PREDICATES)
+    predicate = b.random.choice(PREDICATES[:2] if b.chance(0.3) else PREDICATES)
     return emit(b, Recipe("compare", predicate, _pair(b, b.random.choice(b.types), safe), "i1"))
 
 
@@ -127,12 +133,16 @@ def probe(b: Builder) -> Value:
             parts += [operand for operand in part.recipe.operands if operand.type[0] == "i"]
             edges.append(1 << part.width)
     edge = b.number(value.type, b.random.choice(edges) + b.random.choice((-1, 0, 0, 1)))
-    return emit(b, Recipe("compare", b.random.choice(_PREDICATES), (value, edge), "i1"))
+    return emit(b, Recipe("compare", b.random.choice(PREDICATES), (value, edge), "i1"))
+
+
+def _any_load(b: Builder) -> Value:
+    return emit(b, Recipe("load", "", (b.pointer(16),), b.random.choice(b.types)))
 
 
 def twins(b: Builder) -> None:
     """Chooses between two values that differ only in what they promise, and probes the choice."""
-    one = b.random.choice((binary, load, cast, intrinsic))(b)
+    one = b.random.choice((binary, _any_load, cast, intrinsic))(b)
     if one.recipe:
         other = emit(b, one.recipe)
         emit(b, Recipe("plain", "select {}", (b.operand("i1"), *b.random.sample((one, other), 2)), one.type))
@@ -142,7 +152,7 @@ def twins(b: Builder) -> None:
 def compare_pointers(b: Builder) -> Value:
     other = b.pointer(1) if b.chance(0.4) else Value("ptr", "null")
     operands = (b.variable("ptr") or other, other)
-    return emit(b, Recipe("compare", b.random.choice(_PREDICATES[:2]), operands, "i1"))
+    return emit(b, Recipe("compare", b.random.choice(PREDICATES[:2]), operands, "i1"))
 
 
 def convert(b: Builder, value: Value, type: str) -> Value:
@@ -178,7 +188,7 @@ def intrinsic(b: Builder) -> Value:
     operands: tuple[Value, ...] = (x,)
     match b.random.randrange(7):
         case 0 | 1:
-            name, operands = b.random.choice(_PAIRWISE), (x, y)
+            name, operands = b.random.choice(PAIRWISE), (x, y)
         case 2:
             name = b.random.choice(("ctlz", "cttz", "abs"))
             operands = (x, Value("i1", b.random.choice(("true", "false"))))
@@ -219,46 +229,8 @@ def vector(b: Builder) -> Value:
     whole = emit(b, Recipe("plain", "insertelement {}", (b.operand(type), b.operand(leaf), lanes[0]), type))
     other = Value(type, f"<{b.operand(leaf, scope=[])}, {b.constant(leaf)}>", risky=True)
     operands = (whole, other if b.chance(0.4) else b.operand(type))
-    whole = emit(b, Recipe("binary", b.random.choice(_PLAIN), operands, type))
+    whole = emit(b, Recipe("binary", b.random.choice(PLAIN), operands, type))
     return emit(b, Recipe("plain", "extractelement {}", (whole, lanes[1]), leaf))
-
-
-def address(b: Builder) -> Value:
-    """A GEP. Its recipe's operation is the stepped type, a colon, and the largest offset."""
-    step, size = b.random.choice((("i8", 1), ("i8", 4), ("i32", 4), ("i64", 8), ("{ i32, i32 }", 8)))
-    most = b.random.choice((0, 0, 1, 1, 2, 3))
-    index = b.number(b.random.choice(("i32", "i64")), most * (size if step == "i8" else 1))
-    if most in (1, 3) and b.chance(0.3):
-        value = b.operand(b.random.choice(b.types), safe=True)
-        if value.width > 2:
-            index = b.define(value.type, f"and {value}, {most}", risky=False)
-    field = [Value("i32", str(b.random.randrange(2)))] if step[0] == "{" else []
-    reach = most * size + 4 * len(field)
-    return emit(b, Recipe("gep", f"{step}:{reach}", (b.pointer(reach + 16), index, *field), "ptr"))
-
-
-def _accessed(b: Builder) -> tuple[str, Value]:
-    """A type and a place; most often those of an earlier access."""
-    earlier = [recipe for recipe in b.recipes[-30:] if recipe.kind == "load" and recipe.type != "ptr"]
-    if earlier and b.chance(0.6) and (recipe := b.random.choice(earlier)).operands[0] in b.block.scope:
-        return recipe.type if b.chance(0.85) else b.random.choice(b.types), recipe.operands[0]
-    return b.random.choice(b.types), b.pointer(16)
-
-
-def load(b: Builder) -> Value:
-    type, place = _accessed(b)
-    if b.chance(0.06):
-        return b.define(type, f"load volatile {type}, {place}, align 1", risky=False)
-    return emit(b, Recipe("load", "", (place,), type))
-
-
-def load_unchanging(b: Builder) -> None:
-    """Reads a constant, or a `noalias readonly` argument. Neither is in scope, so nothing writes to them."""
-    offset = b.random.choice((0, 0, 1, 2, 4, 8, 9, 16, 20, 24, 25))
-    places = ("%fixed", "@table", *[f"getelementptr (i8, ptr @table, i64 {offset})"] * 2)
-    type = b.random.choice((*b.types, "i8", "i16", "i32", "i64"))
-    loaded = b.define(type, f"load {type}, ptr {b.random.choice(places)}, align 1", risky=False)
-    convert(b, loaded, b.types[0])
 
 
 def address_bits(b: Builder) -> None:
@@ -268,51 +240,13 @@ def address_bits(b: Builder) -> None:
     b.say(f"{number.name} = ptrtoint {pointer} to i64")
     if b.chance(0.7):
         number = b.define("i64", f"and {number}, {b.random.choice((1, 3, 7, 15))}", pointer.risky)
-    b.define("i1", f"icmp {b.random.choice(_PREDICATES[:2])} {number}, 0", pointer.risky)
-
-
-def store(b: Builder) -> None:
-    type, place = _accessed(b)
-    volatile = " volatile" if b.chance(0.05) else ""
-    b.say(f"store{volatile} {b.operand(type, safe=b.chance(0.95))}, {place}, align 1")
-    b.recipes.append(Recipe("load", "", (place,), type))
-
-
-def renew(b: Builder) -> None:
-    """Ends a stack slot's life and starts another. LLVM 22 reads this older spelling too."""
-    if b.slots:
-        slot, size = b.random.choice(b.slots), Value("i64", str(OBJECT_SIZE))
-        for marker in ("end", "start"):
-            b.say("call " + b.intrinsic("void", f"lifetime.{marker}.p0", size, slot))
-        fill(b, slot)
-
-
-def fill(b: Builder, slot: Value) -> None:
-    """Gives a fresh stack slot its contents, but for the odd one that stays undefined."""
-    if b.chance(0.9):
-        arguments = (slot, b.constant("i8"), Value("i64", str(OBJECT_SIZE)), Value("i1", "false"))
-        b.say("call " + b.intrinsic("void", "memset.p0.i64", *arguments))
-
-
-def pointer_in_memory(b: Builder) -> None:
-    """Lets an object escape, or finds the one that did, or reads a pointer that may be null."""
-    match b.random.randrange(5):
-        case 0:
-            b.say(f"store {b.pointer(OBJECT_SIZE // 2)}, ptr @escaped")
-        case 1:
-            b.define("ptr", "load ptr, ptr @escaped", risky=False, room=OBJECT_SIZE // 2)
-        case 2:
-            b.say(f"store {b.variable('ptr')}, ptr @nullable")
-        case _:
-            emit(b, Recipe("load", "", (Value("ptr", "@nullable"),), "ptr"))
-            compare_pointers(b)
+    b.define("i1", f"icmp {b.random.choice(PREDICATES[:2])} {number}, 0", pointer.risky)
 
 
 def call(b: Builder) -> None:
-    """Calls one of the helpers in `generator.PRELUDE`, or an intrinsic that writes."""
-    word, size = convert(b, b.operand(b.types[0]), "i32"), Value("i64", b.random.choice(("1", "4", "16")))
-    plain = Value("i1", "false")
-    match b.random.randrange(9):
+    """Calls one of the helpers in `generator.PRELUDE`."""
+    word = convert(b, b.operand(b.types[0]), "i32")
+    match b.random.randrange(7):
         case 0 | 1:
             convert(b, emit(b, Recipe("call", "pure", (word,), "i32")), b.types[0])
         case 2 | 3:
@@ -321,14 +255,6 @@ def call(b: Builder) -> None:
             b.say(f"call void @write({b.pointer(4)})")
         case 5:
             b.say("call void @write_escaped()")
-        case 6:
-            b.say(
-                "call " + b.intrinsic("void", "memset.p0.i64", b.pointer(16), b.constant("i8"), size, plain)
-            )
-        case 7:
-            b.say(
-                "call " + b.intrinsic("void", "memmove.p0.p0.i64", b.pointer(16), b.pointer(16), size, plain)
-            )
         case _:
             b.define("i32", f"call i32 @throw_if({b.operand('i1', safe=True)})", risky=False)
 
@@ -345,7 +271,7 @@ def repeat(b: Builder, kind: str | None = None) -> Value | None:
         recipe = b.random.choice(b.recipes[-8:] if b.chance(0.4) else b.recipes)
         visible = all(value.name[0] != "%" or value in b.block.scope for value in recipe.operands)
         # A division may have had a guard, which is not here.
-        guarded = recipe.operation in _DIVISIONS and b.chance(0.7)
+        guarded = recipe.operation in DIVISIONS and b.chance(0.7)
         if not visible or guarded or (kind and recipe.kind != kind):
             continue
         operation, operands = recipe.operation, tuple(_twin(b, value) for value in recipe.operands)
@@ -354,11 +280,11 @@ def repeat(b: Builder, kind: str | None = None) -> Value | None:
         if family and len(operands) == 2 and operands[0].type == operands[1].type and not pointers:
             if family[0] != "ctlz" and b.chance(0.3):
                 operands = operands[::-1]
-                if family is _PREDICATES and b.chance(0.7):
+                if family is PREDICATES and b.chance(0.7):
                     operation = operation.translate(str.maketrans("lg", "gl"))
-            elif family is _PREDICATES and b.chance(0.3):
+            elif family is PREDICATES and b.chance(0.3):
                 operands = (operands[0], b.constant(operands[0].type))
-        if family and b.chance(0.4 if family is _PREDICATES else 0.12):
+        if family and b.chance(0.4 if family is PREDICATES else 0.12):
             operation = b.random.choice(family[:2] if pointers else family)
         return emit(b, replace(recipe, operation=operation, operands=operands))
     return None
@@ -409,9 +335,8 @@ def assume(b: Builder) -> None:
 Statement = Callable[[Builder], object]
 
 PURE: dict[Statement, float] = {repeat: 22, binary: 16, shift: 4, division: 2, compare: 7, cast: 5, select: 5}
-PURE |= {compare_pointers: 1, freeze: 1, intrinsic: 4, aggregate: 1.5, vector: 0.7, address: 4}
-PURE |= {probe: 6, address_bits: 1, load_unchanging: 1.5}
+PURE |= {compare_pointers: 1, freeze: 1, intrinsic: 4, aggregate: 1.5, vector: 0.7}
+PURE |= {probe: 6, address_bits: 1}
 """The statements that write nothing, each with how often it is drawn."""
 
-EFFECTS: dict[Statement, float] = {load: 9, store: 8, pointer_in_memory: 2, call: 3, assume: 1}
-EFFECTS |= {twins: 2, renew: 0.5}
+EFFECTS: dict[Statement, float] = {call: 3, assume: 1, twins: 2}

@@ -68,10 +68,15 @@ inline Lane binary(const Instruction &I, const Lane &A, const Lane &B) {
   }
 }
 
-inline Lane compare(const ICmpInst &I, const Lane &A, const Lane &B) {
+inline bool inOneObject(const Lane &A, const Lane &B) { return (A.Bits ^ B.Bits).isIntN(32); }
+
+inline Lane compare(const ICmpInst &I, const Lane &A, const Lane &B, Role As) {
   bool Open = A.isOpen() || B.isOpen();
   bool SignsDiffer = I.hasSameSign() && (Open || A.Bits.isNegative() != B.Bits.isNegative());
   APInt Result(1, ICmpInst::compare(A.Bits, B.Bits, I.getPredicate()));
+  // Which of two objects comes first differs between two runs.
+  Open |= As == Role::Original && I.isRelational() && I.getOperand(0)->getType()->isPointerTy() &&
+          !inOneObject(A, B);
   Open &= !I.isEquality() || (A.Bits ^ B.Bits).isSubsetOf(A.Open | B.Open);
   return blurred(Result, Open, A.Poison || B.Poison || SignsDiffer);
 }
@@ -82,6 +87,11 @@ inline Lane convert(const CastInst &I, const Lane &A, Role As) {
   switch (I.getOpcode()) {
   case Instruction::SExt: return {A.Bits.sext(To), A.Open.sext(To), Poison};
   case Instruction::ZExt: return {A.Bits.zext(To), A.Open.zext(To), Poison || (I.hasNonNeg() && A.Bits.isNegative())};
+  case Instruction::IntToPtr: return {A.Bits.zextOrTrunc(To), A.Open.zextOrTrunc(To), Poison};
+  case Instruction::BitCast:
+    if (From != To)
+      throw Stop{"a bitcast between shapes is not supported"};
+    return A;
   case Instruction::PtrToInt: {
     // The upper half is the object's number, which differs between two runs.
     bool Numbered = As == Role::Original && !A.Bits.isZero();
@@ -125,6 +135,7 @@ inline Lanes intrinsic(const IntrinsicInst &I, ArrayRef<Lane> In) {
   };
   switch (I.getIntrinsicID()) {
   case Intrinsic::expect: return {In[0]};
+  case Intrinsic::is_constant: return {blurred(APInt(1, isa<Constant>(I.getArgOperand(0))), false, false)};
   case Intrinsic::smin: return Give(APIntOps::smin(X, Y));
   case Intrinsic::smax: return Give(APIntOps::smax(X, Y));
   case Intrinsic::umin: return Give(APIntOps::umin(X, Y));

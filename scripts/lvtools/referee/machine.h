@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arithmetic.h"
+#include "library.h"
 #include "memory.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -129,6 +130,8 @@ private:
   }
 
   static void promise(Lanes &Value, AttributeSet Attributes) {
+    for (Lane &L : Value)
+      L.Poison |= L.Bits.countr_zero() < Log2(Attributes.getAlignment().valueOrOne()) && !L.Bits.isZero();
     Attribute Range = Attributes.getAttribute(Attribute::Range);
     promise(Value, Range.isValid() ? std::optional(Range.getRange()) : std::nullopt,
             Attributes.hasAttribute(Attribute::NonNull), Attributes.hasAttribute(Attribute::NoUndef));
@@ -161,12 +164,9 @@ private:
       if (In[0].defined("an assumption").isZero())
         throw Stop{"an assumption is false"};
     } else if (isa<MemSetInst>(I) || isa<MemTransferInst>(I)) {
-      uint64_t Size = In[2].defined("a length").getZExtValue();
-      MutableArrayRef<Byte> To = Heap.access(In[0], Size);
-      if (isa<MemSetInst>(I))
-        Memory::fill(To, {uint8_t(In[1].Bits.getZExtValue()), uint8_t(In[1].Open.getZExtValue()), In[1].Poison});
-      else
-        copy(Heap.access(In[1], Size).vec(), To.begin());
+      if (In[3].Bits.isOne() && !In[2].Bits.isZero())
+        record("a volatile transfer", {I.getArgOperand(0)->getType()}, {Arguments[0]});
+      transfer(Heap, cast<MemIntrinsic>(I), In, As);
     } else {
       return intrinsic(I, In);
     }
@@ -175,6 +175,8 @@ private:
 
   /// A declared function is the world outside: it sees its arguments and answers at random.
   Lanes callOutside(const CallBase &Site, const Function &F, ArrayRef<Lanes> Arguments) {
+    if (std::optional<Lanes> Known = callLibrary(Heap, F.getName(), Arguments))
+      return *Known;
     SmallVector<Type *> Types;
     for (const Use &Argument : Site.args())
       Types.push_back(Argument->getType());
@@ -187,6 +189,8 @@ private:
 
   /// The call's result, or nothing if it unwinds.
   std::optional<Lanes> call(const CallBase &Site) {
+    if (isa<NoAliasScopeDeclInst>(Site))
+      return Lanes();
     if (Site.isInlineAsm())
       throw Stop{"inline assembly is not supported"};
     auto *F = dyn_cast_or_null<Function>(target(Site.getCalledOperand()));
@@ -313,6 +317,8 @@ private:
     Lane Pointer = scalar(Operand);
     if (I.isVolatile())
       record(I.getOpcodeName(), {Operand->getType()}, {Lanes{Pointer}});
+    if (As == Role::Original)
+      checkClasses(Heap, I, Pointer, Layout.getTypeStoreSize(getLoadStoreType(&I)));
     if (auto *Store = dyn_cast<StoreInst>(&I)) {
       Heap.store(Pointer, getLoadStoreType(&I), Store->getAlign(), get(Store->getValueOperand()));
       return {};
@@ -320,6 +326,12 @@ private:
     Lanes Value = Heap.load(Pointer, I.getType(), getLoadStoreAlignment(&I));
     promise(Value, I);
     return Value;
+  }
+
+  /// Whether the object's number cancels, if both operands have the same.
+  static bool relatesTwoAddresses(const Instruction &I) {
+    return (isa<ICmpInst>(I) || (I.getOpcode() == Instruction::Sub && !I.hasPoisonGeneratingFlags())) &&
+           all_of(I.operands(), [](const Value *V) { return isa<PtrToIntInst>(V) && V->getType()->isIntegerTy(64); });
   }
 
   Lanes compute(const Instruction &I) {
@@ -363,11 +375,14 @@ private:
         B[At] = choose(A[A.size() > 1 ? At : 0], B[At], C[At]);
       return B;
     }
+    if (relatesTwoAddresses(I) && inOneObject(A[0], B[0]))
+      for (Lane *Address : {&A[0], &B[0]})
+        Address->Open &= UINT32_MAX;
     for (auto [At, L] : enumerate(A)) {
       if (isa<BinaryOperator>(I))
         L = binary(I, L, B[At]);
       else if (auto *Compare = dyn_cast<ICmpInst>(&I))
-        L = compare(*Compare, L, B[At]);
+        L = compare(*Compare, L, B[At], As);
       else if (auto *Cast = dyn_cast<CastInst>(&I))
         L = convert(*Cast, L, As);
       else if (!isa<FreezeInst>(I))

@@ -3,6 +3,7 @@
 
 #include "value.h"
 #include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Metadata.h"
 #include <vector>
 
 struct Byte {
@@ -12,11 +13,23 @@ struct Byte {
   bool Address = false;
 };
 
+/// An access whose metadata promises that it meets no access of some other classes.
+struct ClassedAccess {
+  int64_t Begin, End;
+  AAMDNodes Classes;
+  bool Writes;
+
+  bool operator==(const ClassedAccess &Other) const {
+    return Begin == Other.Begin && End == Other.End && Classes == Other.Classes && Writes == Other.Writes;
+  }
+};
+
 struct Object {
   std::vector<Byte> Bytes;
   /// Set for what both runs share: a global, a function, or the arena behind pointer arguments.
   std::string Name;
   bool Live = true;
+  std::vector<ClassedAccess> Accesses = {};
 };
 
 class Memory {
