@@ -38,9 +38,10 @@ def test_the_wrappers_do_not_load_llvm(command):
 @pytest.mark.parametrize("level", ["-O0", "-O3", "-Os", "@level.rsp"])
 def test_fast_takes_the_place_of_any_level(lv, program, write, traced, level):
     write({"level.rsp": "-O2"})
-    expected = lv("--fast", "cc", "-S", program, "-o", "-").stdout
+    rest = ("-fomit-frame-pointer", "-S", program, "-o", "-")
+    expected = lv("--fast", "cc", *rest).stdout
     assert changes(traced()) > 0
-    assert lv("--fast", "cc", level, "-S", program, "-o", "-").stdout == expected
+    assert lv("--fast", "cc", level, *rest).stdout == expected
     assert "never" not in expected
 
 

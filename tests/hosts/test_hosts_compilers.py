@@ -9,12 +9,12 @@ from hosting import C_PROGRAM, PROGRAMS, output_of
 from lvtools import corpus
 from lvtools.process import run
 
-MODES = [{"LV_AUTO_INSERT": "1"}, {"LV_REPLACE": "1"}, {"LV_TIER": "fast"}]
-each_mode = pytest.mark.parametrize("mode", MODES, ids=lambda mode: next(iter(mode)))
+MODES = [{"LV_AUTO_INSERT": "1"}, {"LV_REPLACE": "1"}, {"LV_TIER": "fast"}, {"LV_TIER": "release"}]
+each_mode = pytest.mark.parametrize("mode", MODES, ids=lambda mode: "=".join(*mode.items()))
 each_mode_and_vulkan = pytest.mark.parametrize(
     ("mode", "backend"),
     [*((mode, "cpu") for mode in MODES), (MODES[0], "vulkan")],
-    ids=lambda value: next(iter(value)) if isinstance(value, dict) else value,
+    ids=lambda value: "=".join(*value.items()) if isinstance(value, dict) else value,
 )
 RUSTC = ("rustc", "--edition=2021", PROGRAMS / "words.rs")
 
@@ -52,6 +52,8 @@ def test_flang(llvm, plugin, trace, stock_output, tmp_path, mode):
         pytest.param(["-Copt-level=1", "-Ccodegen-units=16"], MODES[0], id="many-units"),
         pytest.param(["-Cpasses=lv-pipeline"], {}, id="passes"),
         pytest.param(["-Copt-level=1", "-g"], MODES[2], id="tier"),
+        pytest.param(["-O", "-Ccodegen-units=4"], MODES[3], id="release"),
+        pytest.param(["-O", "-Clto=fat"], MODES[3], id="release-fat-lto", marks=pytest.mark.long),
         pytest.param(["-O", "-Clto=thin"], {"LV_AUTO_INSERT": "lto"}, id="thin-lto", marks=pytest.mark.long),
         pytest.param(["-O", "-Clto=fat"], {"LV_AUTO_INSERT": "lto"}, id="fat-lto", marks=pytest.mark.long),
     ],
@@ -65,7 +67,9 @@ def test_rustc(plugin, trace, stock_output, tmp_path, flags, mode):
 
 @pytest.mark.long
 @pytest.mark.default_llvm
-@pytest.mark.parametrize(("mode", "backend"), [(MODES[0], "cpu"), (MODES[0], "vulkan"), (MODES[2], "cpu")])
+@pytest.mark.parametrize(
+    ("mode", "backend"), [(MODES[0], "cpu"), (MODES[0], "vulkan"), (MODES[2], "cpu"), (MODES[3], "cpu")]
+)
 def test_regex_syntax_passes_its_own_tests(plugin, trace, tmp_path, mode):
     source = shutil.copytree(corpus.source("regex-syntax"), tmp_path / "regex-syntax")
     features = ["std", "unicode"]

@@ -31,7 +31,11 @@ def bitcode(llvm, folder, kind):
 
 
 @pytest.mark.parametrize("kind", ["full", "thin"])
-@pytest.mark.parametrize("mode", [{"LV_AUTO_INSERT": "lto"}, {"LV_TIER": "fast"}], ids=["insert", "tier"])
+@pytest.mark.parametrize(
+    "mode",
+    [{"LV_AUTO_INSERT": "lto"}, {"LV_TIER": "fast"}, {"LV_TIER": "release"}],
+    ids=["insert", "fast", "release"],
+)
 def test_lld(llvm, plugin, link, trace, c_output, tmp_path, kind, mode):
     command = (*link, f"-Wl,--load-pass-plugin={plugin}", *bitcode(llvm, tmp_path, kind))
     assert output_of(*command, folder=tmp_path, env=trace.settings(**mode)) == c_output
@@ -40,10 +44,13 @@ def test_lld(llvm, plugin, link, trace, c_output, tmp_path, kind, mode):
 
 
 @pytest.mark.parametrize("kind", ["full", "thin"])
-def test_tier_at_compile_and_link_time_lowers_coroutines(llvm, plugin, link, stock_output, tmp_path, kind):
+@pytest.mark.parametrize("tier", ["fast", "release"])
+def test_tier_at_compile_and_link_time_lowers_coroutines(
+    llvm, plugin, link, stock_output, tmp_path, kind, tier
+):
     program = ("--driver-mode=g++", "-std=c++20", PROGRAMS / "generator.cpp")
     loaded = (f"-flto={kind}", f"-fpass-plugin={plugin}", f"-Wl,--load-pass-plugin={plugin}")
-    ours = output_of(*link, *program, *loaded, folder=tmp_path, env={"LV_TIER": "fast"})
+    ours = output_of(*link, *program, *loaded, folder=tmp_path, env={"LV_TIER": tier})
     assert ours == stock_output(*link, *program)
 
 

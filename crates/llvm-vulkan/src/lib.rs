@@ -9,7 +9,6 @@ mod plugin;
 pub mod progress;
 pub mod response_file;
 mod stats;
-pub mod tier;
 pub mod tools;
 mod wrap;
 

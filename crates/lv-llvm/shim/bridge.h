@@ -26,8 +26,19 @@ struct Text {
 };
 
 enum class PassKind : uint32_t { Fold, Cse, Gvn, Cfg, Dce, Pipeline };
-enum class Hook : uint32_t { Start, Early, ScalarLate, Last, FullLtoEarly, FullLtoLast };
-enum class Phase : uint32_t { Ordinary, ThinPreLink, ThinPostLink };
+enum class Hook : uint32_t { Start, Early, ScalarLate, Last, End, FullLtoEarly, FullLtoLast };
+enum class Phase : uint32_t { Ordinary, ThinPreLink, ThinPostLink, FullPreLink };
+enum class Effort : uint32_t { O0, O1, O2, O3, Size };
+
+/// A hook, and the standard pipeline that it is in.
+struct Place {
+  Hook Where;
+  Phase When;
+  Effort Level;
+  bool Vectorize, Interleave, SLP;
+  /// The host lets the fast tier change its target machine.
+  bool MayChooseSelector;
+};
 
 struct Batch {
   llvm::Function *const *Functions;
@@ -45,9 +56,11 @@ struct Change {
 struct Callbacks {
   void (*DropSession)(Session *);
   /// The pipeline to add at a hook; it lives until the session's next call.
-  Text (*PipelineAt)(Session *, Hook, Phase, bool Optimizing);
-  /// The pipeline that `lv-tier` stands for, with the same life.
-  Text (*WrittenTier)(Session *, bool StockOnly);
+  Text (*PipelineAt)(Session *, const Place *);
+  /// The pipeline that `lv-tier` stands for, or else an error's message; with the same life.
+  Text (*WrittenTier)(Session *, Text Parameters, bool *IsError);
+  /// The tier of a link's module whose functions have these tags; empty for the host's pipeline.
+  Text (*LinkTier)(const Session *, const Text *Tags, size_t Count);
   /// Whether the stock pass of this class is skipped in a standard pipeline.
   bool (*Skips)(const Session *, Text Class, bool IsLoopPass);
   /// Our pass for a stock name; empty if there is none.

@@ -57,6 +57,9 @@ public:
   llvm::OptimizationLevel Level = llvm::OptimizationLevel::O1;
   /// The pipeline is one of a ThinLTO link.
   bool InThinLink = false;
+  /// The tier of the module that a link is optimizing.
+  llvm::StringRef LinkTier;
+  bool HasEndHook = false;
   /// A library call wants the failure in `Failure`: a diagnostic could end the process.
   bool ReturnsFailure = false;
   std::optional<std::string> Failure;

@@ -1,8 +1,10 @@
 // Ties our passes to a PassBuilder: pipeline text, hook points, instrumentation, and a builder of our own.
 
 #include "inliner.h"
+#include "tier.h"
 #include "llvm-c/Core.h"
 #include "llvm-c/TargetMachine.h"
+#include "llvm/ADT/Any.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
@@ -17,6 +19,34 @@ namespace lv {
 namespace {
 
 using Element = PassBuilder::PipelineElement;
+
+// A PassBuilder has no accessor for its target machine or its options. An explicit instantiation may name a
+// private member, and the compiler checks its type.
+TargetMachine *machineOf(PassBuilder &);
+const PipelineTuningOptions &tuningOf(PassBuilder &);
+template <auto Machine, auto Tuning> struct BuilderMembers {
+  friend TargetMachine *machineOf(PassBuilder &Builder) { return Builder.*Machine; }
+  friend const PipelineTuningOptions &tuningOf(PassBuilder &Builder) { return Builder.*Tuning; }
+};
+template struct BuilderMembers<&PassBuilder::TM, &PassBuilder::PTO>;
+
+/// What an instrumentation callback is about, if that is a T. LLVM 24 passes an IRUnitRef for the Any.
+template <typename T, typename UnitT> const T *unitAs(const UnitT &Unit) {
+  if constexpr (std::is_same_v<UnitT, Any>) {
+    auto *Found = any_cast<const T *>(&Unit);
+    return Found ? *Found : nullptr;
+  } else {
+    return dyn_cast<T>(Unit);
+  }
+}
+
+Effort effortOf(OptimizationLevel Level) {
+  return Level == OptimizationLevel::O0   ? Effort::O0
+         : Level == OptimizationLevel::O1 ? Effort::O1
+         : Level == OptimizationLevel::O2 ? Effort::O2
+         : Level == OptimizationLevel::O3 ? Effort::O3
+                                          : Effort::Size;
+}
 
 /// `name<parameters>`, taken apart.
 struct Spelling {
@@ -107,10 +137,23 @@ struct Glue {
     } else if (Name == "lv-host-callbacks") {
       addHostCallbacks(Manager);
     } else if (Name == "lv-tier" && Inner.empty()) {
-      if (Parameters.empty() || Parameters == "stock")
-        addText(Manager, Owner->Rust.WrittenTier(Owner->State, !Parameters.empty()).ref().str());
-      else
-        addFailure(Manager, Owner, ("lv-tier: unknown pass parameter '" + Parameters + "': expected stock").str());
+      bool IsError = false;
+      std::string Answer = Owner->Rust.WrittenTier(Owner->State, Text::of(Parameters), &IsError).ref().str();
+      IsError ? addFailure(Manager, Owner, Answer) : addText(Manager, Answer);
+    } else if (Name == "lv-when") {
+      ModulePassManager Passes;
+      for (const Element &E : Inner)
+        addText(Passes, spell(E));
+      addConditional(Manager, Owner, Parameters, std::move(Passes));
+    } else if (Name == "lv-stock-simplify") {
+      addStockSimplification(
+          Manager, Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2, ThinOrFullLTOPhase::None));
+    } else if (Name == "lv-tag") {
+      addTagging(Manager, Parameters);
+    } else if (Name == "lv-read-tags") {
+      addTagReading(Manager, Owner);
+    } else if (Name == "lv-quick-selector") {
+      addSelectorChoice(Manager, machineOf(Builder));
     } else if (Name == StockSwitch.Name && (Parameters == "skip" || Parameters == "run")) {
       addStockSwitch(Manager, Owner, Parameters == "skip");
     } else {
@@ -147,11 +190,21 @@ struct Glue {
              ThinOrFullLTOPhase When = ThinOrFullLTOPhase::None) const {
     Phase Stage = When == ThinOrFullLTOPhase::ThinLTOPreLink    ? Phase::ThinPreLink
                   : When == ThinOrFullLTOPhase::ThinLTOPostLink ? Phase::ThinPostLink
+                  : When == ThinOrFullLTOPhase::FullLTOPreLink  ? Phase::FullPreLink
                                                                 : Phase::Ordinary;
     Owner->Level = Level;
     Owner->InThinLink |= Stage == Phase::ThinPostLink;
-    Text Pipeline = Owner->Rust.PipelineAt(Owner->State, Where, Stage, Level != OptimizationLevel::O0);
-    addText(Manager, Pipeline.ref().str());
+    // A host adds its sanitizers to the last hook after it has loaded us. Only now can we get behind them.
+    if (Where == Hook::Early && !std::exchange(Owner->HasEndHook, true))
+      Builder.registerOptimizerLastEPCallback(
+          [G = *this](ModulePassManager &Manager, OptimizationLevel Level, ThinOrFullLTOPhase When) {
+            G.addAt(Hook::End, Manager, Level, When);
+          });
+    const PipelineTuningOptions &Tuning = tuningOf(Builder);
+    // A library's caller may use its machine for other modules too.
+    Place Here{Where, Stage, effortOf(Level), Tuning.LoopVectorization, Tuning.LoopInterleaving,
+               Tuning.SLPVectorization, /*MayChooseSelector=*/!Owner->ReturnsFailure};
+    addText(Manager, Owner->Rust.PipelineAt(Owner->State, &Here).ref().str());
   }
 };
 
@@ -178,16 +231,16 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
       Instruments.addClassToPassName(Pass.Class, Pass.Name);
   });
   // The pass manager keeps optnone functions from function passes, so ours cannot speak for themselves.
-  Instruments.registerBeforeSkippedPassCallback([](StringRef Class, Any Unit) {
+  Instruments.registerBeforeSkippedPassCallback([](StringRef Class, const auto &Unit) {
     for (const PassNames &Pass : Passes)
       if (Class == Pass.Class)
-        if (auto *F = any_cast<const Function *>(&Unit); F && (*F)->hasOptNone())
-          remarkOptNone(Pass.Name, **F);
+        if (auto *F = unitAs<Function>(Unit); F && F->hasOptNone())
+          remarkOptNone(Pass.Name, *F);
   });
   if (SkipsPasses)
-    Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, Any Unit) {
+    Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, const auto &Unit) {
       return !Owner->InStandardPipeline ||
-             !Owner->Rust.Skips(Owner->State, Text::of(Class), any_cast<const Loop *>(&Unit) != nullptr);
+             !Owner->Rust.Skips(Owner->State, Text::of(Class), unitAs<Loop>(Unit) != nullptr);
     });
 }
 
@@ -238,10 +291,10 @@ extern "C" void lv_shim_run_pipeline(LLVMModuleRef M, Text Pipeline, LLVMTargetM
                       PipelineTuningOptions(), std::nullopt, &Instruments);
   std::shared_ptr<Host> Owner = registerWith(Builder, *R);
   Owner->ReturnsFailure = true;
-  Instruments.registerShouldRunOptionalPassCallback([&Owner](StringRef, Any Unit) {
-    if (auto *F = any_cast<const Function *>(&Unit); F && (*F)->hasOptNone())
+  Instruments.registerShouldRunOptionalPassCallback([&Owner](StringRef, const auto &Unit) {
+    if (auto *F = unitAs<Function>(Unit); F && F->hasOptNone())
       return false;
-    if (auto *L = any_cast<const Loop *>(&Unit); L && (*L)->getHeader()->getParent()->hasOptNone())
+    if (auto *L = unitAs<Loop>(Unit); L && L->getHeader()->getParent()->hasOptNone())
       return false;
     return !Owner->Failure;
   });

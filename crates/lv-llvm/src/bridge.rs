@@ -7,11 +7,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
-use lv_compute::settings::{Settings, SettingsError, StockPass, Tier};
+use lv_compute::settings::{Settings, SettingsError, StockPass};
+use lv_tier::{Goal, Tier};
 
-use crate::hooks::{self, Hook, Phase};
+use crate::hooks::{self, Place};
+use crate::optimize;
 use crate::pass::{OptNoneNote, Pass, PassKind};
-use crate::{optimize, tier};
 
 /// Borrowed text, not terminated.
 #[repr(C)]
@@ -75,8 +76,9 @@ struct Session {
 #[repr(C)]
 struct Callbacks {
     drop_session: extern "C" fn(Box<Session>),
-    pipeline_at: extern "C" fn(&mut Session, Hook, Phase, bool) -> Text,
-    written_tier: extern "C" fn(&mut Session, bool) -> Text,
+    pipeline_at: extern "C" fn(&mut Session, &Place) -> Text,
+    written_tier: unsafe extern "C" fn(&mut Session, Text, &mut bool) -> Text,
+    link_tier: unsafe extern "C" fn(&Session, *const Text, usize) -> Text,
     skips: unsafe extern "C" fn(&Session, Text, bool) -> bool,
     replacement: unsafe extern "C" fn(Text) -> Text,
     create_pass: unsafe extern "C" fn(&Session, PassKind, Text) -> Box<Pass>,
@@ -99,6 +101,7 @@ impl Registration {
             drop_session: release,
             pipeline_at,
             written_tier,
+            link_tier,
             skips,
             replacement,
             create_pass,
@@ -140,18 +143,29 @@ unsafe extern "C" {
 
 extern "C" fn release<T>(_: Box<T>) {}
 
-extern "C" fn pipeline_at(session: &mut Session, hook: Hook, phase: Phase, optimizing: bool) -> Text {
+extern "C" fn pipeline_at(session: &mut Session, place: &Place) -> Text {
     session.pipeline = match &session.settings {
-        Ok(settings) => hooks::pipeline_at(settings, hook, phase, optimizing),
+        Ok(settings) => hooks::pipeline_at(settings, place),
         // The pass reports the bad setting, which may be the very one that asks for it.
         Err(_) => PassKind::Pipeline.name().to_owned(),
     };
     Text::of(&session.pipeline)
 }
 
-extern "C" fn written_tier(session: &mut Session, stock_only: bool) -> Text {
-    session.pipeline = tier::written(if stock_only { Tier::FastStock } else { Tier::Fast });
+unsafe extern "C" fn written_tier(session: &mut Session, parameters: Text, is_error: &mut bool) -> Text {
+    // SAFETY: the shim lends the text for this call.
+    let tier = Tier::from_parameters(&unsafe { parameters.get() });
+    *is_error = tier.is_err();
+    session.pipeline = tier.map_or_else(|error| format!("lv-tier: {error}"), lv_tier::pipeline::written);
     Text::of(&session.pipeline)
+}
+
+unsafe extern "C" fn link_tier(session: &Session, tags: *const Text, count: usize) -> Text {
+    // SAFETY: the shim lends the array and its texts for this call.
+    let tags: Vec<_> = unsafe { slice(tags, count).iter().map(|tag| tag.get()).collect() };
+    let choice = session.settings.as_ref().ok().and_then(Settings::tier_choice);
+    let goal = choice.and_then(|choice| lv_tier::at_link(choice, tags.iter().map(|tag| &**tag)));
+    Text::of(goal.map_or("", Goal::name))
 }
 
 unsafe extern "C" fn skips(session: &Session, class: Text, is_loop_pass: bool) -> bool {

@@ -1,8 +1,8 @@
 //! What `LV_AUTO_INSERT`, `LV_REPLACE` and `LV_TIER` add to a standard pipeline, and what they skip.
 
-use lv_compute::settings::{HookPoints, Settings, StockPass, StockPasses};
-
-use crate::tier;
+use lv_compute::settings::{HookPoints, Settings, StockPass, StockPasses, TierChoice};
+use lv_tier::pipeline::{self, Tuning};
+use lv_tier::{Goal, Level, Tier, flags};
 
 /// The pass builder's extension points, in the order of `lv::Hook`.
 #[repr(u32)]
@@ -14,6 +14,8 @@ pub enum Hook {
     /// Takes function passes, and runs inside the inliner's walk over the call graph.
     ScalarLate,
     Last,
+    /// The same point, but behind what the host adds there.
+    End,
     FullLtoEarly,
     FullLtoLast,
 }
@@ -26,20 +28,41 @@ pub enum Phase {
     Ordinary,
     ThinPreLink,
     ThinPostLink,
+    FullPreLink,
+}
+
+/// A hook, and the standard pipeline that it is in.
+#[repr(C)]
+pub struct Place {
+    hook: Hook,
+    phase: Phase,
+    level: Level,
+    tuning: Tuning,
+    may_choose_selector: bool,
+}
+
+impl Place {
+    fn is_in_link(&self) -> bool {
+        self.phase == Phase::ThinPostLink || matches!(self.hook, Hook::FullLtoEarly | Hook::FullLtoLast)
+    }
+
+    fn is_before_link(&self) -> bool {
+        matches!(self.phase, Phase::ThinPreLink | Phase::FullPreLink)
+    }
 }
 
 pub fn are_used(settings: &Settings) -> bool {
-    settings.auto_insert != HookPoints::NONE || skips_any(settings)
+    skips_any(settings) || (settings.tier_choice().is_none() && settings.auto_insert != HookPoints::NONE)
 }
 
 pub fn skips_any(settings: &Settings) -> bool {
-    !settings.replace.is_empty() || settings.tier.is_some()
+    settings.tier_choice().map_or(!settings.replace.is_empty(), |choice| choice != TierChoice::Off)
 }
 
 /// Whether a standard pipeline skips the stock pass of this C++ class.
 pub fn skips(settings: &Settings, class: &str, is_loop_pass: bool) -> bool {
-    match settings.tier {
-        Some(_) => is_loop_pass || tier::skips(class),
+    match settings.tier_choice() {
+        Some(_) => is_loop_pass || lv_tier::skips(class),
         None => settings.replace.iter().any(|pass| class_of(pass) == class),
     }
 }
@@ -56,26 +79,77 @@ fn class_of(pass: StockPass) -> &'static str {
     }
 }
 
-/// The text of the pipeline to add at `hook`.
-pub fn pipeline_at(settings: &Settings, hook: Hook, phase: Phase, optimizing: bool) -> String {
-    let inserted = is_among(settings.auto_insert, hook, phase);
-    let ours = match settings.tier {
-        Some(tier) => tier::pipeline_at(tier, hook, phase, optimizing),
-        None if inserted || (optimizing && stands_in(settings.replace, hook)) => "lv-pipeline".to_owned(),
-        None => String::new(),
-    };
-    if !skips_any(settings) {
-        return ours;
+/// The text of the pipeline to add at `place`.
+pub fn pipeline_at(settings: &Settings, place: &Place) -> String {
+    match settings.tier_choice() {
+        Some(choice) if place.is_in_link() => tiers_of_link(choice, place),
+        Some(choice) => match Tier::choose(choice, place.level) {
+            Some(tier) => tier_at(tier, place),
+            None if place.hook == Hook::End && place.is_before_link() => "lv-tag<off>".to_owned(),
+            None => String::new(),
+        },
+        None => {
+            let is_wanted = is_among(settings.auto_insert, place.hook, place.phase)
+                || (place.level != Level::O0 && stands_in(settings.replace, place.hook));
+            let ours = if is_wanted { "lv-pipeline" } else { "" };
+            if skips_any(settings) { between_switches(place.hook, ours) } else { ours.to_owned() }
+        }
     }
-    // Skipping lasts from a standard pipeline's first hook to its last, so that passes written before
-    // or after it still run, and so do the stock passes among ours.
+}
+
+fn joined(parts: &[&str]) -> String {
+    parts.iter().copied().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(",")
+}
+
+/// Skipping lasts from a standard pipeline's first hook to its last, so that passes written before or after
+/// it still run, and so do the stock passes among `ours`.
+fn between_switches(hook: Hook, ours: &str) -> String {
     let (before, after) = match hook {
         Hook::Start | Hook::FullLtoEarly => ("", "lv-stock<skip>"),
         Hook::Early => ("lv-stock<run>", "lv-stock<skip>"),
-        Hook::ScalarLate => ("", ""),
+        Hook::ScalarLate | Hook::End => ("", ""),
         Hook::Last | Hook::FullLtoLast => ("lv-stock<run>", ""),
     };
-    [before, &ours, after].into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(",")
+    joined(&[before, ours, after])
+}
+
+/// A link builds its pipeline before it sees a module, so the pipeline holds both tiers.
+fn tiers_of_link(choice: TierChoice, place: &Place) -> String {
+    let stock = Tier::choose(choice, place.level).is_some_and(|tier| tier.stock);
+    let [fast, release] =
+        [Goal::Fast, Goal::Release].map(|goal| match tier_at(Tier { goal, stock }, place) {
+            passes if passes.is_empty() => passes,
+            passes => format!("lv-when<{}>({passes})", goal.name()),
+        });
+    let is_first = matches!(place.hook, Hook::Early | Hook::FullLtoEarly);
+    joined(&[if is_first { "lv-read-tags" } else { "" }, &fast, &release])
+}
+
+fn tier_at(tier: Tier, place: &Place) -> String {
+    // A link line says nothing of what its inputs were compiled for.
+    let finish = || pipeline::finish(tier, if place.is_in_link() { Tuning::ALL } else { place.tuning });
+    let is_quick = tier.goal == Goal::Fast
+        && place.may_choose_selector
+        && std::env::var_os(flags::QUICK_SELECTOR_VARIABLE).is_some_and(|value| value == "1");
+    let selector = if is_quick { flags::QUICK_SELECTOR_PASS } else { "" };
+    let ours = match place.hook {
+        // At -O0 the host runs its callbacks and lowers coroutines outside any inliner.
+        Hook::Early if place.level == Level::O0 => pipeline::simplify(tier),
+        // Otherwise both live in the stock inliner's walk, which we skip whole.
+        Hook::Early => {
+            let splits = place.phase != Phase::ThinPreLink;
+            let coroutines = if splits { pipeline::coroutines(tier) } else { String::new() };
+            joined(&[&pipeline::simplify(tier), "lv-host-callbacks", &coroutines])
+        }
+        Hook::Last if place.is_before_link() => pipeline::before_link(tier),
+        Hook::Last => finish(),
+        Hook::End if place.is_before_link() => format!("lv-tag<{}>", tier.goal.name()),
+        Hook::End => selector.to_owned(),
+        // After devirtualization, which has to find calls as the front end wrote them.
+        Hook::FullLtoLast => joined(&[&pipeline::simplify(tier), &finish(), selector]),
+        Hook::Start | Hook::ScalarLate | Hook::FullLtoEarly => String::new(),
+    };
+    between_switches(place.hook, &ours)
 }
 
 /// Whether `lv-pipeline` runs at `hook` to do the work of the `replaced` passes.
@@ -87,7 +161,7 @@ fn stands_in(replaced: StockPasses, hook: Hook) -> bool {
     match hook {
         Hook::Early | Hook::Last | Hook::FullLtoLast => !replaced.is_empty(),
         Hook::ScalarLate => INLINER_NEEDS.iter().any(|&pass| replaced.contains(pass)),
-        Hook::Start | Hook::FullLtoEarly => false,
+        Hook::Start | Hook::End | Hook::FullLtoEarly => false,
     }
 }
 
@@ -98,6 +172,6 @@ fn is_among(points: HookPoints, hook: Hook, phase: Phase) -> bool {
         Hook::Start => points.start,
         Hook::Early => points.early,
         Hook::Last => points.last,
-        Hook::ScalarLate => false,
+        Hook::ScalarLate | Hook::End => false,
     }
 }

@@ -20,7 +20,6 @@ mod hooks;
 mod host;
 mod optimize;
 mod pass;
-mod tier;
 mod trace;
 
 pub use entry::{PipelineError, PluginInfo, llvm_error, plugin_info, register_passes, run_pipeline};

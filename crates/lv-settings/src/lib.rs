@@ -19,4 +19,6 @@ mod values;
 
 pub use settings::{DEFAULT_MIN_ITEMS, Settings};
 pub use text::{Entry, SettingsError};
-pub use values::{BackendChoice, DeviceKind, HookPoints, StockPass, StockPasses, Tier, TraceFormat};
+pub use values::{
+    BackendChoice, DeviceKind, HookPoints, StockPass, StockPasses, Tier, TierChoice, TraceFormat,
+};

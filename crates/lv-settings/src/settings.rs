@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lv_vulkan::{Config, DeviceChoice};
 
-use crate::values::{BackendChoice, DeviceKind, HookPoints, StockPasses, Tier, TraceFormat};
+use crate::values::{BackendChoice, DeviceKind, HookPoints, StockPasses, Tier, TierChoice, TraceFormat};
 
 /// The batch size from which `auto` chooses Vulkan, with neither `LV_MIN_ITEMS` nor a calibration.
 pub const DEFAULT_MIN_ITEMS: u64 = 65_536;
@@ -55,8 +55,10 @@ pub struct Settings {
     pub rewrite_limit: Option<u64>,
     /// `LV_REPLACE`: the stock passes that ours stand in for.
     pub replace: StockPasses,
-    /// `LV_TIER`: a short pipeline in place of the host's.
+    /// `LV_TIER`, if it names a form of the fast tier. [`Settings::tier_choice`] has every value.
     pub tier: Option<Tier>,
+    /// `LV_TIER`, if [`Tier`] has no variant for it.
+    other_tier: Option<TierChoice>,
     /// `LV_DUMP_DIR`: where each snapshot is saved.
     pub dump_dir: Option<PathBuf>,
     /// The pass parameter `hash-bits`: tests keep only so many bits of each hash, to force collisions.
@@ -90,6 +92,7 @@ impl Default for Settings {
             rewrite_limit: None,
             replace: StockPasses::NONE,
             tier: None,
+            other_tier: None,
             dump_dir: None,
             hash_bits: 32,
             test_device: lv_vulkan::Simulation::default(),
@@ -98,6 +101,17 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// `LV_TIER`: which pipeline takes the place of the host's.
+    pub fn tier_choice(&self) -> Option<TierChoice> {
+        self.tier.map_or(self.other_tier, |tier| TierChoice::from_name(tier.name()))
+    }
+
+    /// Sets `LV_TIER`.
+    pub fn set_tier_choice(&mut self, choice: Option<TierChoice>) {
+        self.tier = choice.and_then(|choice| Tier::from_name(choice.name()));
+        self.other_tier = choice.filter(|_| self.tier.is_none());
+    }
+
     /// The part of the settings that the Vulkan runtime takes.
     pub fn vulkan_config(&self) -> Config {
         Config {

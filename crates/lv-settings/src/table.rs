@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use crate::settings::Settings;
-use crate::values::{BackendChoice, DeviceKind, HookPoints, StockPasses, Tier, TraceFormat, parse_switch};
+use crate::values::{
+    BackendChoice, DeviceKind, HookPoints, StockPasses, TierChoice, TraceFormat, parse_switch,
+};
 
 pub(crate) struct Setting {
     pub variable: Option<&'static str>,
@@ -76,7 +78,13 @@ pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_ONLY"), Some("only"), only, "a pattern for function names", optional, show_optional),
     row!(Some("LV_REWRITE_LIMIT"), Some("rewrite-limit"), rewrite_limit, COUNT, optional, show_optional),
     row!(Some("LV_REPLACE"), None, replace, "0, 1 or a list of sccp, instcombine, early-cse, simplifycfg, gvn, dce and adce, with commas", StockPasses::parse, show),
-    row!(Some("LV_TIER"), None, tier, "fast, or fast-stock for the same tier made of stock passes", parse_tier, show_optional),
+    Setting {
+        variable: Some("LV_TIER"),
+        parameter: None,
+        accepts: "fast, release, auto or off; or fast-stock or release-stock for a tier made of stock passes",
+        set: |settings, text| TierChoice::from_name(text).map(|choice| settings.set_tier_choice(Some(choice))),
+        get: |settings| show_optional(&settings.tier_choice()),
+    },
     row!(Some("LV_DUMP_DIR"), None, dump_dir, "a directory's path", optional, show_path),
     row!(Some("LV_TEST_DEVICE"), None, test_device, lv_vulkan::Simulation::ACCEPTED, number, show),
     row!(None, Some("hash-bits"), hash_bits, "a whole number from 0 to 32", parse_hash_bits, show),
@@ -100,10 +108,6 @@ fn parse_threads(text: &str) -> Option<Option<usize>> {
 
 fn parse_hash_bits(text: &str) -> Option<u32> {
     number(text).filter(|&bits| bits <= 32)
-}
-
-fn parse_tier(text: &str) -> Option<Option<Tier>> {
-    Tier::from_name(text).map(Some)
 }
 
 fn parse_trace(text: &str) -> Option<TraceFormat> {

@@ -73,12 +73,31 @@ keywords! {
 }
 
 keywords! {
-    /// A short pipeline that takes the place of the host's.
+    /// The forms of the fast tier. [`TierChoice`] has every tier.
     Tier {
         /// Built around `lv-pipeline`.
         Fast = "fast",
         /// The same with stock passes for `lv-pipeline`, to measure our share of the gain.
         FastStock = "fast-stock",
+    }
+}
+
+keywords! {
+    /// Which pipeline takes the place of the host's.
+    #[non_exhaustive]
+    TierChoice {
+        /// The shortest compile that gives usable code.
+        Fast = "fast",
+        /// Code as good as `-O2`'s.
+        Release = "release",
+        /// By the level of each file: fast up to `-O1`, release above, and off for size.
+        Auto = "auto",
+        /// None: the plain compiler.
+        Off = "off",
+        /// The fast tier with stock passes for ours, to measure our share of the gain.
+        FastStock = "fast-stock",
+        /// The same for the release tier.
+        ReleaseStock = "release-stock",
     }
 }
 

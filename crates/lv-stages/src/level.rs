@@ -25,6 +25,16 @@ pub enum Level {
 }
 
 impl Level {
+    /// The standard pipeline in this major version of LLVM, and the attributes that its functions need.
+    /// From 23 on there is no pipeline for size: the attributes alone ask for it.
+    pub(crate) fn standard_pipeline(self, llvm: u32) -> (String, &'static [&'static str]) {
+        match self {
+            Self::Os if llvm >= 23 => ("default<O2>".to_owned(), &["optsize"]),
+            Self::Oz if llvm >= 23 => ("default<O2>".to_owned(), &["optsize", "minsize"]),
+            _ => (format!("default<{self}>"), &[]),
+        }
+    }
+
     pub(crate) fn for_code_generation(self) -> OptimizationLevel {
         match self {
             Self::O0 => OptimizationLevel::None,
@@ -56,5 +66,17 @@ impl FromStr for Level {
             "z" => Self::Oz,
             _ => return Err(Error::Target(format!("unknown level '{text}': expected 0, 1, 2, 3, s or z"))),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_level_for_size_becomes_attributes_where_llvm_has_no_pipeline_for_it() {
+        assert_eq!(Level::Oz.standard_pipeline(22), ("default<Oz>".to_owned(), &[][..]));
+        assert_eq!(Level::Oz.standard_pipeline(23), ("default<O2>".to_owned(), &["optsize", "minsize"][..]));
+        assert_eq!(Level::O3.standard_pipeline(24), ("default<O3>".to_owned(), &[][..]));
     }
 }

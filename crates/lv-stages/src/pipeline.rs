@@ -3,6 +3,7 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::module::Module;
 
@@ -13,7 +14,8 @@ use crate::{Level, Machine, Remark, Settings};
 type Closure<'a> = Box<dyn FnMut(&Module) -> Result<(), BoxError> + 'a>;
 
 enum Work<'a> {
-    Passes(String),
+    /// The text, and attributes to give each function first.
+    Passes(String, &'static [&'static str]),
     Closure(Closure<'a>),
 }
 
@@ -39,15 +41,26 @@ impl<'a> Pipeline<'a> {
 
     /// Adds passes, ours and LLVM's, written as for `opt -passes=`. An unknown name is an error at once.
     pub fn add_passes(&mut self, name: &str, passes: &str) -> Result<&mut Self, Error> {
+        self.add_text(name, passes, &[])
+    }
+
+    fn add_text(
+        &mut self,
+        name: &str,
+        passes: &str,
+        attributes: &'static [&str],
+    ) -> Result<&mut Self, Error> {
         // SAFETY: without a module, the text is only parsed.
         unsafe { run_passes(std::ptr::null_mut(), passes, self.machine, Some(&Settings::default())) }
             .map_err(|error| Error::BadPipeline { stage: name.to_owned(), message: error.to_string() })?;
-        self.add(name, Work::Passes(passes.to_owned()))
+        self.add(name, Work::Passes(passes.to_owned(), attributes))
     }
 
     /// Adds LLVM's standard pipeline for a level, which `LV_AUTO_INSERT`, `LV_REPLACE` and `LV_TIER` shape.
     pub fn add_standard(&mut self, name: &str, level: Level) -> Result<&mut Self, Error> {
-        self.add_passes(name, &format!("default<{level}>"))
+        let major = lv_llvm::LLVM_VERSION.split('.').next().and_then(|major| major.parse().ok());
+        let (passes, attributes) = level.standard_pipeline(major.unwrap_or_default());
+        self.add_text(name, &passes, attributes)
     }
 
     /// Adds your own code. Its error or panic ends the run; what it changed until then stays changed.
@@ -123,7 +136,8 @@ impl<'a> Pipeline<'a> {
                 result.map_err(|payload| Error::from_panic(name, &*payload))?.map_err(failed)?;
                 verify(module, Some(name))
             }
-            Work::Passes(passes) => {
+            Work::Passes(passes, attributes) => {
+                attributes.iter().for_each(|attribute| mark_functions(module, attribute));
                 // SAFETY: the module was verified, and borrows a context that only this thread can use.
                 // Passes leave the context's handler in place.
                 let (result, heard) = unsafe {
@@ -144,6 +158,17 @@ impl<'a> Pipeline<'a> {
     }
 }
 
+/// Gives each function that may be optimized the attribute of this name.
+fn mark_functions(module: &Module, name: &str) {
+    let [kind, optnone] = [name, "optnone"].map(Attribute::get_named_enum_kind_id);
+    for function in module.get_functions().filter(|function| function.get_first_basic_block().is_some()) {
+        if function.get_enum_attribute(AttributeLoc::Function, optnone).is_none() {
+            function
+                .add_attribute(AttributeLoc::Function, module.get_context().create_enum_attribute(kind, 0));
+        }
+    }
+}
+
 /// # Safety
 /// `module` is null, or valid IR whose context no other thread is using.
 unsafe fn run_passes(
@@ -159,7 +184,7 @@ unsafe fn run_passes(
 impl fmt::Display for Pipeline<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.stages.iter().try_for_each(|Stage { name, work }| match work {
-            Work::Passes(passes) => writeln!(out, "{name}: {passes}"),
+            Work::Passes(passes, _) => writeln!(out, "{name}: {passes}"),
             Work::Closure(_) => writeln!(out, "{name}: <closure>"),
         })
     }

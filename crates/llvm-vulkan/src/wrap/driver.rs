@@ -4,10 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use anyhow::Result;
+use lv_tier::flags::{DriverFlags, QUICK_SELECTOR_VARIABLE};
+use lv_tier::{Goal, Level};
 
 use super::{Wrapper, ccache, joined, note_optnone};
+use crate::response_file;
 use crate::tools::{Tool, exec};
-use crate::{response_file, tier};
 
 /// Options whose value is the next word, which must not be mistaken for an option or an input.
 const TAKE_A_VALUE: &[&str] = &[
@@ -61,6 +63,7 @@ struct Job {
     /// Whether the linker is lld, if the user chose one.
     chose_lld: Option<bool>,
     quiet: bool,
+    level: Option<Level>,
     /// The last option lacks its value, and would take our first flag for it.
     cut_short: bool,
 }
@@ -83,6 +86,9 @@ impl Job {
                 option if option.starts_with("-fuse-ld=") || option.starts_with("--ld-path=") => {
                     job.chose_lld =
                         Some(option.rsplit(['=', '/']).next().is_some_and(|name| name.contains("lld")));
+                }
+                option if option.starts_with("-O") => {
+                    job.level = Level::from_suffix(&option[2..]).or(job.level)
                 }
                 option if TAKE_A_VALUE.contains(&option) => job.cut_short = words.next().is_none(),
                 option => {
@@ -115,32 +121,33 @@ pub fn run(wrapper: &Wrapper, tool: Tool, arguments: &[OsString]) -> Result<()> 
     if job.preprocesses && tool != Tool::Flang && ccache::is_parent() {
         ours.extend(ccache::flags(&wrapper.fingerprint()?.add_stamp(&program).finish())?);
     }
-    if tool != Tool::Flang {
-        if wrapper.fast {
-            // Type-based alias metadata costs time to make and to carry, and the tier gains little from it.
-            ours.push("-fno-strict-aliasing".into());
+    let mut tier = DriverFlags::default();
+    if wrapper.fast {
+        command.env(QUICK_SELECTOR_VARIABLE, "1");
+        if job.compiles {
+            tier = lv_tier::flags::driver(Goal::Fast, job.level.unwrap_or(Level::O0), tool == Tool::Flang);
         }
+    }
+    ours.extend(tier.after.into_iter().map(OsString::from));
+    if tool != Tool::Flang {
         // An assembly file, say, has no use for our flags, and -Werror must not mind.
         ours.insert(0, "--start-no-unused-arguments".into());
         ours.push("--end-no-unused-arguments".into());
+        tier.before.insert(0, "--start-no-unused-arguments".into());
+        tier.before.push("--end-no-unused-arguments".into());
     }
     if !wrapper.fast && !job.quiet {
         note_optnone(&mut command, "compile with -O1 or higher, or use `llvm-vulkan --fast`");
     }
     // Ours come last, where an -O overrides the user's, even one in a response file.
     let (options, inputs) = arguments.split_at(arguments.iter().take_while(|word| *word != "--").count());
-    exec(command.args(options).args(ours).args(inputs))
+    exec(command.args(tier.before).args(options).args(ours).args(inputs))
 }
 
 fn flags(wrapper: &Wrapper, job: &Job) -> Result<Vec<OsString>> {
     let mut flags = Vec::new();
-    let llvm_options = if wrapper.fast { tier::LLVM_OPTIONS } else { &[] };
-    if wrapper.fast {
-        flags.push(joined("-O", tier::LEVEL));
-    }
     if job.compiles {
         flags.push(joined("-fpass-plugin=", wrapper.plugin.path()));
-        flags.extend(llvm_options.iter().flat_map(|option| ["-mllvm".into(), option.into()]));
     }
     // Only lld can load a pass plugin. Its inputs may be bitcode even if this command has no -flto.
     if job.links && job.chose_lld.unwrap_or(job.lto) {
@@ -148,9 +155,7 @@ fn flags(wrapper: &Wrapper, job: &Job) -> Result<Vec<OsString>> {
             Tool::Lld.find()?;
             flags.push("-fuse-ld=lld".into());
         }
-        let load = joined("--load-pass-plugin=", wrapper.plugin.path());
-        let tuning = llvm_options.iter().map(|option| joined("--mllvm=", option));
-        flags.extend([load].into_iter().chain(tuning).flat_map(|flag| ["-Xlinker".into(), flag]));
+        flags.extend(["-Xlinker".into(), joined("--load-pass-plugin=", wrapper.plugin.path())]);
     }
     Ok(flags)
 }

@@ -13,10 +13,10 @@ use std::process::Command;
 
 use anyhow::Result;
 use lv_compute::settings::Settings;
+use lv_tier::{Goal, Level, flags};
 
 use crate::files::{self, Fingerprint};
 use crate::plugin::Plugin;
-use crate::tier;
 use crate::tools::Tool;
 
 /// Runs a tool on the user's arguments. It returns only on failure.
@@ -73,7 +73,7 @@ impl Wrapper {
         let mut fingerprint = Fingerprint::default();
         fingerprint.add(env!("CARGO_PKG_VERSION")).add(files::read(self.plugin.path())?);
         fingerprint.add_settings(&self.settings).add(format!("{:?}", self.insertion()));
-        fingerprint.add(format!("{:?}", self.fast.then_some((tier::LEVEL, tier::LLVM_OPTIONS))));
+        fingerprint.add(format!("{:?}", self.fast.then(|| flags::driver(Goal::Fast, Level::O0, false))));
         Ok(fingerprint)
     }
 }

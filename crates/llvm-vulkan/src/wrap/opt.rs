@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use super::{OPTNONE_IR_CURE, Wrapper, joined, note_optnone};
+use crate::response_file;
 use crate::tools::{Tool, exec};
-use crate::{response_file, tier};
 
 /// Becomes `opt`.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
@@ -43,7 +43,7 @@ fn rewrite_arguments(arguments: Vec<OsString>, replaced: &[&str], fast: bool) ->
     }
     // A response file on a pipe stays unread, and may hold the pipeline.
     if !has_pipeline && !rewritten.iter().any(|word| word.as_encoded_bytes().starts_with(b"@")) {
-        rewritten.insert(0, if fast { joined("-O", tier::LEVEL) } else { "-passes=lv-pipeline".into() });
+        rewritten.insert(0, if fast { "-O1".into() } else { "-passes=lv-pipeline".into() });
     }
     rewritten
 }

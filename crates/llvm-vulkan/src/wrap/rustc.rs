@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use lv_compute::settings::Settings;
+use lv_tier::Goal;
+use lv_tier::flags::QUICK_SELECTOR_VARIABLE;
 
 use super::joined;
 use super::unit::Unit;
@@ -62,7 +64,7 @@ pub fn run(arguments: &[OsString]) -> Result<()> {
     // Incremental state is keyed by this, and must not outlive the plugin or the settings that made it.
     command.arg(joined("-Cmetadata=", fingerprint));
     if Settings::from_env()?.tier.is_some() {
-        command.args(unit.fast_flags());
+        command.args(unit.tier_flags(Goal::Fast)).env(QUICK_SELECTOR_VARIABLE, "1");
     }
     exec(&mut command)
 }

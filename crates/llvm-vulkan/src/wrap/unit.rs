@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::tier;
+use lv_tier::{Goal, Level, flags};
 
 /// The options that have a value, as `(name, value)`. `-C lto=fat` is `("-Clto", "fat")`.
 pub struct Unit(Vec<(String, String)>);
@@ -64,23 +64,21 @@ impl Unit {
             && ["--target", "-Copt-level", "-Cdebuginfo"].iter().all(|name| self.value(name).is_none())
     }
 
-    /// The flags that pick the fast tier's code generation, and change nothing that the program can observe.
-    pub fn fast_flags(&self) -> Vec<String> {
-        let mut flags = vec![format!("-Copt-level={}", tier::LEVEL)];
-        flags.extend(tier::LLVM_OPTIONS.iter().map(|option| format!("-Cllvm-args={option}")));
-        // Assertions and overflow checks are on by default only at level 0.
-        if self.value("-Copt-level").unwrap_or("0") == "0" && self.value("-Cdebug-assertions").is_none() {
-            flags.push("-Cdebug-assertions=on".to_owned());
-        }
-        // rustc's own inliner repays its time. As at its higher levels, not where it would spoil reuse.
-        if self.value("-Cincremental").is_none() {
-            flags.push("-Zinline-mir=yes".to_owned());
-        }
-        // Above level 0, rustc would run ThinLTO over the crate's own units.
-        if self.value("-Clto").is_none() && self.value("-Clinker-plugin-lto").is_none() {
-            flags.push("-Clto=off".to_owned());
-        }
-        flags
+    /// The crate's own optimization level.
+    pub fn level(&self) -> Level {
+        self.value("-Copt-level").and_then(Level::from_suffix).unwrap_or(Level::O0)
+    }
+
+    /// The flags that suit a tier.
+    pub fn tier_flags(&self, goal: Goal) -> Vec<String> {
+        let sets = |name| self.value(name).is_some();
+        let unit = flags::Crate {
+            level: self.level(),
+            sets_assertions: sets("-Cdebug-assertions"),
+            is_incremental: sets("-Cincremental"),
+            sets_lto: sets("-Clto") || sets("-Clinker-plugin-lto"),
+        };
+        flags::rustc(goal, unit)
     }
 }
 
@@ -108,7 +106,7 @@ mod tests {
 
     #[test]
     fn fast_flags_keep_assertions_reuse_and_lto() {
-        let adds = |flags, flag: &str| unit(flags).fast_flags().iter().any(|added| added == flag);
+        let adds = |flags, flag: &str| unit(flags).tier_flags(Goal::Fast).iter().any(|added| added == flag);
         assert!(adds("", "-Cdebug-assertions=on"));
         assert!(!adds("-C debug_assertions=off", "-Cdebug-assertions=on"));
         assert!(!adds("-O", "-Cdebug-assertions=on"));

@@ -7,13 +7,14 @@ use std::process::{Command, Stdio};
 use anyhow::{Context as _, Result, ensure};
 use lv_command::cli::{Build, Form};
 use lv_command::files::{self, Fingerprint};
+use lv_command::response_file;
 use lv_command::tools::{LLVM_VERSION, Tool, not_started};
-use lv_command::{response_file, tier};
 use lv_compute::Settings;
 use lv_stages::inkwell::context::Context;
 use lv_stages::inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use lv_stages::inkwell::module::Module;
 use lv_stages::{Level, Machine, Output, Pipeline, Target};
+use lv_tier::{Goal, flags};
 
 use crate::inputs::Input;
 use crate::manifest::Manifest;
@@ -36,7 +37,7 @@ impl<'a> Compiler<'a> {
     pub fn new(options: &'a Build, manifest: &'a Manifest) -> Result<Self> {
         let settings = Settings::from_env()?;
         let fast = settings.tier.is_some();
-        let level = if fast { tier::LEVEL } else { &options.level }.parse()?;
+        let level = if fast { Level::O1 } else { options.level.parse()? };
         let mut forms = [&options.keep[..], &[options.stop_at.unwrap_or(Form::Obj)]].concat();
         forms.sort();
         forms.dedup();
@@ -50,7 +51,7 @@ impl<'a> Compiler<'a> {
             recipe.add_stamp(&Tool::Clang.find()?);
         }
         if fast {
-            set_llvm_options(tier::LLVM_OPTIONS)?;
+            set_llvm_options(flags::llvm_options(Goal::Fast))?;
         }
         let mut compiler = Self { options, manifest, fast, level, forms, cflags, recipe };
         let machine = compiler.machine(None)?;
@@ -129,6 +130,9 @@ impl<'a> Compiler<'a> {
                 .add_passes("bulk", "lv-pipeline")?
                 .add_standard("standard", self.level)?,
         };
+        if self.fast {
+            pipeline.add_passes("selector", flags::QUICK_SELECTOR_PASS)?;
+        }
         Ok(pipeline)
     }
 
@@ -137,7 +141,7 @@ impl<'a> Compiler<'a> {
         clang.arg(format!("--target={}", module.get_triple().as_str().to_string_lossy()));
         clang.args([step, &format!("-{}", self.level), "-Xclang", "-disable-llvm-passes"]);
         if self.fast {
-            clang.args(tier::LLVM_OPTIONS.iter().flat_map(|option| ["-mllvm", option]));
+            clang.args(flags::llvm_options(Goal::Fast).iter().flat_map(|option| ["-mllvm", option]));
         }
         clang
             .args(&self.cflags)

@@ -1,0 +1,36 @@
+// The small passes that a tier's pipeline is held together with. `lv-tier` in Rust writes that pipeline.
+
+#ifndef LV_TIER_H
+#define LV_TIER_H
+
+#include "passes.h"
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace lv {
+
+/// Whether F has a call that fails the build unless it is folded: one of a function with an `error` or
+/// `warning` attribute, or assembly whose immediate operand is no constant.
+bool hasUnfoldedCall(const llvm::Function &F);
+
+/// `lv-when<Condition>(Passes)`. The condition is `profile`, `unfolded`, or the tier of a link's module.
+void addConditional(llvm::ModulePassManager &, std::shared_ptr<Host>, llvm::StringRef Condition,
+                    llvm::ModulePassManager Passes);
+
+/// `lv-stock-simplify`: runs Passes on each function with an unfolded call.
+void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager Passes);
+
+/// `lv-tag<Tier>`: writes the tier into the bitcode.
+void addTagging(llvm::ModulePassManager &, llvm::StringRef Tier);
+
+/// `lv-read-tags`: finds the tier of a link's module.
+void addTagReading(llvm::ModulePassManager &, std::shared_ptr<Host>);
+
+/// `lv-quick-selector`: has Machine use the quick instruction selector, if it suits the module.
+void addSelectorChoice(llvm::ModulePassManager &, llvm::TargetMachine *Machine);
+
+} // namespace lv
+
+#endif

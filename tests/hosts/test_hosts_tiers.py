@@ -1,0 +1,118 @@
+"""Which tier a module gets, and what the release tier honours."""
+
+import re
+
+import pytest
+from hosting import C_PROGRAM, PROGRAMS, output_of
+
+from lvtools.process import run
+
+RELEASE = {"LV_TIER": "release"}
+SCALE = "void scale(float *values, int n) { %s for (int i = 0; i < n; i++) values[i] *= 3; }"
+
+
+def tier_of(log):
+    """The tier that the passes in a log of the pass manager belong to."""
+    ran = set(re.findall(r"^Running pass: (\w+)", log, re.MULTILINE))
+    if "LVInlinePass" not in ran:
+        return "off"
+    assert "GVNPass" not in ran
+    return "release" if "LoopVectorizePass" in ran else "fast"
+
+
+def ir(clang, text, *flags, env=RELEASE):
+    return run(*clang, "-O2", *flags, "-S", "-emit-llvm", "-o", "-", "-x", "c", "-", stdin=text, env=env)
+
+
+@pytest.mark.parametrize(
+    ("setting", "passes", "expected"),
+    [
+        ("auto", "default<O0>", "fast"),
+        ("auto", "default<O1>", "fast"),
+        ("auto", "default<O2>", "release"),
+        ("auto", "default<O3>", "release"),
+        ("auto", "default<Os>", "off"),
+        (" Release ", "default<O1>", "release"),
+        ("off", "default<O2>", "off"),
+        ("", "lv-tier", "fast"),
+        ("", "lv-tier<release>", "release"),
+    ],
+)
+def test_the_tier_of_a_pipeline(opt, setting, passes, expected):
+    assert tier_of(opt(passes, "-debug-pass-manager", env={"LV_TIER": setting}).stderr) == expected
+
+
+@pytest.mark.parametrize(("setting", "passes"), [("off", "default<O2>"), ("auto", "default<Oz>")])
+def test_off_is_the_plain_compiler(opt, setting, passes):
+    assert opt(passes, env={"LV_TIER": setting, "LV_AUTO_INSERT": "1"}).stdout == opt(passes).stdout
+
+
+def test_the_stock_release_tier_runs_none_of_our_passes(opt, cpu_trace):
+    log = opt("lv-tier<release;stock>", "-debug-pass-manager", env=cpu_trace.settings()).stderr
+    assert all(f"Running pass: {name}" in log for name in ("InlinerPass", "GVNPass", "LoopVectorizePass"))
+    assert "LVInlinePass" not in log and not cpu_trace.path.exists()
+
+
+@pytest.mark.parametrize("kind", ["full", "thin"])
+@pytest.mark.parametrize(
+    ("levels", "at_link", "expected", "quick_modules"),
+    [
+        (["-O1", "-O1"], "auto", {"full": "fast", "thin": "fast"}, {"full": 1, "thin": 2}),
+        (["-O2", "-O2"], "fast", {"full": "release", "thin": "release"}, {"full": 0, "thin": 0}),
+        (["-O1", "-O2"], "auto", {"full": "release", "thin": "release"}, {"full": 0, "thin": 1}),
+        (["-Os", "-Os"], "auto", {"full": "off", "thin": "off"}, {"full": 0, "thin": 0}),
+    ],
+    ids=["fast", "release", "mixed", "size"],
+)
+def test_the_tier_travels_in_the_bitcode(
+    llvm, plugin, clang, c_output, tmp_path, kind, levels, at_link, expected, quick_modules
+):
+    for source, level in zip(C_PROGRAM, levels, strict=True):
+        run(*clang, level, f"-flto={kind}", "-c", source, cwd=tmp_path, env={"LV_TIER": "auto"})
+    link = (llvm.tool("clang"), f"--ld-path={llvm.tool('ld.lld')}", "-fuse-ld=lld", "driver.o", "mix.o")
+    flags = f"-Wl,--load-pass-plugin={plugin},--lto-debug-pass-manager,--thinlto-jobs=1"
+    log = run(*link, flags, cwd=tmp_path, env={"LV_TIER": at_link, "LV_QUICK_SELECTOR": "1"}).stderr
+    assert tier_of(log) == expected[kind]
+    assert log.count("Running pass: LVSelectorPass") == quick_modules[kind]
+    assert run(tmp_path / "a.out").stdout == c_output
+
+
+@pytest.mark.parametrize(
+    ("pragma", "flags", "width"),
+    [
+        ("", [], "4"),
+        ("", ["-fno-vectorize", "-fno-slp-vectorize"], None),
+        ('_Pragma("clang loop vectorize(disable) unroll(disable)")', [], None),
+        ('_Pragma("clang loop vectorize_width(16)")', ["-fno-vectorize"], "16"),
+    ],
+)
+def test_vectorizing_follows_flags_and_pragmas(clang, pragma, flags, width):
+    code = ir(clang, SCALE % pragma, "--target=x86_64-linux-gnu", *flags).stdout
+    found = re.search(r"fmul <(\d+) x float>", code)
+    assert (found and found[1]) == width
+
+
+def test_an_unroll_pragma_is_followed_or_reported(clang):
+    loop = 'void g(int); void f(int n) { _Pragma("clang loop %s") for (int i = 0; i < %s; i++) g(i); }'
+    assert ir(clang, loop % ("unroll(full)", "70")).stdout.count("call void @g") == 70
+    assert "loop not vectorized" in ir(clang, loop % ("vectorize(enable)", "n")).stderr
+
+
+def test_openmp_is_lowered(clang):
+    text = 'void g(int); void f(void) { _Pragma("omp parallel for") for (int i = 0; i < 99; i++) g(i); }'
+    assert "@__kmpc_fork_call" in ir(clang, text, "-fopenmp").stdout
+
+
+def test_a_debugger_shows_inlined_frames_and_their_lines(clang, tmp_path):
+    source = PROGRAMS / "backtrace.c"
+    assert output_of(*clang, "-O2", "-g", source, folder=tmp_path, env=RELEASE) == "21\n"
+    session = run(
+        "gdb", "-batch", "-nx", "-ex", "break report", "-ex", "run", "-ex", "bt", tmp_path / "program"
+    )
+    frames = re.findall(r"^#\d+ +(?:0x\w+ in )?(\w+) \((.*)\) at .*:(\d+)$", session.stdout, re.MULTILINE)
+    marked = [str(n) for n, line in enumerate(source.read_text().splitlines(), 1) if "// here" in line]
+    assert [(name, line) for name, _, line in frames] == list(
+        zip(["report", "inner", "outer", "main"], marked, strict=True)
+    )
+    assert frames[0][1].endswith("=21")
+    assert "inner" not in run("nm", tmp_path / "program").stdout
