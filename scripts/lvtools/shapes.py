@@ -189,9 +189,97 @@ def deep_tree(n: int) -> Iterator[str]:
     yield "  ret i64 0"
 
 
+def flags(n: int) -> Iterator[str]:
+    """A chain of forks that each set a flag which the next tests (inlined calls that return a status)."""
+    acc = "%a"
+    for i in range(n):
+        yield f"  %c{i} = icmp ult i64 {acc}, %b"
+        yield f"  br i1 %c{i}, label %t{i}, label %j{i}"
+        yield f"t{i}:"
+        yield f"  store volatile i64 {acc}, ptr %m"
+        yield f"  br label %j{i}"
+        yield f"j{i}:"
+        yield f"  %status{i} = phi i8 [1, %t{i}], [0, {f'%n{i - 1}' if i else '%entry'}]"
+        yield f"  %x{i} = mul i64 {acc}, {2 * i + 3}"
+        yield f"  %ok{i} = icmp eq i8 %status{i}, 0"
+        yield f"  br i1 %ok{i}, label %u{i}, label %n{i}"
+        yield f"u{i}:"
+        yield f"  store volatile i64 %x{i}, ptr %m"
+        yield f"  br label %n{i}"
+        yield f"n{i}:"
+        acc = f"%x{i}"
+    yield f"  ret i64 {acc}"
+
+
+def states(n: int) -> Iterator[str]:
+    """One switch sets a state in n ways, and the next acts on it: n edges to thread through one block."""
+    yield f"  %op = urem i64 %a, {n}"
+    yield "  switch i64 %op, label %act [" + " ".join(f"i64 {k}, label %k{k}" for k in range(n)) + "]"
+    for k in range(n):
+        yield f"k{k}:"
+        yield f"  store volatile i64 {k}, ptr %m"
+        yield "  br label %act"
+    yield "act:"
+    yield "  %state = phi i64 [%b, %entry], " + ", ".join(f"[{n - 1 - k}, %k{k}]" for k in range(n))
+    yield "  %sum = add i64 %state, %b"
+    yield "  switch i64 %state, label %done [" + " ".join(f"i64 {k}, label %s{k}" for k in range(n)) + "]"
+    for k in range(n):
+        yield f"s{k}:"
+        yield f"  store volatile i64 {k}, ptr %m"
+        yield "  br label %done"
+    yield "done:"
+    yield "  ret i64 %sum"
+
+
+def far_stores(n: int) -> Iterator[str]:
+    """Three rounds of stores to n slots. Each is overwritten n stores later, unless a branch has read it."""
+    yield f"  %slots = alloca [{n} x i64]"
+    for i in range(n):
+        yield f"  %p{i} = getelementptr inbounds i64, ptr %slots, i64 {i}"
+        yield f"  store i64 %a, ptr %p{i}"
+    yield from (f"  store i64 %b, ptr %p{i}" for i in range(n))
+    for i in range(n):
+        if i % 8 == 0:
+            yield f"  %c{i} = icmp eq i64 %a, {i}"
+            yield f"  br i1 %c{i}, label %done, label %b{i}"
+            yield f"b{i}:"
+        yield f"  store i64 {i}, ptr %p{i}"
+    yield "  br label %done"
+    yield "done:"
+    yield f"  %index = urem i64 %b, {n}"
+    yield "  %any = getelementptr inbounds i64, ptr %slots, i64 %index"
+    yield "  %last = load i64, ptr %any"
+    yield "  ret i64 %last"
+
+
+def moves(n: int) -> Iterator[str]:
+    """A record that is copied from one temporary to the next (moves in Rust, after inlining)."""
+    yield from (f"  %t{i} = alloca [3 x i64]" for i in range(n))
+    yield "  store i64 %a, ptr %m"
+    for i in range(n):
+        source = f"%t{i - 1}" if i else "%m"
+        yield f"  call void @llvm.memcpy.p0.p0.i64(ptr %t{i}, ptr {source}, i64 24, i1 false)"
+    yield f"  %first = load i64, ptr %t{n - 1}"
+    yield "  ret i64 %first"
+
+
+def rewrite_chain(n: int) -> Iterator[str]:
+    """Sums, casts and addresses of which each link can be rewritten only with the result of the one before."""
+    total, place = "%a", "%m"
+    for i in range(n):
+        yield f"  %d{i} = sub i64 {total}, {i % 7}"
+        yield f"  %w{i} = zext i64 %d{i} to i128" if i % 2 else f"  %w{i} = xor i64 %d{i}, -1"
+        yield f"  %s{i} = trunc i128 %w{i} to i64" if i % 2 else f"  %s{i} = sub i64 {i}, %w{i}"
+        yield f"  %p{i} = getelementptr inbounds i64, ptr {place}, i64 {-2 if i % 2 else 2}"
+        total, place = f"%s{i}", f"%p{i}"
+    yield f"  store i64 {total}, ptr {place}"
+    yield f"  ret i64 {total}"
+
+
 GENERATED = (arithmetic, diamonds, dispatch, constants)
 STALLING = (self_phi, empty_blocks, many_phis, far_loads, loop_nest, deep_tree)
-SHAPES = {shape.__name__.replace("_", "-"): shape for shape in GENERATED + STALLING}
+OPTIMIZABLE = (flags, states, far_stores, moves, rewrite_chain)
+SHAPES = {shape.__name__.replace("_", "-"): shape for shape in GENERATED + STALLING + OPTIMIZABLE}
 
 
 def module(shape: str, size: int) -> str:
