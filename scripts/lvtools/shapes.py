@@ -264,7 +264,7 @@ def moves(n: int) -> Iterator[str]:
 
 
 def rewrite_chain(n: int) -> Iterator[str]:
-    """Sums, casts and addresses of which each link can be rewritten only with the result of the one before."""
+    """Sums, casts and addresses, where each link can be rewritten only once the one before has been."""
     total, place = "%a", "%m"
     for i in range(n):
         yield f"  %d{i} = sub i64 {total}, {i % 7}"

@@ -73,10 +73,10 @@ private:
       return {addressOf(Label->getBasicBlock())};
     if (auto *Gep = dyn_cast<GEPOperator>(V))
       return {address(*Gep)};
-    // What a deleted block's address becomes.
-    if (Operator::getOpcode(V) == Instruction::IntToPtr)
-      if (auto *Number = dyn_cast<ConstantInt>(cast<User>(V)->getOperand(0)))
-        return {Number->getValue().zextOrTrunc(64)};
+    if (auto *Expression = dyn_cast<ConstantExpr>(V)) {
+      std::unique_ptr<Instruction, ValueDeleter> Twin(Expression->getAsInstruction());
+      return compute(*Twin);
+    }
     throw Stop{"a constant is not supported"};
   }
 
@@ -331,7 +331,7 @@ private:
   /// Whether the object's number cancels, if both operands have the same.
   static bool relatesTwoAddresses(const Instruction &I) {
     return (isa<ICmpInst>(I) || (I.getOpcode() == Instruction::Sub && !I.hasPoisonGeneratingFlags())) &&
-           all_of(I.operands(), [](const Value *V) { return isa<PtrToIntInst>(V) && V->getType()->isIntegerTy(64); });
+           all_of(I.operands(), [](const Value *V) { return isa<PtrToIntOperator>(V) && V->getType()->isIntegerTy(64); });
   }
 
   Lanes compute(const Instruction &I) {
