@@ -68,18 +68,23 @@ def digest(*files: Path) -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
 
 
+def crate(name: str, version: str) -> Path:
+    """The folder of a published crate, which Cargo downloads on first use. It must not be written to."""
+    run("cargo", "info", "--quiet", f"{name}@{version}", cwd=folder())
+    home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+    for unpacked in sorted(home.glob(f"registry/src/*/{name}-{version}*")):
+        if unpacked.name.partition("+")[0] == f"{name}-{version}":
+            return unpacked
+    raise ToolError(f"cargo did not unpack {name} {version} under {home}")
+
+
 def source(name: str) -> Path:
-    """The folder of a pinned program's source, which Cargo downloads on first use."""
-    crate, version, inside = _CRATES[name]
+    """The folder of a pinned program's source."""
+    package, version, inside = _CRATES[name]
 
     def link(path: Path) -> None:
-        run("cargo", "info", "--quiet", f"{crate}@{version}", cwd=folder())
-        home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-        unpacked = sorted(home.glob(f"registry/src/*/{crate}-{version}*"))
-        if not unpacked:
-            raise ToolError(f"cargo did not unpack {crate} {version} under {home}")
         path.unlink(missing_ok=True)
-        path.symlink_to(unpacked[0] / inside)
+        path.symlink_to(crate(package, version) / inside)
 
     return cached(f"src/{name}", link)
 
