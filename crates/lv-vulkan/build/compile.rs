@@ -18,10 +18,22 @@ use crate::flatten::flatten;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// Our part of what turns a shader's text into its binary.
+const TOOLS: [&str; 5] = [
+    include_str!("compile.rs"),
+    include_str!("../src/lavapipe/flatten/graph.rs"),
+    include_str!("../src/lavapipe/flatten/mod.rs"),
+    include_str!("../src/lavapipe/flatten/module.rs"),
+    include_str!("../src/lavapipe/flatten/writer.rs"),
+];
+
 /// Compiles each `.comp` file under `sources` into `out/spv`, and lists them in `out/shaders.rs`.
 pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
     let compiler = Compiler::new()?;
-    let built = fs::metadata(std::env::current_exe()?)?.modified()?;
+    // Optimizing the solver takes seconds per shader, and most edits change few of them. Cargo gives each
+    // set of features a folder of its own, so the results lie beside those, named by what made them.
+    let cache = out.join("../../lv-vulkan-spirv");
+    fs::create_dir_all(&cache)?;
     let mut table = String::from("&[\n");
     for path in find_shaders(sources)? {
         let source = fs::read_to_string(&path)?;
@@ -34,26 +46,28 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
             let in_shader = |error: &dyn Display| format!("shader {name}: {error}");
             writeln!(table, "    ({name:?}, include_bytes!({binary:?})),")?;
 
-            // Optimizing the solver takes seconds per shader, and most edits change few of them.
             let text =
                 compiler.preprocess(&source, &file, "main", Some(&options)).map_err(|e| in_shader(&e))?;
             let mut hasher = DefaultHasher::new();
-            (built, text.as_text()).hash(&mut hasher);
-            let (stamp, key) = (out.join(format!("spv/{name}.stamp")), hasher.finish().to_le_bytes());
-            if fs::read(&stamp).is_ok_and(|known| known == key) {
-                continue;
-            }
-            let spirv = compiler
-                .compile_into_spirv(&source, ShaderKind::Compute, &file, "main", Some(&options))
-                .map_err(|error| in_shader(&error))?;
-            let mut words = spirv.as_binary().to_vec();
-            if name.ends_with(".software") {
-                words = flatten(&words).map_err(|error| in_shader(&error))?;
-            }
+            (TOOLS, &name).hash(&mut hasher);
+            text.as_text()
+                .lines()
+                .filter(|line| !line.starts_with("#line"))
+                .for_each(|line| line.hash(&mut hasher));
+            let cached = cache.join(format!("{:016x}.spv", hasher.finish()));
             fs::create_dir_all(binary.parent().unwrap_or(out))?;
-            fs::write(&stamp, [])?;
-            fs::write(&binary, words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>())?;
-            fs::write(&stamp, key)?;
+            if !cached.exists() {
+                let spirv = compiler
+                    .compile_into_spirv(&source, ShaderKind::Compute, &file, "main", Some(&options))
+                    .map_err(|error| in_shader(&error))?;
+                let mut words = spirv.as_binary().to_vec();
+                if name.ends_with(".software") {
+                    words = flatten(&words).map_err(|error| in_shader(&error))?;
+                }
+                fs::write(&binary, words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>())?;
+                fs::rename(&binary, &cached)?;
+            }
+            fs::copy(&cached, &binary)?;
         }
     }
     Ok(fs::write(out.join("shaders.rs"), table + "]\n")?)
