@@ -13,7 +13,7 @@ use crate::statistics::Statistics;
 /// solver's largest kernels.
 pub fn warm_up_pipeline(settings: &Settings) {
     if settings.backend == BackendChoice::Vulkan {
-        let request = Request::new(Stages::ALL).conservative(settings.conservative);
+        let request = Request::new(Stages::PIPELINE).conservative(settings.conservative);
         lv_vulkan::prepare_in_background(&settings.vulkan_config(), request);
     }
 }

@@ -5,6 +5,7 @@
 mod constants;
 mod leaders;
 mod liveness;
+mod local;
 mod reach;
 mod tables;
 
@@ -26,6 +27,13 @@ pub struct Solver {
 impl Solver {
     /// Makes `plan` the answer to `request` for the valid `function`.
     pub fn solve(&mut self, function: &Function, request: &Request, plan: &mut Plan) {
+        plan.clear();
+        if request.stages.contains(Stages::COMBINE) {
+            return local::combine(&mut self.tables.lend_uses(function), plan);
+        }
+        if request.stages.contains(Stages::THREAD) {
+            return local::thread(&Work::reading(function), plan);
+        }
         let work = &mut self.tables.lend(function, *request);
         let shape = work.shape;
         (0..shape.blocks).map(BlockId).for_each(|b| work.start_flow(b));
@@ -89,7 +97,6 @@ fn clean_up(work: &mut Work) {
 #[inline(never)]
 fn read_plan(work: &Work, plan: &mut Plan) {
     let (shape, tally) = (work.shape, work.tally[0]);
-    plan.clear();
     for n in (0..shape.instructions).map(NodeId) {
         let edit = work.node_edit(n);
         if edit.fate != Fate::Keep {

@@ -7,7 +7,8 @@ use lv_ir::{
     Type, span,
 };
 
-const STAGES: [Stages; 6] = [Stages::FOLD, Stages::CSE, Stages::GVN, Stages::CFG, Stages::DCE, Stages::ALL];
+const STAGES: [Stages; 6] =
+    [Stages::FOLD, Stages::CSE, Stages::GVN, Stages::CFG, Stages::DCE, Stages::PIPELINE];
 
 #[test]
 fn every_plan_passes_its_check_whatever_is_pinned() {
@@ -32,13 +33,13 @@ fn every_plan_passes_its_check_whatever_is_pinned() {
 fn nothing_changes_in_a_function_that_is_pinned_throughout() {
     let mut functions = Workload::Module.generate(5000, 64, 2);
     functions.iter_mut().for_each(|function| function.pin_from(NodeId(0)));
-    assert!(solve_all(&functions, &Request::new(Stages::ALL), 1).iter().all(Plan::is_empty));
+    assert!(solve_all(&functions, &Request::new(Stages::PIPELINE), 1).iter().all(Plan::is_empty));
 }
 
 /// The checker's verdicts on each plan that `damage` could change.
 fn verdicts(damage: impl Fn(&Function, &mut Plan) -> Option<()>) -> Vec<Option<Rejection>> {
     let functions = Workload::Module.generate(400_000, 64, 3);
-    let plans = solve_all(&functions, &Request::new(Stages::ALL), 1);
+    let plans = solve_all(&functions, &Request::new(Stages::PIPELINE), 1);
     let verdict = |(function, mut plan): (&Function, Plan)| {
         damage(function, &mut plan)?;
         plan.nodes.sort_by_key(|edit| edit.node);

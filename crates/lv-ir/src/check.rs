@@ -13,8 +13,8 @@
 //! lies between two merged loads. `LV_VERIFY` and the fuzzers cover those.
 
 use crate::{
-    BlockId, BlockTraits, Dominators, Edge, Fate, Function, NodeEdit, NodeId, Op, Operand, Outcome, Place,
-    Plan, Table, Traits, Type, Word, outcome::Tables, span,
+    BlockId, BlockTraits, Dominators, Edge, EdgeId, Fate, Function, NodeEdit, NodeId, Op, Operand, Outcome,
+    Place, Plan, Table, Traits, Type, Word, outcome::Tables, span,
 };
 
 /// The rule that a plan breaks.
@@ -53,6 +53,15 @@ pub enum Rejection {
     /// Two edges from one block give a PHI different values.
     #[error("{0} has two values for one predecessor")]
     TwoArguments(NodeId),
+    /// Edits that need a round each stand in one plan.
+    #[error("the plan mixes the edits of several rounds")]
+    Mixed,
+    /// A rewrite's pattern or condition does not hold.
+    #[error("{0} does not match its rule")]
+    NoMatch(NodeId),
+    /// A threaded edge may go another way, or may not pass its target.
+    #[error("{0} does not decide the test of its target")]
+    NotDecided(EdgeId),
 }
 
 #[inline]

@@ -28,8 +28,8 @@ pub use op::Op;
 pub use outcome::{Operand, Outcome};
 pub use plan::Plan;
 pub use records::{
-    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Request, Select, Shape,
-    Type, UseEdit, Word,
+    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Request, Rewrite, Select,
+    Shape, Thread, Type, UseEdit, Word,
 };
 pub use traits::{BlockTraits, FunctionTraits, Stages, Traits};
 pub use validate::Malformed;

@@ -138,7 +138,11 @@ pub enum Op {
     Select,
     /// `freeze`.
     Freeze,
-    /// `getelementptr`; the key names the source type.
+    /// A GEP that adds its key, a signed number, to its one operand.
+    Offset,
+    /// A GEP that adds operand 1, an integer of the pointer's size, times its key.
+    Index,
+    /// Any other GEP. Its key names the source type.
     Gep,
     /// `ptrtoint` of an ordinary pointer to an integer of its size.
     PtrToInt,
@@ -208,6 +212,21 @@ impl Op {
     #[inline]
     pub fn reports_overflow(self) -> bool {
         self >= Op::UaddOverflow && self <= Op::SmulOverflow
+    }
+
+    /// Whether it is a GEP of any kind, whose base is operand 0.
+    #[inline]
+    pub fn is_gep(self) -> bool {
+        self >= Op::Offset && self <= Op::Gep
+    }
+
+    /// Whether its two operands may be swapped.
+    #[inline]
+    pub fn commutes(self) -> bool {
+        matches!(self, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Eq | Op::Ne)
+            || (self >= Op::Umin && self <= Op::Smax)
+            || matches!(self, Op::UaddSat | Op::SaddSat)
+            || matches!(self, Op::UaddOverflow | Op::UmulOverflow | Op::SaddOverflow | Op::SmulOverflow)
     }
 
     /// Whether it ends a block.

@@ -196,6 +196,13 @@ impl<'a> Outcome<'a> {
         self.block(self.head(b)).place == Place::Stays
     }
 
+    /// Whether the plan makes a new jump or switch in place of the terminator of `exit`.
+    #[inline]
+    pub fn has_new_terminator(&self, exit: BlockId) -> bool {
+        let edit = self.block(exit);
+        edit.op != self.function.terminator_of(exit).op || edit.condition.is_some()
+    }
+
     /// Whether the instructions of block `b` come to run on paths that did not run them.
     #[inline]
     pub fn is_hoisted(&self, b: BlockId) -> bool {

@@ -1,6 +1,6 @@
 //! A backend's answer for one function.
 
-use crate::{BlockEdit, EdgeEdit, NodeEdit, NodeId, Select, UseEdit};
+use crate::{BlockEdit, EdgeEdit, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
 
 /// What changes in one function. Each list is in ascending order, so equal answers are equal plans.
 ///
@@ -19,6 +19,10 @@ pub struct Plan {
     pub rows: Vec<NodeId>,
     /// Selects to create.
     pub selects: Vec<Select>,
+    /// Rewrites by the table. A plan with these has nothing else.
+    pub rewrites: Vec<Rewrite>,
+    /// Edges to thread. A plan with these has nothing else.
+    pub threads: Vec<Thread>,
 }
 
 impl Plan {
@@ -30,17 +34,33 @@ impl Plan {
         self.edges.clear();
         self.rows.clear();
         self.selects.clear();
+        self.rewrites.clear();
+        self.threads.clear();
     }
 
     /// How many rewrites it makes: each instruction, operand and block that changes is one, and so is
     /// each edge that moves.
     pub fn rewrites(&self) -> usize {
         let moved = self.edges.iter().filter(|edit| edit.becomes.to.is_some()).count();
-        self.nodes.len() + self.uses.len() + self.blocks.len() + moved
+        self.nodes.len()
+            + self.uses.len()
+            + self.blocks.len()
+            + moved
+            + self.rewrites.len()
+            + self.threads.len()
     }
 
     /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
-        self.nodes.is_empty() && self.uses.is_empty() && self.blocks.is_empty() && self.edges.is_empty()
+        self.nodes.is_empty()
+            && self.uses.is_empty()
+            && self.blocks.is_empty()
+            && self.edges.is_empty()
+            && !self.creates()
+    }
+
+    /// Whether it names only reasons, from which `lv-rounds` builds new code.
+    pub fn creates(&self) -> bool {
+        !(self.rewrites.is_empty() && self.threads.is_empty())
     }
 }

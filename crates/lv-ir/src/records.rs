@@ -83,7 +83,7 @@ pub struct Node {
     pub traits: Traits,
     /// The type of its value.
     pub ty: Type,
-    /// What else must agree for two nodes to be equal: a field's index, a source type, a callee, a size.
+    /// What else must agree for two nodes to be equal: a field's index, an offset, a callee, a size.
     pub key: u32,
     /// Where its operands start.
     pub first: SlotId,
@@ -115,10 +115,10 @@ pub struct Detail {
     pub low: Word,
     /// Its greatest value, unless its type's is less.
     pub high: Word,
-    /// With [`Traits::FIXED_OFFSET`]: the bytes that it adds to its base.
-    pub offset: u32,
     /// For an alloca, an argument or a global: how many low bits of its address are zero.
     pub alignment: u32,
+    /// Zero. It fills the record.
+    pub spare: u32,
 }
 
 impl Detail {
@@ -128,7 +128,7 @@ impl Detail {
     /// Declares only a range.
     #[inline]
     pub const fn range(low: Word, high: Word) -> Self {
-        Self { low, high, offset: 0, alignment: 0 }
+        Self { low, high, alignment: 0, spare: 0 }
     }
 }
 
@@ -298,4 +298,24 @@ pub struct Select {
     pub branch: BlockId,
     /// The PHI that it feeds, which gives its type.
     pub phi: NodeId,
+}
+
+/// An instruction that a rule of the table replaces.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Rewrite {
+    /// The instruction.
+    pub node: NodeId,
+    /// The rule's number.
+    pub rule: u32,
+}
+
+/// An edge that goes past its target, through a copy of what that does.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Thread {
+    /// The edge.
+    pub edge: EdgeId,
+    /// The edge by which the target is left when it is entered this way.
+    pub onward: EdgeId,
 }

@@ -3,6 +3,8 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
+use crate::op::Op;
+
 /// What may be done with a node. A node with no trait stays as it is.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -26,20 +28,49 @@ bitflags! {
         const COMMUTES = 1 << 6;
         /// A comparison stored with its operands swapped, so that `a > b` reads `b < a`.
         const MIRRORED = 1 << 7;
-        /// Is poison if it wraps as an unsigned number. On a GEP: is not null unless its base is.
-        const NO_WRAP = 1 << 8;
+        /// Must not be copied.
+        const UNIQUE = 1 << 8;
         /// May change what a load sees.
         const CLOBBERS = 1 << 9;
         /// An invoke whose unwind edge is never taken.
         const CANNOT_UNWIND = 1 << 10;
         /// Neither it nor, for a terminator, its block may change.
         const PINNED = 1 << 11;
-        /// A GEP whose detail holds its constant offset in bytes.
-        const FIXED_OFFSET = 1 << 12;
         /// A `noalias` argument: memory that is written is reached through it, or else never through it.
         const IDENTIFIED = 1 << 13;
         /// An argument or a global whose memory nothing writes while the function runs.
         const UNCHANGING = 1 << 14;
+        /// `nuw`.
+        const NUW = 1 << 16;
+        /// `nsw`, or on a GEP `nusw`.
+        const NSW = 1 << 17;
+        /// `exact`.
+        const EXACT = 1 << 18;
+        /// `disjoint`.
+        const DISJOINT = 1 << 19;
+        /// `nneg`.
+        const NNEG = 1 << 20;
+        /// `samesign`.
+        const SAMESIGN = 1 << 21;
+        /// `inbounds`, which comes with [`Self::NSW`].
+        const INBOUNDS = 1 << 22;
+    }
+}
+
+impl Traits {
+    /// The flags that make poison. `shim/flags.h` of `lv-llvm` gives them the same bits.
+    pub const FLAGS: Self = Self(0x7F << 16);
+
+    /// The traits of a plain instruction of scalars that computes a value by `op`.
+    #[inline]
+    pub fn of(op: Op) -> Self {
+        let is_call = op >= Op::Umin && op <= Op::SmulOverflow;
+        let mut traits = Self::REMOVABLE;
+        traits.set(Self::MERGEABLE, op != Op::Freeze);
+        traits.set(Self::PURE, !is_call && op != Op::Freeze);
+        traits.set(Self::CHEAP, !(is_call || (op >= Op::Udiv && op <= Op::Srem)));
+        traits.set(Self::COMMUTES, op.commutes());
+        traits
     }
 }
 
@@ -60,6 +91,8 @@ bitflags! {
         const WEIGHTED = 1 << 3;
         /// Its branch nearly always goes one way, so it beats a select.
         const PREDICTABLE = 1 << 4;
+        /// The entry does not reach it, so its instructions may use later ones, or themselves.
+        const UNREACHED = 1 << 5;
     }
 }
 
@@ -79,6 +112,10 @@ bitflags! {
         /// It has values, such as tokens, that poison cannot stand for. So if one block that never runs must
         /// stay, all must: it may use what another defines.
         const REFUSES_POISON = 1 << 3;
+        /// An object may lie at address 0.
+        const NULL_IS_VALID = 1 << 4;
+        /// It has a convergent call, which must stay under the branches that it is under.
+        const CONVERGENT = 1 << 5;
     }
 }
 
@@ -99,10 +136,14 @@ bitflags! {
         const CFG = 1 << 3;
         /// Dead code.
         const DCE = 1 << 4;
+        /// Rewrites by the table's rules. A request for this stage has no other.
+        const COMBINE = 1 << 5;
+        /// Threading. A request for this stage has no other.
+        const THREAD = 1 << 6;
     }
 }
 
 impl Stages {
-    /// Every kind.
-    pub const ALL: Self = Self::all();
+    /// The five stages of `lv-pipeline`, which one solve does together.
+    pub const PIPELINE: Self = Self((1 << 5) - 1);
 }

@@ -8,7 +8,7 @@ use lv_ir::generate::Workload;
 use lv_ir::{Request, Stages};
 
 fn snapshot() -> Snapshot {
-    Snapshot { request: Request::new(Stages::ALL), functions: Workload::Module.generate(150, 64, 7) }
+    Snapshot { request: Request::new(Stages::PIPELINE), functions: Workload::Module.generate(150, 64, 7) }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// The single changes that a plan is made of. Each does only what its name says: none simplifies or erases
+// The steps of a script that change or erase. Each does only what its name says: none simplifies or erases
 // anything else, since Rust holds handles to all of it.
 
 #include "llvm/IR/Constants.h"
@@ -17,13 +17,6 @@ void erase(Instruction *I) {
   I->eraseFromParent();
 }
 
-template <typename T> T *inherit(T *New, const Instruction *Old) {
-  New->setDebugLoc(Old->getDebugLoc());
-  if (Old->hasMetadataOtherThanDebugLoc())
-    New->copyMetadata(*Old, {LLVMContext::MD_annotation, LLVMContext::MD_nosanitize});
-  return New;
-}
-
 } // namespace
 
 extern "C" {
@@ -34,13 +27,6 @@ void lv_prefetch(const char *Instruction) {
   __builtin_prefetch(Instruction, 1);
   __builtin_prefetch(Instruction + 64, 1);
 }
-
-Value *lv_make_constant(Function *F, Value *Like, uint64_t Bits) {
-  Type *T = Like ? Like->getType() : Type::getInt1Ty(F->getContext());
-  return T->isPointerTy() ? Constant::getNullValue(T) : ConstantInt::get(T, Bits);
-}
-
-Value *lv_make_poison(Value *Like) { return PoisonValue::get(Like->getType()); }
 
 /// Strips what held only on the path through Block.
 void lv_prepare_hoist(BasicBlock *Block) {
@@ -53,18 +39,9 @@ void lv_prepare_hoist(BasicBlock *Block) {
   }
 }
 
-Value *lv_make_select(Value *Like, Instruction *Before, Instruction *Branch) {
-  Value *Condition = ConstantInt::getFalse(Like->getContext());
-  SelectInst *Select = inherit(SelectInst::Create(Condition, Like, Like, "", Before->getIterator()), Branch);
-  if (Branch->hasMetadataOtherThanDebugLoc())
-    Select->copyMetadata(*Branch, {LLVMContext::MD_prof, LLVMContext::MD_unpredictable});
-  return Select;
-}
-
 /// Leaves on Leader only the flags, metadata and attributes that Follower has too.
 void lv_intersect(Instruction *Leader, Instruction *Follower) {
-  if (Leader->getRawSubclassOptionalData())
-    Leader->andIRFlags(Follower);
+  Leader->andIRFlags(Follower);
   if (Leader->hasMetadataOtherThanDebugLoc())
     combineMetadataForCSE(Leader, Follower, /*DoesKMove=*/false);
   auto *Call = dyn_cast<CallBase>(Leader);
@@ -78,9 +55,17 @@ void lv_intersect(Instruction *Leader, Instruction *Follower) {
       Call->setAttributes(Call->getAttributes().removeParamAttributes(Call->getContext(), K));
 }
 
-void lv_replace(Instruction *I, Value *With) {
-  I->replaceAllUsesWith(With);
-  I->eraseFromParent();
+void lv_replace(Instruction *I, Value *With) { I->replaceAllUsesWith(With); }
+
+void lv_take_name(Instruction *I, Instruction *From) {
+  if (From->hasName())
+    I->takeName(From);
+}
+
+/// I has copies now, so past its block it may not be the one that ran.
+void lv_hide_from_debugger(Instruction *I) {
+  if (I->isUsedByMetadata())
+    replaceDbgUsesWithUndef(I);
 }
 
 void lv_erase_dead(Instruction *I) {
@@ -90,6 +75,8 @@ void lv_erase_dead(Instruction *I) {
 }
 
 void lv_set_operand(Instruction *I, uint32_t Index, Value *V) { I->setOperand(Index, V); }
+
+void lv_swap_operand(Instruction *I, Value *Old, Value *New) { I->replaceUsesOfWith(Old, New); }
 
 /// Index is at most the number of entries.
 void lv_set_incoming(PHINode *Phi, uint32_t Index, Value *V, BasicBlock *From) {
@@ -109,19 +96,6 @@ void lv_set_successor(Instruction *Terminator, uint32_t Index, BasicBlock *To) {
   Terminator->setSuccessor(Index, To);
 }
 
-/// The new terminators go after the old one of Block, which is erased later.
-Instruction *lv_append_jump(BasicBlock *Block, BasicBlock *To, Instruction *Old) {
-#if LV_HAS_SPLIT_BRANCH
-  return inherit(UncondBrInst::Create(To, Block), Old);
-#else
-  return inherit(BranchInst::Create(To, Block), Old);
-#endif
-}
-
-Instruction *lv_append_switch(BasicBlock *Block, Value *Condition, BasicBlock *Default, Instruction *Old) {
-  return inherit(SwitchInst::Create(Condition, Default, 4, Block), Old);
-}
-
 void lv_add_case(SwitchInst *Switch, ConstantInt *Case, BasicBlock *To) { Switch->addCase(Case, To); }
 
 void lv_copy_loop_id(Instruction *To, Instruction *From) {
@@ -132,12 +106,14 @@ void lv_move_instructions(BasicBlock *To, BasicBlock *From) { To->splice(To->end
 
 void lv_erase_terminator(Instruction *Terminator) { Terminator->eraseFromParent(); }
 
-void lv_invoke_to_call(InvokeInst *Invoke) {
+CallInst *lv_invoke_to_call(InvokeInst *Invoke) {
   CallInst *Call = createCallMatchingInvoke(Invoke);
   Call->setMetadata(LLVMContext::MD_loop, nullptr);
   Call->insertInto(Invoke->getParent(), Invoke->getIterator());
   Call->takeName(Invoke);
-  lv_replace(Invoke, Call);
+  Invoke->replaceAllUsesWith(Call);
+  Invoke->eraseFromParent();
+  return Call;
 }
 
 /// Cuts the uses by a block that is about to go, so that blocks can go in any order.

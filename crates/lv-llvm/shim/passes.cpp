@@ -122,21 +122,11 @@ template <PassKind Kind> struct Pass : OptionalPass<Pass<Kind>> {
   Runner Body;
 };
 
-template <typename ManagerT> void add(ManagerT &Manager, PassKind Kind, Runner Body) {
-  switch (Kind) {
-  case PassKind::Fold:
-    return Manager.addPass(Pass<PassKind::Fold>(std::move(Body)));
-  case PassKind::Cse:
-    return Manager.addPass(Pass<PassKind::Cse>(std::move(Body)));
-  case PassKind::Gvn:
-    return Manager.addPass(Pass<PassKind::Gvn>(std::move(Body)));
-  case PassKind::Cfg:
-    return Manager.addPass(Pass<PassKind::Cfg>(std::move(Body)));
-  case PassKind::Dce:
-    return Manager.addPass(Pass<PassKind::Dce>(std::move(Body)));
-  case PassKind::Pipeline:
-    return Manager.addPass(Pass<PassKind::Pipeline>(std::move(Body)));
-  }
+template <size_t Index = 0, typename ManagerT> void add(ManagerT &Manager, PassKind Kind, Runner Body) {
+  if (size_t(Kind) == Index)
+    Manager.addPass(Pass<PassKind(Index)>(std::move(Body)));
+  else if constexpr (Index + 1 < std::size(Passes))
+    add<Index + 1>(Manager, Kind, std::move(Body));
 }
 
 struct StockSwitchPass : RequiredPass<StockSwitchPass> {

@@ -31,8 +31,9 @@ struct PassNames {
 
 /// Indexed by PassKind.
 inline constexpr PassNames Passes[] = {
-    {"lv-fold", "LVFoldPass"}, {"lv-cse", "LVCSEPass"}, {"lv-gvn", "LVGVNPass"},
-    {"lv-cfg", "LVCFGPass"},   {"lv-dce", "LVDCEPass"}, {"lv-pipeline", "LVPipelinePass"},
+    {"lv-fold", "LVFoldPass"},       {"lv-cse", "LVCSEPass"},       {"lv-gvn", "LVGVNPass"},
+    {"lv-cfg", "LVCFGPass"},         {"lv-dce", "LVDCEPass"},       {"lv-pipeline", "LVPipelinePass"},
+    {"lv-combine", "LVCombinePass"}, {"lv-thread", "LVThreadPass"}, {"lv-optimize", "LVOptimizePass"},
 };
 
 /// The pass that turns the skipping of stock passes on and off: `lv-stock<skip>`, `lv-stock<run>`.

@@ -2,6 +2,7 @@
 // context, not even to a cache: no struct layout, no lazily built argument, no new constant.
 
 #include "read.h"
+#include "layout.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
@@ -23,6 +24,9 @@ struct Reader {
   SmallVector<RawInstruction, 0> Instructions;
   SmallVector<uintptr_t, 0> Operands;
   SmallVector<uint32_t, 0> Successors;
+  Layouts Types;
+  /// Null unless addresses are to be read in full.
+  const DataLayout *Layout = nullptr;
 };
 
 } // namespace lv
@@ -65,19 +69,34 @@ uint32_t scalarSize(const Type *T, uint32_t PointerBits) {
   return ((Kind == PointerKind ? PointerBits : Kind) + 7) / 8;
 }
 
-void readAddress(const GetElementPtrInst &GEP, RawInstruction &Raw) {
-  Raw.Key = GEP.getSourceElementType();
-  Raw.Flags |=
-      flagIf(GEP.getRawSubclassOptionalData() & GEPNoWrapFlags::noUnsignedWrap().getRaw(), NoUnsignedWrap);
-  Raw.Flags |= flagIf(cast<GEPOperator>(GEP).isInBounds(), InBounds);
+/// Without struct layouts, only a small offset in bytes is seen: one that fits the narrowest index type.
+std::optional<Displacement> plainOffset(const GetElementPtrInst &GEP) {
   if (GEP.getNumOperands() != 2 || kindOf(GEP.getSourceElementType()) != 8)
-    return;
-  // Small enough for the narrowest index type.
+    return std::nullopt;
   auto *Offset = dyn_cast<ConstantInt>(GEP.getOperand(1));
-  if (Offset && !Offset->isNegative() && Offset->getValue().ult(1 << 14)) {
-    Raw.Flags |= HasOffset;
-    Raw.Detail = Offset->getZExtValue();
-  }
+  if (!Offset || Offset->isNegative() || Offset->getValue().uge(1 << 14))
+    return std::nullopt;
+  return Displacement{int32_t(Offset->getZExtValue())};
+}
+
+void readAddress(const GetElementPtrInst &GEP, Reader &R, RawInstruction &Raw) {
+  Raw.Key = GEP.getSourceElementType();
+  GEPNoWrapFlags Flags = cast<GEPOperator>(GEP).getNoWrapFlags();
+  Raw.Flags |= flagIf(Flags.hasNoUnsignedWrap(), NoUnsignedWrap) | flagIf(Flags.isInBounds(), InBounds) |
+               flagIf(Flags.hasNoUnsignedSignedWrap(), NoSignedWrap);
+  bool IsTyped = R.Layout && Raw.TypeKind == PointerKind;
+  std::optional<Displacement> Adds = IsTyped ? R.Types.displacementOf(GEP, *R.Layout) : plainOffset(GEP);
+  if (!Adds)
+    return;
+  Raw.Flags |= Adds->Index ? HasStride : HasOffset;
+  Raw.Detail = Adds->Index ? Adds->Stride : uint32_t(Adds->Offset);
+  Raw.Operands = Adds->Index ? 2 : 1;
+  if (Adds->Index)
+    R.Operands[Raw.FirstOperand + 1] = R.Operands[Raw.FirstOperand + Adds->Index];
+}
+
+template <typename T> uint32_t wrapFlags(const T &I) {
+  return flagIf(I.hasNoUnsignedWrap(), NoUnsignedWrap) | flagIf(I.hasNoSignedWrap(), NoSignedWrap);
 }
 
 void readIndices(ArrayRef<unsigned> Indices, RawInstruction &Raw) {
@@ -85,19 +104,38 @@ void readIndices(ArrayRef<unsigned> Indices, RawInstruction &Raw) {
   Raw.Flags |= flagIf(Indices.size() > 1, HasIndexPath);
 }
 
-void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw) {
+void readDetails(const Instruction &I, uint32_t PointerBits, Reader &R, RawInstruction &Raw) {
   switch (I.getOpcode()) {
   case Instruction::Add:
   case Instruction::Sub:
+  case Instruction::Mul:
+  case Instruction::Shl:
+    Raw.Flags |= wrapFlags(cast<OverflowingBinaryOperator>(I));
+    break;
   case Instruction::Trunc:
-    Raw.Flags |= flagIf((Raw.Flags & HasFlags) && I.hasNoUnsignedWrap(), NoUnsignedWrap);
+    Raw.Flags |= wrapFlags(cast<TruncInst>(I));
+    break;
+  case Instruction::UDiv:
+  case Instruction::SDiv:
+  case Instruction::LShr:
+  case Instruction::AShr:
+    Raw.Flags |= flagIf(cast<PossiblyExactOperator>(I).isExact(), Exact);
+    break;
+  case Instruction::Or:
+    Raw.Flags |= flagIf(cast<PossiblyDisjointInst>(I).isDisjoint(), Disjoint);
+    break;
+  case Instruction::ZExt:
+  case Instruction::UIToFP:
+    Raw.Flags |= flagIf(I.hasNonNeg(), NonNegative);
     break;
   case Instruction::ICmp:
+    Raw.Flags |= flagIf(cast<ICmpInst>(I).hasSameSign(), SameSign);
+    [[fallthrough]];
   case Instruction::FCmp:
     Raw.Detail = cast<CmpInst>(I).getPredicate();
     break;
   case Instruction::GetElementPtr:
-    readAddress(cast<GetElementPtrInst>(I), Raw);
+    readAddress(cast<GetElementPtrInst>(I), R, Raw);
     break;
   case Instruction::Alloca:
     Raw.Detail = Log2(cast<AllocaInst>(I).getAlign());
@@ -134,6 +172,7 @@ void readDetails(const Instruction &I, uint32_t PointerBits, RawInstruction &Raw
     Raw.Detail = Call.getCallingConv();
     Raw.Flags |= flagIf(Call.hasOperandBundles(), HasBundles) | flagIf(!Call.getCalledFunction(), IsIndirect);
     Raw.Flags |= flagIf(isa<CallInst>(I) && cast<CallInst>(I).isMustTailCall(), IsMustTail);
+    Raw.Flags |= flagIf(isa<IntrinsicInst>(I) && I.isVolatile(), IsVolatile);
     break;
   }
   default:
@@ -167,8 +206,7 @@ uintptr_t *readOperands(const Instruction &I, uintptr_t *Out) {
 void readInstruction(const Instruction &I, uint32_t PointerBits, Reader &R) {
   Type *T = I.getType();
   uint32_t Kind = kindOf(T), First = R.Operands.size();
-  uint32_t Flags = flagIf(I.getRawSubclassOptionalData(), HasFlags) |
-                   flagIf(I.hasMetadataOtherThanDebugLoc(), HasMetadata);
+  uint32_t Flags = flagIf(I.hasMetadataOtherThanDebugLoc(), HasMetadata);
   if (Kind == OtherKind)
     Flags |= flagIf(T->isX86_AMXTy() || T->isTargetExtTy(), IsUnselectable) | flagIf(T->isTokenTy(), IsToken);
   R.Operands.resize_for_overwrite(First + 2 * size_t(I.getNumOperands()));
@@ -177,7 +215,11 @@ void readInstruction(const Instruction &I, uint32_t PointerBits, Reader &R) {
   RawInstruction &Raw = R.Instructions.back();
   Raw = {&I,    T, nullptr, stableOpcode(I.getOpcode()),        Kind,
          Flags, 0, First,   uint32_t(R.Operands.size() - First)};
-  readDetails(I, PointerBits, Raw);
+  readDetails(I, PointerBits, R, Raw);
+  // The raw byte only adds flags that a later LLVM may have and we don't know.
+  bool IsFloat = Kind == OtherKind || isa<FCmpInst>(I);
+  bool HasFastMath = IsFloat && isa<FPMathOperator>(I) && I.getFastMathFlags().any();
+  Raw.Flags |= flagIf(Raw.Flags >= NoUnsignedWrap || HasFastMath || I.getRawSubclassOptionalData(), HasFlags);
 }
 
 void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {
@@ -289,6 +331,8 @@ Reader *lv_reader_new() { return new Reader; }
 
 void lv_reader_free(Reader *R) { delete R; }
 
+void lv_reader_forget(Reader *R) { R->Types.forget(); }
+
 uint32_t lv_count_block_numbers(const Function *F) { return F->getMaxBlockNumber(); }
 
 uint32_t lv_count_instructions(const Function *F) { return F->getInstructionCount(); }
@@ -297,7 +341,8 @@ Span<char> lv_function_name(const Function *F) { return {F->getName().data(), F-
 
 uint32_t lv_intrinsic_id(const char *Name, size_t Size) { return LLVMLookupIntrinsicID(Name, Size); }
 
-void lv_read_function(Reader *R, const Function *F, RawFunction *Raw) {
+void lv_read_function(Reader *R, const Function *F, bool InFull, RawFunction *Raw) {
+  R->Layout = InFull ? &F->getDataLayout() : nullptr;
   R->Blocks.clear();
   R->Instructions.clear();
   R->Operands.clear();
@@ -375,7 +420,8 @@ void lv_read_call(const CallBase *Call, RawCall *Raw) {
       flagIf(!Effects.doesNotAccessMemory(), TouchesMemory) |
       flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
       flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
-      flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect);
+      flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect) |
+      flagIf(Call->isConvergent(), IsConvergent) | flagIf(Call->cannotDuplicate(), CannotDuplicate);
   if (Effects.onlyReadsMemory())
     Raw->Flags |=
         flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |

@@ -3,6 +3,8 @@
 #ifndef LV_READ_H
 #define LV_READ_H
 
+#include "flags.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,16 +18,19 @@ namespace lv {
 /// Types are 0 for void, 1 to 64 for those integers, and else one of these.
 enum : uint32_t { PointerKind = 65, OtherKind = 66 };
 
-/// RawInstruction::Flags.
+/// RawInstruction::Flags, besides those of flags.h.
 enum : uint32_t {
   HasFlags = 1 << 0,
   HasMetadata = 1 << 1,
-  NoUnsignedWrap = 1 << 2,
-  InBounds = 1 << 3,
+  /// A call that is volatile by one of its operands.
+  IsVolatile = 1 << 2,
+  /// A GEP that adds one index times Detail. Its operands are its base and that index.
+  HasStride = 1 << 3,
   IsSimple = 1 << 4,
   HasBundles = 1 << 5,
   IsMustTail = 1 << 6,
   KeepsEveryBit = 1 << 7,
+  /// A GEP that adds Detail, a signed number. Its only operand is its base.
   HasOffset = 1 << 8,
   HasIndexPath = 1 << 9,
   /// Neither a select nor a constant may stand for its value.
@@ -46,8 +51,8 @@ struct RawInstruction {
   uint32_t Opcode;
   uint32_t TypeKind;
   uint32_t Flags;
-  /// A predicate, an aggregate index, an access size, a GEP's offset, an alloca's alignment or a calling
-  /// convention.
+  /// A predicate, an aggregate index, an access size, a GEP's offset or stride, an alloca's alignment or a
+  /// calling convention.
   uint32_t Detail;
   /// Its operands other than blocks. A switch has its case values; a PHI has value and block number in turn.
   uint32_t FirstOperand;
@@ -141,6 +146,8 @@ enum : uint32_t {
   HasHiddenEffect = 1 << 6,
   /// Has an attribute that an intersection cannot drop.
   HasRigidAttribute = 1 << 7,
+  IsConvergent = 1 << 8,
+  CannotDuplicate = 1 << 9,
 };
 
 struct RawCall {

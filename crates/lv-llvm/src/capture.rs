@@ -11,8 +11,12 @@ mod raw;
 
 use std::collections::HashMap;
 
-use lv_ir::{Block, BlockId, BlockTraits, Edge, Function, FunctionTraits, MAX_NODES, Node, NodeId, SlotId};
+use lv_ir::{
+    Block, BlockId, BlockTraits, Edge, EdgeId, Function, FunctionTraits, MAX_NODES, Node, NodeId, SlotId,
+    Stages, Table,
+};
 
+pub use calls::intrinsic_of;
 use instructions::opcode;
 use nodes::Builder;
 pub use raw::{Definition, Handle};
@@ -21,12 +25,11 @@ use raw::{Listing, RawBlock};
 /// The LLVM objects behind a snapshot's indices.
 #[derive(Clone, Default)]
 pub struct Handles {
-    /// By node. The literals false and true have none.
-    pub values: Vec<Handle>,
-    /// By block.
-    pub blocks: Vec<Handle>,
-    /// By edge: which successor of its terminator it is.
-    pub successors: Vec<u32>,
+    /// A literal may have none, and then has 0.
+    pub values: Table<NodeId, Handle>,
+    pub blocks: Table<BlockId, Handle>,
+    /// Which successor of its terminator each edge is.
+    pub successors: Table<EdgeId, u32>,
 }
 
 /// A function is past our size limit.
@@ -60,15 +63,17 @@ impl Capturer {
     /// Must come before the first capture, and again after any change to the module.
     pub fn start_run(&mut self) {
         self.names.calls.forget();
+        self.reader.forget();
     }
 
     pub fn capture(
         &mut self,
         definition: Definition,
+        stages: Stages,
         function: &mut Function,
         handles: &mut Handles,
     ) -> Result<(), TooLarge> {
-        let listing = self.reader.read(definition);
+        let listing = self.reader.read(definition, !Stages::PIPELINE.contains(stages));
         if listing.instructions.len() + listing.operands.len() + listing.successors.len() > MAX_NODES {
             return Err(TooLarge);
         }
@@ -89,6 +94,11 @@ impl Capturer {
         }
         let flags = builder.flags_seen;
         builder.finish();
+        function
+            .blocks
+            .iter_mut()
+            .skip(self.order.reached)
+            .for_each(|block| block.traits |= BlockTraits::UNREACHED);
         restrict(function, &listing, flags);
         Ok(())
     }
@@ -189,6 +199,9 @@ fn restrict(function: &mut Function, listing: &Listing, flags: u32) {
     }
     if listing.flags & raw::function::IS_INSTRUMENTED != 0 || flags & raw::instruction::IS_UNSELECTABLE != 0 {
         function.traits |= FunctionTraits::KEEP_BRANCHES;
+    }
+    if listing.flags & raw::function::NULL_IS_VALID != 0 {
+        function.traits |= FunctionTraits::NULL_IS_VALID;
     }
     if flags & (raw::instruction::IS_TOKEN | raw::instruction::IS_UNSELECTABLE) != 0 {
         function.traits |= FunctionTraits::REFUSES_POISON;

@@ -1,9 +1,10 @@
-//! One snapshot, one solve, one check, one apply.
+//! One snapshot, rounds of solving and checking, one apply.
 //!
 //! Every plan is checked before the first is applied, so a failure leaves the module as it was.
 
 mod batch;
 mod narrowing;
+mod subject;
 mod worker;
 
 use std::ptr;
@@ -69,6 +70,7 @@ pub struct Outcome {
 struct Job<'a> {
     definitions: &'a [Definition],
     request: Request,
+    rounds: &'a [Request],
     settings: &'a Settings,
 }
 
@@ -87,7 +89,11 @@ impl Job<'_> {
 
     /// Takes each function from snapshot to script in one go, while it is in the cache.
     fn stream(&self) -> Result<Results, Error> {
-        self.share(|worker, index| worker.process(index, self.definitions[index], &self.request))
+        self.share(|worker, index| worker.process(self, index))
+    }
+
+    fn rejected(&self, index: usize, rejection: Rejection) -> Error {
+        Error::Rejected { function: self.definitions[index].name(), rejection }
     }
 }
 
@@ -114,7 +120,8 @@ pub unsafe fn run(
     if definitions.is_empty() {
         return Ok(Outcome { device: "none-no-work".to_owned(), ..Outcome::default() });
     }
-    let job = Job { definitions: &definitions, request: request(stages, settings), settings };
+    let request = request(stages, settings);
+    let job = Job { definitions: &definitions, request, rounds: &lv_rounds::rounds(request), settings };
     let on_vulkan = solve::chooses_vulkan(settings, || {
         definitions.iter().map(|definition| definition.instructions()).sum()
     })?;
@@ -134,7 +141,7 @@ pub unsafe fn run(
         let function = definitions[ready.index].handle();
         // SAFETY: the script was written for this function, and other scripts change only other functions.
         unsafe { ready.script.run(function, &mut made) };
-        changed += ready.rewrites;
+        changed += ready.summary.rewrites;
         changes.push(ready.summary.of(ptr::with_exposed_provenance_mut(function)));
     }
     let Statistics { cpu_calls, vulkan_calls, vulkan, warning, .. } = statistics;

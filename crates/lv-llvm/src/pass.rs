@@ -1,4 +1,4 @@
-//! One of the six passes, with its settings.
+//! One of the passes, with its settings.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,15 +23,30 @@ pub enum PassKind {
     Cfg,
     Dce,
     Pipeline,
+    Combine,
+    Thread,
+    Optimize,
 }
 
 impl PassKind {
+    const ALL: [(&str, Stages); 9] = [
+        ("lv-fold", Stages::FOLD),
+        ("lv-cse", Stages::CSE),
+        ("lv-gvn", Stages::GVN),
+        ("lv-cfg", Stages::CFG),
+        ("lv-dce", Stages::DCE),
+        ("lv-pipeline", Stages::PIPELINE),
+        ("lv-combine", Stages::COMBINE),
+        ("lv-thread", Stages::THREAD),
+        ("lv-optimize", Stages::all()),
+    ];
+
     pub fn name(self) -> &'static str {
-        ["lv-fold", "lv-cse", "lv-gvn", "lv-cfg", "lv-dce", "lv-pipeline"][self as usize]
+        Self::ALL[self as usize].0
     }
 
     fn stages(self) -> Stages {
-        [Stages::FOLD, Stages::CSE, Stages::GVN, Stages::CFG, Stages::DCE, Stages::ALL][self as usize]
+        Self::ALL[self as usize].1
     }
 }
 

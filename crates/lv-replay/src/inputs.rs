@@ -53,7 +53,7 @@ impl Input {
         match self {
             Self::File(path) => Ok(Snapshot::load(path)?),
             Self::Generated(Generated { workload, size }) => Ok(Snapshot {
-                request: Request::new(Stages::ALL)
+                request: Request::new(Stages::PIPELINE)
                     .conservative(settings.conservative)
                     .with_fold_rounds(settings.fold_max_rounds)
                     .with_bucket_limit(settings.cse_bucket_limit)

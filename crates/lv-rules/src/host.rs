@@ -3,7 +3,42 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use lv_ir::Id;
+use lv_ir::{Function, Id, Request, Stages};
+
+use crate::Work;
+
+impl<'a> Work<'a> {
+    /// `function` without any table to write, for the rules that only read it.
+    pub fn reading(function: &'a Function) -> Self {
+        fn none<'a, K, T>() -> Table<'a, K, T> {
+            Table(&mut [], PhantomData)
+        }
+        Work {
+            request: Request::new(Stages::empty()),
+            shape: function.shape(),
+            nodes: View::from(&function.nodes),
+            operands: View::from(&function.operands),
+            details: View::from(&function.details),
+            blocks: View::from(&function.blocks),
+            edges: View::from(&function.edges),
+            incoming: View::from(&function.incoming),
+            cells: none(),
+            values: none(),
+            inputs: none(),
+            flow: none(),
+            tree: none(),
+            slots: none(),
+            facts: none(),
+            chains: none(),
+            depths: none(),
+            links: none(),
+            selects: none(),
+            uses: none(),
+            bounds: none(),
+            tally: none(),
+        }
+    }
+}
 
 /// A read-only table, indexed by `K`.
 pub struct View<'a, K, T>(pub &'a [T], PhantomData<K>);

@@ -13,10 +13,13 @@
 //! | Liveness | `liveness` |
 //! | Control flow edits | `cleanup`, `chains`, `bypass`, `branches` |
 //! | The plan | `edits` |
+//! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`] |
+//! | Threading | `thread` |
 
 // GLSL has no ranges, and the translator no let-chains or iterators.
 #![allow(clippy::manual_range_contains, clippy::manual_swap, clippy::manual_div_ceil)]
 
+pub mod bounds;
 mod branches;
 mod bypass;
 mod chains;
@@ -36,5 +39,20 @@ mod ranges;
 mod reach;
 mod simplify;
 pub mod state;
+pub mod term;
+mod thread;
+
+/// For each instruction, the first rule of `lv-rewrites` that applies.
+mod matcher {
+    #![allow(missing_docs, unused, unused_parens, clippy::all, reason = "it is generated")]
+
+    use lv_ir::{NodeId, Op, Traits, Type, Word};
+
+    use crate::Work;
+    use crate::integer::ones;
+    use crate::term::*;
+
+    include!(concat!(env!("OUT_DIR"), "/matcher.rs"));
+}
 
 pub use state::Work;

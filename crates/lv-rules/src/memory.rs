@@ -3,7 +3,7 @@
 //! All memory has one state, which each write replaces. A load looks past the stores, copies and lifetime markers
 //! that provably touch other bytes.
 
-use lv_ir::{BlockId, Node, NodeId, Op, Stages, Traits, Word};
+use lv_ir::{BlockId, Node, NodeId, Op, Stages, Traits};
 
 use crate::state::{Memory, Work, limit};
 
@@ -11,7 +11,7 @@ use crate::state::{Memory, Work, limit};
 #[derive(Clone, Copy)]
 struct Address {
     base: NodeId,
-    offset: Word,
+    offset: u32,
 }
 
 /// Whether the pointer is derived from no other value of the function.
@@ -48,10 +48,10 @@ impl Work<'_> {
     #[inline]
     fn address_of(&self, address: NodeId) -> Address {
         let node = self.nodes[address];
-        if !node.traits.contains(Traits::FIXED_OFFSET) {
+        if node.op != Op::Offset {
             return Address { base: address, offset: 0 };
         }
-        Address { base: self.operand(address, 0), offset: Word::from(self.details[node.detail].offset) }
+        Address { base: self.operand(address, 0), offset: node.key }
     }
 
     /// Whether `size` bytes at `x` and `other_size` bytes at `y` cannot overlap. A size of 0 is unknown.
@@ -72,7 +72,8 @@ impl Work<'_> {
         size != 0
             && other_size != 0
             && self.equal(a.base, b.base)
-            && (a.offset + Word::from(size) <= b.offset || b.offset + Word::from(other_size) <= a.offset)
+            && b.offset.wrapping_sub(a.offset) >= size
+            && a.offset.wrapping_sub(b.offset) >= other_size
     }
 
     /// Records the memory state that load `n` depends on, and gives the value stored there, or `NONE`.

@@ -133,7 +133,9 @@ impl Work<'_> {
     fn substitute_constants(&mut self, n: NodeId, fact: FactId) {
         let node = self.nodes[n];
         // An address is no integer. And a value that only some uses know must not be called constant.
-        let first = u32::from(matches!(node.op, Op::Load | Op::Gep | Op::IsConstant));
+        // The index of an `Op::Index` need not be the instruction's second operand.
+        let first = u32::from(matches!(node.op, Op::Load | Op::IsConstant) || node.op.is_gep())
+            + u32::from(node.op == Op::Index);
         let mut substituted = false;
         for k in first..node.count.min(if node.op == Op::Store { 1 } else { limit::OPERANDS }) {
             let constant = self.known_constant(fact, self.operand(n, k));
@@ -217,7 +219,7 @@ impl Work<'_> {
         if fact.is_some() && !node.traits.contains(Traits::PINNED) {
             self.substitute_constants(n, fact);
         }
-        if node.op == Op::Gep {
+        if node.op.is_gep() {
             self.values[n].object = self.object_of(self.operand(n, 0));
         }
         if node.traits.contains(Traits::CLOBBERS) {

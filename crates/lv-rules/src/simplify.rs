@@ -1,6 +1,6 @@
 //! Finds the constant or the earlier value that an instruction equals, or else its range.
 
-use lv_ir::{NodeId, Op, Range, Stages, Traits, Type, Word};
+use lv_ir::{FunctionTraits, NodeId, Op, Range, Stages, Traits, Type, Word};
 
 use crate::identities::{Gives, keeps_left, nested, vanishes, with_itself, with_undef};
 use crate::integer::{evaluate, fold, overflows, without_overflow};
@@ -69,7 +69,7 @@ impl Work<'_> {
         }
         let original = self.operand(x, 0);
         let lossless = !grows_back
-            || inner.traits.contains(Traits::NO_WRAP)
+            || inner.traits.contains(Traits::NUW)
             || self.values[original].high <= inner.ty.greatest();
         if lossless && self.nodes[original].ty == outer.ty { original } else { NodeId::NONE }
     }
@@ -193,7 +193,7 @@ impl Work<'_> {
         if finding.same.is_some() || finding.high == 0 || finding.low == 1 {
             return finding;
         }
-        within(range_of(node.op, width, node.ty.width(), node.traits.contains(Traits::NO_WRAP), a, b))
+        within(range_of(node.op, width, node.ty.width(), node.traits.contains(Traits::NUW), a, b))
     }
 
     fn simplify_select(
@@ -264,16 +264,17 @@ impl Work<'_> {
 
     fn simplify_address(&self, n: NodeId, base: NodeId, known: Range) -> Finding {
         let node = self.nodes[n];
-        let mut offsets: Word = 0;
+        let mut offsets = Word::from(if node.op == Op::Offset { node.key } else { 0 });
         for k in 1..node.count {
             offsets |= self.values[self.operand(n, k)].high;
         }
-        let adds_nothing = offsets == 0
-            || (node.traits.contains(Traits::FIXED_OFFSET) && self.details[node.detail].offset == 0);
-        if adds_nothing && self.nodes[base].ty == node.ty {
+        if offsets == 0 && self.nodes[base].ty == node.ty {
             return equals(base);
         }
-        let not_null = node.ty == Type::POINTER && node.traits.contains(Traits::NO_WRAP) && known.low != 0;
+        let stays_in_object = node.traits.contains(Traits::INBOUNDS)
+            && !self.shape.traits.contains(FunctionTraits::NULL_IS_VALID);
+        let cannot_wrap = stays_in_object || node.traits.contains(Traits::NUW);
+        let not_null = node.ty == Type::POINTER && cannot_wrap && known.low != 0;
         within(Range { low: Word::from(not_null), high: Word::MAX })
     }
 
@@ -299,7 +300,7 @@ impl Work<'_> {
         }
         match node.op {
             Op::Select => self.simplify_select(n, x, y, a, b),
-            Op::Gep => self.simplify_address(n, x, a),
+            Op::Offset | Op::Index | Op::Gep => self.simplify_address(n, x, a),
             Op::Extract => self.simplify_extract(n, x),
             Op::Insert => self.simplify_insert(n, x, y),
             Op::Bitcast => equals(if from == node.ty { x } else { NodeId::NONE }),

@@ -10,6 +10,7 @@ use lv_ir::{
     Word, index_type,
 };
 
+use crate::bounds::Bounds;
 use crate::host::{Table, View};
 
 /// Bounds on what one rule looks at. Past one, the rule finds nothing, on every backend alike.
@@ -28,6 +29,14 @@ pub mod limit {
     pub const FAN: u32 = 64;
     /// Links followed from a dissolved PHI to its value, or from a block to the head of its chain.
     pub const CHAIN: u32 = 32;
+    /// Arguments of a PHI whose bounds are joined.
+    pub const JOINED: u32 = 4;
+    /// Values in the chain that leads to a test that an edge decides.
+    pub const CONDITION: u32 = 4;
+    /// Edges, back from one that is threaded, whose tests are consulted.
+    pub const PATH: u32 = 3;
+    /// PHIs and instructions of a block that is copied.
+    pub const COPIED: u32 = 32;
 }
 
 /// The levels of the constant lattice.
@@ -332,6 +341,10 @@ pub struct Work<'a> {
     pub links: Table<'a, EdgeId, Link>,
     /// `Shape::selects` selects.
     pub selects: Table<'a, u32, Select>,
+    /// For combining: how many operands and arguments name each node.
+    pub uses: Table<'a, NodeId, u32>,
+    /// For combining on a device: one per node.
+    pub bounds: Table<'a, NodeId, Bounds>,
     /// One record.
     pub tally: Table<'a, u32, Tally>,
 }

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use lv_glsl::{Field, Program};
+use lv_rewrites::Asker;
 
 #[path = "../src/solver/tables.rs"]
 #[allow(dead_code, reason = "sizes and lifetimes matter only to the host")]
@@ -59,6 +60,7 @@ fn read_rules(crates: &Path) -> Result<Program> {
         println!("cargo::rerun-if-changed={}", file.display());
         program.add(&file.display().to_string(), &fs::read_to_string(&file)?)?;
     }
+    program.add("matcher.rs", &lv_rewrites::matcher(&lv_rewrites::table()?, Asker::Device)?)?;
     Ok(program)
 }
 

@@ -11,7 +11,7 @@ const DELAY: &str = "EXIT_TEST_DELAY_MS";
 #[test]
 fn exit_during_a_background_start_is_clean() {
     if let Ok(delay) = std::env::var(DELAY) {
-        lv_vulkan::prepare_in_background(&lv_vulkan::Config::default(), Request::new(Stages::ALL));
+        lv_vulkan::prepare_in_background(&lv_vulkan::Config::default(), Request::new(Stages::PIPELINE));
         std::thread::sleep(Duration::from_millis(delay.parse().unwrap()));
         std::process::exit(7);
     }

@@ -100,7 +100,7 @@ pub(super) fn sizes(most: usize) -> Vec<usize> {
 
 fn measure(settings: &Settings, device: &DeviceInfo, size: usize) -> Result<Measurement> {
     let functions = Workload::Module.generate(size, if device.int64 { 64 } else { 32 }, 1);
-    let request = Request::new(Stages::ALL).conservative(settings.conservative);
+    let request = Request::new(Stages::PIPELINE).conservative(settings.conservative);
     let kind = if device.device_type == DeviceType::Software { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
     let config = Config { device: kind, device_name: Some(device.name.clone()), ..settings.vulkan_config() };
 

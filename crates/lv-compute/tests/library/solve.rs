@@ -11,7 +11,7 @@ fn solved(variables: Variables) -> (lv_compute::Result<Vec<Plan>>, Statistics) {
     let (settings, mut statistics) =
         (Settings::from_pairs(variables.iter().copied()).unwrap(), Statistics::default());
     let functions = Workload::Module.generate(2000, 64, 1);
-    (solve(&settings, &functions, &Request::new(Stages::ALL), &mut statistics), statistics)
+    (solve(&settings, &functions, &Request::new(Stages::PIPELINE), &mut statistics), statistics)
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use lv_ir::{Function, NodeId, Request, Select};
 use lv_rules::Work;
-use lv_rules::host::{Table, View};
+use lv_rules::host::Table;
 use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
 
 /// Tables that only grow. What an earlier function left in them is overwritten before it is read.
@@ -20,6 +20,7 @@ pub struct Tables {
     depths: Vec<u32>,
     links: Vec<Link>,
     selects: Vec<Select>,
+    uses: Vec<u32>,
     tally: Vec<Tally>,
 }
 
@@ -33,17 +34,15 @@ fn lend<K, T: Zeroable>(table: &mut Vec<T>, len: u32) -> Table<'_, K, T> {
 }
 
 impl Tables {
+    /// With only the table that combining needs.
+    pub fn lend_uses<'a>(&'a mut self, function: &'a Function) -> Work<'a> {
+        Work { uses: lend(&mut self.uses, function.nodes.count()), ..Work::reading(function) }
+    }
+
     pub fn lend<'a>(&'a mut self, function: &'a Function, request: Request) -> Work<'a> {
         let shape = function.shape();
         let mut work = Work {
             request,
-            shape,
-            nodes: View::from(&function.nodes),
-            operands: View::from(&function.operands),
-            details: View::from(&function.details),
-            blocks: View::from(&function.blocks),
-            edges: View::from(&function.edges),
-            incoming: View::from(&function.incoming),
             cells: lend(&mut self.cells, shape.nodes),
             values: lend(&mut self.values, shape.nodes + shape.selects),
             inputs: lend(&mut self.inputs, shape.operands + shape.rows),
@@ -56,6 +55,7 @@ impl Tables {
             links: lend(&mut self.links, shape.edges),
             selects: lend(&mut self.selects, shape.selects),
             tally: lend(&mut self.tally, 1),
+            ..Work::reading(function)
         };
         work.inputs.0[..function.operands.len()].copy_from_slice(&function.operands);
         work.tally[0] = Tally::zeroed();

@@ -237,7 +237,7 @@ fn traits_of(operation: Op, no_wrap: bool) -> Traits {
     let bit = |holds: bool, bit: Traits| if holds { bit } else { Traits::empty() };
     bit(operation != Op::Assume, Traits::MERGEABLE | Traits::REMOVABLE)
         | bit(COMMUTING.contains(&operation), Traits::COMMUTES)
-        | bit(no_wrap, Traits::NO_WRAP)
+        | bit(no_wrap, Traits::NUW)
 }
 
 fn execute(

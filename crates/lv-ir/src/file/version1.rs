@@ -25,8 +25,8 @@ const OPERATIONS: [Op; 79] = [
 #[rustfmt::skip]
 const TRAITS: [Traits; 15] = [
     Traits::PURE, Traits::FLAGGED, Traits::ANNOTATED, Traits::MERGEABLE, Traits::REMOVABLE, Traits::CHEAP,
-    Traits::COMMUTES, Traits::MIRRORED, Traits::NO_WRAP, Traits::CLOBBERS, Traits::CANNOT_UNWIND,
-    Traits::PINNED, Traits::FIXED_OFFSET, Traits::IDENTIFIED, Traits::UNCHANGING,
+    Traits::COMMUTES, Traits::MIRRORED, Traits::NUW, Traits::CLOBBERS, Traits::CANNOT_UNWIND,
+    Traits::PINNED, Traits::empty(), Traits::IDENTIFIED, Traits::UNCHANGING,
 ];
 const BLOCK_TRAITS: [BlockTraits; 5] = [
     BlockTraits::ADDRESS_TAKEN,
@@ -64,19 +64,19 @@ pub(super) fn function(reader: &mut Reader) -> Result<Function, FormatError> {
 
 fn add_node(
     function: &mut Function,
-    [op, traits, ty, mut key, first, count, block, range]: [u32; 8],
+    [op, traits, ty, mut key, first, mut count, block, range]: [u32; 8],
     ranges: &[[u64; 2]],
 ) -> Option<()> {
-    let (op, traits) = (*OPERATIONS.get(op as usize)?, flags(traits, &TRAITS));
+    let (mut op, traits) = (*OPERATIONS.get(op as usize)?, flags(traits, &TRAITS));
     let mut declared = Detail::BLANK;
     if range != u32::MAX {
         // A GEP's range held its offset.
         let [low, high] = *ranges.get(range as usize)?;
-        declared = if op == Op::Gep {
-            Detail { offset: low.try_into().ok()?, ..declared }
+        if op == Op::Gep {
+            (op, key, count) = (Op::Offset, low.try_into().ok()?, 1);
         } else {
-            Detail::range(low, high)
-        };
+            declared = Detail::range(low, high);
+        }
     }
     if op.is_leaf() || op == Op::Alloca {
         declared.alignment = std::mem::take(&mut key);

@@ -121,15 +121,9 @@ impl Builder<'_> {
             54..58 => _ = self.apply(Op::Select, PLAIN, ty, &[Type::BOOL, ty, ty]),
             58..64 => self.intrinsic(ty),
             64..72 => {
-                let (base, offset) = (self.value(Type::POINTER), self.random.below(3) as Word * 8);
-                let index = self.literal(self.widest(), offset);
-                let traits = PLAIN
-                    | Traits::FIXED_OFFSET
-                    | self.random.pick(&[OPAQUE, Traits::FLAGGED | Traits::NO_WRAP]);
-                let gep = self.push(Op::Gep, traits, Type::POINTER, 0, &[base, index]);
-                let offset = (offset & self.widest().greatest()) as u32;
-                self.function.nodes[gep].detail =
-                    self.function.details.add(Detail { offset, ..Detail::BLANK });
+                let (base, offset) = (self.value(Type::POINTER), self.random.below(3) as u32 * 8);
+                let traits = PLAIN | self.random.pick(&[OPAQUE, Traits::FLAGGED | Traits::NUW]);
+                self.push(Op::Offset, traits, Type::POINTER, offset, &[base]);
             }
             72..83 => {
                 let (ty, pointer) = (self.any_type(), self.value(Type::POINTER));
@@ -179,7 +173,7 @@ impl Builder<'_> {
             traits |= Traits::COMMUTES;
         }
         if matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl) {
-            traits |= self.random.pick(&[OPAQUE, OPAQUE, Traits::FLAGGED, Traits::FLAGGED | Traits::NO_WRAP]);
+            traits |= self.random.pick(&[OPAQUE, OPAQUE, Traits::FLAGGED, Traits::FLAGGED | Traits::NUW]);
         }
         self.apply(op, traits, ty, &[ty, ty]);
     }

@@ -7,50 +7,54 @@ use lv_ir::{Op, Traits};
 use super::instructions::only_if;
 use super::raw::{Handle, Promise, RawInstruction, call, instruction, intrinsic_id};
 
-/// The intrinsics that the solver knows, and whether their first two operands commute.
-const INTRINSICS: [(&str, Op, bool); 30] = [
-    ("llvm.umin", Op::Umin, true),
-    ("llvm.umax", Op::Umax, true),
-    ("llvm.smin", Op::Smin, true),
-    ("llvm.smax", Op::Smax, true),
-    ("llvm.abs", Op::Abs, false),
-    ("llvm.ctpop", Op::Ctpop, false),
-    ("llvm.ctlz", Op::Ctlz, false),
-    ("llvm.cttz", Op::Cttz, false),
-    ("llvm.bswap", Op::Bswap, false),
-    ("llvm.bitreverse", Op::Bitreverse, false),
-    ("llvm.fshl", Op::Fshl, false),
-    ("llvm.fshr", Op::Fshr, false),
-    ("llvm.uadd.sat", Op::UaddSat, true),
-    ("llvm.usub.sat", Op::UsubSat, false),
-    ("llvm.sadd.sat", Op::SaddSat, true),
-    ("llvm.ssub.sat", Op::SsubSat, false),
-    ("llvm.expect", Op::Expect, false),
-    ("llvm.is.constant", Op::IsConstant, false),
-    ("llvm.uadd.with.overflow", Op::UaddOverflow, true),
-    ("llvm.usub.with.overflow", Op::UsubOverflow, false),
-    ("llvm.umul.with.overflow", Op::UmulOverflow, true),
-    ("llvm.sadd.with.overflow", Op::SaddOverflow, true),
-    ("llvm.ssub.with.overflow", Op::SsubOverflow, false),
-    ("llvm.smul.with.overflow", Op::SmulOverflow, true),
-    ("llvm.memcpy", Op::Fill, false),
-    ("llvm.memmove", Op::Fill, false),
-    ("llvm.memset", Op::Fill, false),
-    ("llvm.assume", Op::Assume, false),
-    ("llvm.lifetime.start", Op::Lifetime, false),
-    ("llvm.lifetime.end", Op::Lifetime, false),
+/// The intrinsics that the solver knows.
+const INTRINSICS: [(&str, Op); 30] = [
+    ("llvm.umin", Op::Umin),
+    ("llvm.umax", Op::Umax),
+    ("llvm.smin", Op::Smin),
+    ("llvm.smax", Op::Smax),
+    ("llvm.abs", Op::Abs),
+    ("llvm.ctpop", Op::Ctpop),
+    ("llvm.ctlz", Op::Ctlz),
+    ("llvm.cttz", Op::Cttz),
+    ("llvm.bswap", Op::Bswap),
+    ("llvm.bitreverse", Op::Bitreverse),
+    ("llvm.fshl", Op::Fshl),
+    ("llvm.fshr", Op::Fshr),
+    ("llvm.uadd.sat", Op::UaddSat),
+    ("llvm.usub.sat", Op::UsubSat),
+    ("llvm.sadd.sat", Op::SaddSat),
+    ("llvm.ssub.sat", Op::SsubSat),
+    ("llvm.expect", Op::Expect),
+    ("llvm.is.constant", Op::IsConstant),
+    ("llvm.uadd.with.overflow", Op::UaddOverflow),
+    ("llvm.usub.with.overflow", Op::UsubOverflow),
+    ("llvm.umul.with.overflow", Op::UmulOverflow),
+    ("llvm.sadd.with.overflow", Op::SaddOverflow),
+    ("llvm.ssub.with.overflow", Op::SsubOverflow),
+    ("llvm.smul.with.overflow", Op::SmulOverflow),
+    ("llvm.memcpy", Op::Fill),
+    ("llvm.memmove", Op::Fill),
+    ("llvm.memset", Op::Fill),
+    ("llvm.assume", Op::Assume),
+    ("llvm.lifetime.start", Op::Lifetime),
+    ("llvm.lifetime.end", Op::Lifetime),
 ];
 
-/// The operation of the intrinsic `id`, and whether it commutes.
-fn intrinsic(id: u32) -> Option<(Op, bool)> {
-    static KNOWN: OnceLock<Vec<(u32, Op, bool)>> = OnceLock::new();
-    let known = KNOWN.get_or_init(|| {
-        INTRINSICS
-            .iter()
-            .map(|&(name, operation, commutes)| (intrinsic_id(name), operation, commutes))
-            .collect()
-    });
-    known.iter().find(|entry| entry.0 == id).map(|entry| (entry.1, entry.2))
+/// The intrinsics' numbers in this LLVM, with their operations.
+fn intrinsics() -> &'static [(u32, Op)] {
+    static KNOWN: OnceLock<Vec<(u32, Op)>> = OnceLock::new();
+    KNOWN.get_or_init(|| INTRINSICS.iter().map(|&(name, op)| (intrinsic_id(name), op)).collect())
+}
+
+/// The operation of the intrinsic `id`.
+fn intrinsic(id: u32) -> Option<Op> {
+    intrinsics().iter().find(|entry| entry.0 == id).map(|entry| entry.1)
+}
+
+/// The intrinsic that does `op`.
+pub fn intrinsic_of(op: Op) -> Option<u32> {
+    intrinsics().iter().find(|entry| entry.1 == op).map(|entry| entry.0)
 }
 
 /// What all calls with one callee and one attribute list have in common.
@@ -59,10 +63,14 @@ pub struct CallKind {
     pub op: Op,
     pub traits: Traits,
     pub promised: Promise,
+    pub is_convergent: bool,
     /// What two such calls must share besides their operands: the attributes, if they cannot be
     /// intersected, and else the function type.
     pub key: Handle,
 }
+
+/// What a call can be that its callee and its attributes don't say.
+const SPECIAL: u32 = instruction::HAS_BUNDLES | instruction::IS_MUST_TAIL | instruction::IS_VOLATILE;
 
 /// # Safety
 /// `raw` must be a call or an invoke.
@@ -70,27 +78,32 @@ unsafe fn examine(raw: &RawInstruction) -> CallKind {
     // SAFETY: the caller's promise.
     let (facts, function_type) = unsafe { raw.call() };
     let has = |flags| facts.flags & flags != 0;
-    let is_plain = !raw.has(instruction::HAS_BUNDLES | instruction::IS_MUST_TAIL | instruction::IS_TOKEN)
-        && !has(call::HAS_HIDDEN_EFFECT);
+    let is_plain = !raw.has(SPECIAL | instruction::IS_TOKEN) && !has(call::HAS_HIDDEN_EFFECT);
     let known = (facts.intrinsic != 0 && is_plain).then(|| intrinsic(facts.intrinsic)).flatten();
     // `llvm.is.constant` is convergent only to keep it from being copied.
-    let is_tied = has(call::IS_TIED_TO_ITS_PLACE) && known.is_none_or(|known| known.0 != Op::IsConstant);
+    let is_tied = has(call::IS_TIED_TO_ITS_PLACE) && known.is_none_or(|known| known != Op::IsConstant);
     let is_pure = is_plain
         && raw.type_kind != 0
         && !has(call::TOUCHES_MEMORY)
         && !is_tied
         && !(raw.has(instruction::IS_INDIRECT) && has(call::HAS_RIGID_ATTRIBUTE));
     let is_harmless = is_plain && !has(call::WRITES_MEMORY) && has(call::WILL_RETURN) && has(call::NO_UNWIND);
-    let known = known.filter(|&(operation, _)| operation >= Op::Lifetime || (is_pure && is_harmless));
-
+    let known = known.filter(|&operation| operation >= Op::Lifetime || (is_pure && is_harmless));
+    let clobbers =
+        has(call::WRITES_VISIBLE_MEMORY | call::HAS_HIDDEN_EFFECT) || raw.has(instruction::IS_VOLATILE);
     CallKind {
-        op: known.map_or(Op::Other, |known| known.0),
+        op: known.unwrap_or(Op::Other),
         traits: only_if(is_pure, Traits::MERGEABLE)
             | only_if(is_harmless, Traits::REMOVABLE)
-            | only_if(known.is_some_and(|known| known.1), Traits::COMMUTES)
-            | only_if(has(call::WRITES_VISIBLE_MEMORY | call::HAS_HIDDEN_EFFECT), Traits::CLOBBERS)
+            | only_if(known.is_some_and(Op::commutes), Traits::COMMUTES)
+            | only_if(clobbers, Traits::CLOBBERS)
+            | only_if(
+                has(call::IS_CONVERGENT | call::CANNOT_DUPLICATE | call::HAS_HIDDEN_EFFECT),
+                Traits::UNIQUE,
+            )
             | only_if(has(call::NO_UNWIND), Traits::CANNOT_UNWIND),
         promised: facts.promised,
+        is_convergent: has(call::IS_CONVERGENT) && known.is_none(),
         key: if has(call::HAS_RIGID_ATTRIBUTE) { raw.key } else { function_type },
     }
 }
@@ -125,7 +138,7 @@ impl CallCache {
     /// `raw` must be a call or an invoke, of `callee`.
     #[inline]
     pub unsafe fn kind_of(&mut self, raw: &RawInstruction, callee: Handle) -> CallKind {
-        if raw.has(instruction::HAS_BUNDLES | instruction::IS_MUST_TAIL | instruction::IS_INDIRECT) {
+        if raw.has(SPECIAL | instruction::IS_INDIRECT) {
             // SAFETY: the caller's promise.
             return unsafe { examine(raw) };
         }

@@ -80,9 +80,9 @@ fn pure(raw: &RawInstruction) -> Option<(Op, Traits, u32)> {
     let other = |traits| (Op::Other, traits, raw.opcode);
     let modelled = |holds: bool, op| if holds { (op, Traits::CHEAP, 0) } else { other(OPAQUE) };
     Some(match raw.opcode {
-        opcode::GEP => {
-            (Op::Gep, Traits::CHEAP | only_if(raw.has(instruction::HAS_OFFSET), Traits::FIXED_OFFSET), 0)
-        }
+        opcode::GEP if raw.has(instruction::HAS_OFFSET) => (Op::Offset, Traits::CHEAP, raw.detail),
+        opcode::GEP if raw.has(instruction::HAS_STRIDE) => (Op::Index, Traits::CHEAP, raw.detail),
+        opcode::GEP => (Op::Gep, Traits::CHEAP, 0),
         opcode::ICMP => {
             let (op, traits) = integer_comparison(raw.detail);
             (op, traits | Traits::CHEAP, 0)
@@ -127,16 +127,14 @@ fn pure(raw: &RawInstruction) -> Option<(Op, Traits, u32)> {
 
 /// The meaning of an instruction that is no call and no terminator.
 #[inline]
-pub fn meaning(raw: &RawInstruction, null_is_valid: bool) -> Meaning {
+pub fn meaning(raw: &RawInstruction) -> Meaning {
     if let Some((op, traits, key)) = pure(raw) {
-        let no_wrap =
-            raw.has(instruction::NO_UNSIGNED_WRAP | only_if(!null_is_valid, instruction::IN_BOUNDS));
         let is_scalar = raw.type_kind < Type::FIRST_OTHER.0 || op == Op::Insert;
         let traits = traits & !only_if(!is_scalar, Traits::CHEAP)
             | (Traits::PURE | Traits::MERGEABLE | Traits::REMOVABLE)
             | only_if(raw.has(instruction::HAS_FLAGS), Traits::FLAGGED)
             | only_if(raw.has(instruction::HAS_METADATA), Traits::ANNOTATED)
-            | only_if(no_wrap, Traits::NO_WRAP);
+            | Traits(raw.flags) & Traits::FLAGS;
         return Meaning { op, traits, key };
     }
     let (op, traits, key) = match raw.opcode {
@@ -145,7 +143,7 @@ pub fn meaning(raw: &RawInstruction, null_is_valid: bool) -> Meaning {
         }
         opcode::STORE if raw.has(instruction::IS_SIMPLE) => (Op::Store, Traits::CLOBBERS, raw.detail),
         opcode::PHI => (Op::Phi, Traits::MERGEABLE | Traits::REMOVABLE, 0),
-        opcode::ALLOCA => (Op::Alloca, Traits::REMOVABLE, 0),
+        opcode::ALLOCA => (Op::Alloca, Traits::REMOVABLE | Traits::UNIQUE, 0),
         opcode::FREEZE => (Op::Freeze, Traits::REMOVABLE | Traits::CHEAP, 0),
         opcode::LANDING_PAD => (Op::Other, OPAQUE, 0),
         _ => (Op::Other, Traits::CLOBBERS, 0),

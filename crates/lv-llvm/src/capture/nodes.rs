@@ -1,6 +1,6 @@
 //! Makes the nodes of a snapshot: instructions, and the values that they use.
 
-use lv_ir::{BlockId, Detail, DetailId, Function, Node, NodeId, Op, SlotId, Traits, Type};
+use lv_ir::{BlockId, Detail, DetailId, Function, FunctionTraits, Node, NodeId, Op, SlotId, Traits, Type};
 
 use super::instructions::{Meaning, meaning, only_if, opcode};
 use super::raw::{self, Handle, Listing, Promise, RawBlock, RawInstruction, ValueKind, instruction, promise};
@@ -227,6 +227,9 @@ impl<'a> Builder<'a> {
         let callee = self.listing.operands_of(raw).last().copied().unwrap_or_default();
         // SAFETY: it is a call, whose last operand is its callee.
         let kind = unsafe { self.names.calls.kind_of(raw, callee) };
+        if kind.is_convergent {
+            self.function.traits |= FunctionTraits::CONVERGENT;
+        }
         let mut meaning = Meaning { op: kind.op, traits: kind.traits, key: 0 };
         // A coroutine may resume on another thread, where a call that reads no memory answers differently.
         if self.listing.flags & raw::function::IS_PRESPLIT_COROUTINE != 0 && kind.op == Op::Other {
@@ -237,7 +240,8 @@ impl<'a> Builder<'a> {
             let key = self.key(kind.key);
             meaning.key = key << 18 | raw.detail << 8 | opcode::CALL;
             if key >= 1 << 14 {
-                (meaning.op, meaning.traits) = (Op::Other, meaning.traits & Traits::REMOVABLE);
+                (meaning.op, meaning.traits) =
+                    (Op::Other, meaning.traits & (Traits::REMOVABLE | Traits::UNIQUE));
             }
         }
         (meaning, self.promised_range(kind.promised, raw.type_kind))
@@ -271,15 +275,10 @@ impl<'a> Builder<'a> {
             self.function.assumes += u32::from(meaning.op == Op::Assume);
             return (meaning, detail, operands);
         }
-        let mut meaning = meaning(raw, self.null_is_valid);
+        let mut meaning = meaning(raw);
         let mut detail = DetailId::BLANK;
         match meaning.op {
-            Op::Gep => {
-                meaning.key = self.key(raw.key);
-                if meaning.traits.contains(Traits::FIXED_OFFSET) {
-                    detail = self.function.details.add(Detail { offset: raw.detail, ..Detail::BLANK });
-                }
-            }
+            Op::Gep => meaning.key = self.key(raw.key),
             Op::Load if raw.has(instruction::READS_CONSTANT) => {
                 // SAFETY: it is a load.
                 let bits = unsafe { raw.load_promise() }.low;
@@ -331,7 +330,10 @@ impl<'a> Builder<'a> {
                 let catches_faults = self.listing.flags & raw::function::CATCHES_FAULTS != 0;
                 (
                     Op::Invoke,
-                    call.traits & (Traits::CLOBBERS | only_if(!catches_faults, Traits::CANNOT_UNWIND)),
+                    call.traits
+                        & (Traits::CLOBBERS
+                            | Traits::UNIQUE
+                            | only_if(!catches_faults, Traits::CANNOT_UNWIND)),
                 )
             }
             opcode::UNREACHABLE => (Op::Unreachable, Traits::empty()),

@@ -13,8 +13,8 @@ pub type Handle = usize;
 pub mod instruction {
     pub const HAS_FLAGS: u32 = 1;
     pub const HAS_METADATA: u32 = 1 << 1;
-    pub const NO_UNSIGNED_WRAP: u32 = 1 << 2;
-    pub const IN_BOUNDS: u32 = 1 << 3;
+    pub const IS_VOLATILE: u32 = 1 << 2;
+    pub const HAS_STRIDE: u32 = 1 << 3;
     pub const IS_SIMPLE: u32 = 1 << 4;
     pub const HAS_BUNDLES: u32 = 1 << 5;
     pub const IS_MUST_TAIL: u32 = 1 << 6;
@@ -59,6 +59,8 @@ pub mod call {
     pub const IS_TIED_TO_ITS_PLACE: u32 = 1 << 5;
     pub const HAS_HIDDEN_EFFECT: u32 = 1 << 6;
     pub const HAS_RIGID_ATTRIBUTE: u32 = 1 << 7;
+    pub const IS_CONVERGENT: u32 = 1 << 8;
+    pub const CANNOT_DUPLICATE: u32 = 1 << 9;
 }
 
 #[repr(C)]
@@ -147,7 +149,8 @@ unsafe extern "C" {
     fn lv_reader_free(reader: NonNull<c_void>);
     fn lv_count_block_numbers(function: Handle) -> u32;
     fn lv_count_instructions(function: Handle) -> u32;
-    fn lv_read_function(reader: NonNull<c_void>, function: Handle, raw: *mut RawFunction);
+    fn lv_read_function(reader: NonNull<c_void>, function: Handle, in_full: bool, raw: *mut RawFunction);
+    fn lv_reader_forget(reader: NonNull<c_void>);
     fn lv_read_value(value: Handle, pointer_bits: u32, raw: *mut RawValue);
     fn lv_read_load(load: Handle, promised: *mut Promise);
     fn lv_read_call(call: Handle, raw: *mut RawCall);
@@ -233,10 +236,17 @@ unsafe fn filled<T>(fill: impl FnOnce(*mut T)) -> T {
 }
 
 impl Reader {
-    pub fn read(&mut self, function: Definition) -> Listing<'_> {
+    /// Must come before the types of another module.
+    pub fn forget(&mut self) {
+        // SAFETY: it came from `lv_reader_new`.
+        unsafe { lv_reader_forget(self.0) }
+    }
+
+    /// `in_full` also reads what only the stages beyond the pipeline's repay, such as fields' offsets.
+    pub fn read(&mut self, function: Definition, in_full: bool) -> Listing<'_> {
         // SAFETY: the definition is stable, and the arrays change only through `&mut self`.
         unsafe {
-            let raw = filled(|raw| lv_read_function(self.0, function.0, raw));
+            let raw = filled(|raw| lv_read_function(self.0, function.0, in_full, raw));
             Listing {
                 blocks: raw.blocks.borrow(),
                 instructions: raw.instructions.borrow(),

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
-use std::{fs, process, slice};
+use std::{fs, mem, process, slice};
 
 use lv_compute::{Statistics, solve};
-use lv_ir::Function;
 use lv_ir::file::{EXTENSION, FileError, Snapshot};
+use lv_ir::{Function, Plan, Request};
 
-use super::worker::{Results, Times};
+use super::subject::Subject;
+use super::worker::{Ready, Results};
 use super::{Error, Job, narrowing};
 
 /// About what an instruction takes of the device's memory.
@@ -38,35 +40,63 @@ pub fn run_in_waves(job: &Job, module: &str, statistics: &mut Statistics) -> Res
     Ok(all)
 }
 
-/// Solves the whole snapshot in one call.
+/// Solves each round in one call, for all the functions that need it.
 pub fn run(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Results, Error> {
-    let collected = job.share(|worker, index| worker.collect(index, job.definitions[index]))?;
-    let (functions, handles): (_, Vec<_>) =
-        collected.captured.into_iter().map(|(_, function, handles)| (function, handles)).unzip();
-    let snapshot = Snapshot { request: job.request, functions };
-    if let Some(folder) = &job.settings.dump_dir {
-        dump(&snapshot, folder, module)?;
+    let mut results = job.share(|worker, index| worker.collect(job, index))?;
+    let mut subjects: Vec<_> = results.captured.drain(..).map(|captured| captured.1).collect();
+    for (k, round) in job.rounds.iter().enumerate() {
+        let start = Instant::now();
+        let plans = solve_round(job, round, &mut subjects, module, statistics)?;
+        results.times.solve += start.elapsed();
+        let shared: Vec<_> = subjects.iter_mut().map(Mutex::new).collect();
+        let advanced = job.share(|worker, index| {
+            let Some(plan) = &plans[index] else { return Ok(()) };
+            let mut subject = shared[index].lock().unwrap_or_else(PoisonError::into_inner);
+            worker
+                .advance(&mut subject, plan, &job.rounds[k..])
+                .map_err(|rejection| job.rejected(index, rejection))
+        })?;
+        results.times.check += advanced.times.check;
     }
+    results
+        .ready
+        .extend(subjects.iter_mut().enumerate().filter_map(|(index, subject)| Ready::of(index, subject)));
+    Ok(results)
+}
 
-    let start = Instant::now();
-    let mut solve = |functions: &[Function]| solve::solve(job.settings, functions, &job.request, statistics);
-    let mut plans = solve(&snapshot.functions)?;
-    if let Some(limit) = job.settings.rewrite_limit {
-        let solve_one = |function: &Function| Ok(solve(slice::from_ref(function))?.pop().unwrap_or_default());
-        narrowing::limit_rewrites(limit, &snapshot.functions, &mut plans, solve_one)?;
+/// The plan of each subject that needs `round`.
+fn solve_round(
+    job: &Job,
+    round: &Request,
+    subjects: &mut [Subject],
+    module: &str,
+    statistics: &mut Statistics,
+) -> Result<Vec<Option<Plan>>, Error> {
+    let due = subjects.iter_mut().filter(|subject| subject.schedule.needs(round));
+    let snapshot = Snapshot {
+        request: *round,
+        functions: due.map(|subject| mem::take(&mut subject.function)).collect(),
+    };
+    let mut plans = Vec::new();
+    if !snapshot.functions.is_empty() {
+        if let Some(folder) = &job.settings.dump_dir {
+            dump(&snapshot, folder, module)?;
+        }
+        let mut solve = |functions: &[Function]| solve::solve(job.settings, functions, round, statistics);
+        plans = solve(&snapshot.functions)?;
+        if let Some(limit) = job.settings.rewrite_limit {
+            let solve_one =
+                |function: &Function| Ok(solve(slice::from_ref(function))?.pop().unwrap_or_default());
+            narrowing::limit_rewrites(limit, &snapshot.functions, &mut plans, solve_one)?;
+        }
     }
-    let solve = start.elapsed();
-
-    let finished = job.share(|worker, index| {
-        worker.finish(
-            index,
-            job.definitions[index],
-            (&snapshot.functions[index], &handles[index]),
-            &plans[index],
-        )
-    })?;
-    let times = Times { snapshot: collected.times.snapshot, solve, check: finished.times.check };
-    Ok(Results { instructions: collected.instructions, times, ..finished })
+    let mut solved = snapshot.functions.into_iter().zip(plans);
+    let hand_back = |subject: &mut Subject| {
+        let (function, plan) = subject.schedule.needs(round).then(|| solved.next())??;
+        subject.function = function;
+        Some(plan)
+    };
+    Ok(subjects.iter_mut().map(hand_back).collect())
 }
 
 /// Saves `snapshot` under a name that no other run or compiler uses.

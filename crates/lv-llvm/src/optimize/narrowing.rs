@@ -39,6 +39,12 @@ pub fn limit_rewrites(
             continue;
         }
         *spent += left;
+        if plan.creates() {
+            // Each of these stands alone.
+            plan.rewrites.truncate(left as usize);
+            plan.threads.truncate(left as usize);
+            continue;
+        }
         plan.clear();
         let (mut fits, mut exceeds) = (0, if left == 0 { 0 } else { function.instructions() });
         while fits + 1 < exceeds {

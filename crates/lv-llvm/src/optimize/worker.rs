@@ -3,58 +3,29 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use llvm_sys::prelude::LLVMValueRef;
 use lv_cpu::Solver;
-use lv_ir::{Checker, Fate, Function, Outcome, Place, Plan, Request};
+use lv_ir::{Plan, Rejection, Request};
+use lv_rounds::Schedule;
 
-use super::{Change, Error};
-use crate::apply::{Script, Writer};
-use crate::capture::{Capturer, Definition, Handles};
+use super::subject::{Reviser, Subject, Summary};
+use super::{Error, Job};
+use crate::apply::Script;
+use crate::capture::Capturer;
 
-/// The counts of a [`Change`].
-#[derive(Default)]
-pub struct Summary {
-    folded: u32,
-    merged: u32,
-    erased: u32,
-    branches: u32,
-    blocks: u32,
-    cfg_changed: bool,
-}
-
-impl Summary {
-    fn new(outcome: Outcome) -> Self {
-        let (function, plan) = (outcome.function, outcome.plan);
-        let cfg_changed = !(plan.blocks.is_empty() && plan.edges.is_empty());
-        let mut summary = Self { folded: plan.uses.len() as u32, cfg_changed, ..Self::default() };
-        for edit in &plan.nodes {
-            *match edit.fate {
-                Fate::Dead => &mut summary.erased,
-                Fate::Merged => &mut summary.merged,
-                _ => &mut summary.folded,
-            } += 1;
-        }
-        for edit in &plan.blocks {
-            let old = function.terminator_of(edit.block).op;
-            summary.branches += u32::from(edit.op != old && outcome.survives(edit.block));
-            summary.blocks += u32::from(edit.place != Place::Stays);
-        }
-        summary
-    }
-
-    pub fn of(self, function: LLVMValueRef) -> Change {
-        let Self { folded, merged, erased, branches, blocks, cfg_changed } = self;
-        Change { function, folded, merged, erased, branches, blocks, cfg_changed }
-    }
-}
-
-/// A checked plan that changes something.
+/// A function whose checked plans change something.
 pub struct Ready {
     /// The function's index in the job.
     pub index: usize,
     pub script: Script,
-    pub rewrites: u64,
     pub summary: Summary,
+}
+
+impl Ready {
+    /// Takes what the rounds have made of `subject`, if that is anything.
+    pub fn of(index: usize, subject: &mut Subject) -> Option<Self> {
+        let summary = std::mem::take(&mut subject.summary);
+        (summary.rewrites != 0).then(|| Self { index, script: subject.script.finish(), summary })
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -68,7 +39,7 @@ pub struct Times {
 #[derive(Default)]
 pub struct Results {
     pub ready: Vec<Ready>,
-    pub captured: Vec<(usize, Function, Handles)>,
+    pub captured: Vec<(usize, Subject)>,
     pub instructions: u64,
     pub times: Times,
 }
@@ -77,8 +48,7 @@ impl Results {
     /// Adds the results of other work, whose functions are numbered from `first` here.
     pub fn append(&mut self, other: Self, first: usize) {
         self.ready.extend(other.ready.into_iter().map(|ready| Ready { index: first + ready.index, ..ready }));
-        let renumber = |(index, function, handles): (usize, _, _)| (first + index, function, handles);
-        self.captured.extend(other.captured.into_iter().map(renumber));
+        self.captured.extend(other.captured.into_iter().map(|(index, subject)| (first + index, subject)));
         self.instructions += other.instructions;
         self.times.snapshot += other.times.snapshot;
         self.times.solve += other.times.solve;
@@ -108,40 +78,14 @@ impl Results {
 #[derive(Default)]
 pub struct Worker {
     capturer: Capturer,
-    function: Function,
-    handles: Handles,
+    subject: Subject,
     solver: Solver,
     plan: Plan,
-    scripts: ScriptBuilder,
+    reviser: Reviser,
     /// When the last stage ended, if times are wanted: small functions would feel the clock.
     lap_start: Option<Instant>,
+    most_nodes: usize,
     results: Results,
-}
-
-/// Turns a plan into a script, if it passes its check.
-#[derive(Default)]
-struct ScriptBuilder {
-    checker: Checker,
-    writer: Writer,
-}
-
-impl ScriptBuilder {
-    fn write(
-        &mut self,
-        index: usize,
-        definition: Definition,
-        captured: (&Function, &Handles),
-        plan: &Plan,
-    ) -> Result<Option<Ready>, Error> {
-        if plan.is_empty() {
-            return Ok(None);
-        }
-        let checked = self.checker.check(captured.0, plan);
-        let outcome =
-            checked.map_err(|rejection| Error::Rejected { function: definition.name(), rejection })?;
-        let script = self.writer.write(outcome, captured.1);
-        Ok(Some(Ready { index, script, rewrites: plan.rewrites() as u64, summary: Summary::new(outcome) }))
-    }
 }
 
 /// Workers between runs. A JIT's next small function then needs no allocation.
@@ -160,7 +104,7 @@ impl Worker {
         worker.lap_start = is_timed.then(Instant::now);
         work(&mut worker)?;
         let results = std::mem::take(&mut worker.results);
-        if worker.function.nodes.capacity() <= Self::MOST_NODES_KEPT {
+        if worker.most_nodes <= Self::MOST_NODES_KEPT {
             idle().push(worker);
         }
         Ok(results)
@@ -173,46 +117,58 @@ impl Worker {
         }
     }
 
-    fn capture(&mut self, definition: Definition) -> Result<(), Error> {
-        let captured = self.capturer.capture(definition, &mut self.function, &mut self.handles);
+    fn capture(&mut self, job: &Job, index: usize) -> Result<(), Error> {
+        let (definition, Subject { function, handles, schedule, .. }) =
+            (job.definitions[index], &mut self.subject);
+        let stages = job.rounds.iter().map(|round| round.stages).collect();
+        let captured = self.capturer.capture(definition, stages, function, handles);
         captured.map_err(|_| Error::TooLarge(definition.name()))?;
-        self.results.instructions += u64::from(self.function.instructions());
+        *schedule = Schedule::new(&job.request);
+        self.most_nodes = self.most_nodes.max(function.nodes.len());
+        self.results.instructions += u64::from(function.instructions());
         self.lap(|times| &mut times.snapshot);
         Ok(())
     }
 
     /// Captures a function for a batch.
-    pub fn collect(&mut self, index: usize, definition: Definition) -> Result<(), Error> {
-        self.capture(definition)?;
-        self.results.captured.push((index, self.function.clone(), self.handles.clone()));
+    pub fn collect(&mut self, job: &Job, index: usize) -> Result<(), Error> {
+        self.capture(job, index)?;
+        let Subject { function, handles, schedule, .. } = &self.subject;
+        let subject = Subject {
+            function: function.clone(),
+            handles: handles.clone(),
+            schedule: *schedule,
+            ..Subject::default()
+        };
+        self.results.captured.push((index, subject));
         Ok(())
     }
 
-    /// Checks a batch's plan for a function, and writes its script.
-    pub fn finish(
+    /// Checks a batch's plan for the first of `rounds`, and takes `subject` past it.
+    pub fn advance(
         &mut self,
-        index: usize,
-        definition: Definition,
-        captured: (&Function, &Handles),
+        subject: &mut Subject,
         plan: &Plan,
-    ) -> Result<(), Error> {
-        self.results.ready.extend(self.scripts.write(index, definition, captured, plan)?);
+        rounds: &[Request],
+    ) -> Result<(), Rejection> {
+        self.reviser.advance(subject, plan, rounds)?;
         self.lap(|times| &mut times.check);
         Ok(())
     }
 
-    /// Captures, solves and checks a function, and writes its script.
-    pub fn process(&mut self, index: usize, definition: Definition, request: &Request) -> Result<(), Error> {
-        self.capture(definition)?;
-        self.solver.solve(&self.function, request, &mut self.plan);
-        self.lap(|times| &mut times.solve);
-        self.results.ready.extend(self.scripts.write(
-            index,
-            definition,
-            (&self.function, &self.handles),
-            &self.plan,
-        )?);
-        self.lap(|times| &mut times.check);
+    /// Captures a function, takes it through the rounds that it needs, and writes its script.
+    pub fn process(&mut self, job: &Job, index: usize) -> Result<(), Error> {
+        self.capture(job, index)?;
+        for (k, round) in job.rounds.iter().enumerate() {
+            if self.subject.schedule.needs(round) {
+                self.solver.solve(&self.subject.function, round, &mut self.plan);
+                self.lap(|times| &mut times.solve);
+                let advanced = self.reviser.advance(&mut self.subject, &self.plan, &job.rounds[k..]);
+                advanced.map_err(|rejection| job.rejected(index, rejection))?;
+                self.lap(|times| &mut times.check);
+            }
+        }
+        self.results.ready.extend(Ready::of(index, &mut self.subject));
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use lv_ir::{Function, Plan, Request, Stages};
 use lv_vulkan::{Config, Simulation, Statistics};
 
 fn everything() -> Request {
-    Request::new(Stages::ALL)
+    Request::new(Stages::PIPELINE)
 }
 
 /// The device as it is, then its baseline paths, then a GPU's paths, under the validation layer.

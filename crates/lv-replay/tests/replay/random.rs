@@ -14,7 +14,7 @@ fn requests() -> impl Strategy<Value = Request> {
     let some = prop::collection::vec(select(alone.to_vec()), 1..4)
         .prop_map(|stages| stages.iter().fold(stages[0], |all, &stage| all | stage));
     let limits = (select(vec![64, 64, 2, 0]), select(vec![64, 64, 3, 1, 0]), select(vec![32, 32, 5, 0]));
-    (prop_oneof![Just(Stages::ALL), some], prop::bool::weighted(0.3), limits).prop_map(
+    (prop_oneof![Just(Stages::PIPELINE), some], prop::bool::weighted(0.3), limits).prop_map(
         |(stages, conservative, (rounds, bucket, bits))| {
             let request = Request::new(stages).conservative(conservative);
             request.with_fold_rounds(rounds).with_bucket_limit(bucket).with_hash_bits(bits)

@@ -6,6 +6,7 @@
 mod ahead;
 mod batch;
 mod layout;
+mod local;
 mod plans;
 mod queues;
 mod stages;

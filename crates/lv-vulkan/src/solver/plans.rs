@@ -42,6 +42,7 @@ fn unpack(words: &mut &[u32]) -> Option<Plan> {
         edges: list(words, sizes[3])?,
         rows: list(words, sizes[4])?,
         selects: list(words, sizes[5])?,
+        ..Plan::default()
     })
 }
 

@@ -15,6 +15,9 @@ impl Batch<'_, '_> {
     ///
     /// A stage is left out only if no function can need it; the rules decide for each function.
     pub fn solve(&mut self) -> Result<Vec<Plan>> {
+        if self.wants(Stages::COMBINE | Stages::THREAD) {
+            return self.solve_locally();
+        }
         let full = self.request.full != 0;
         let numbers = self.wants(Stages::CSE | Stages::GVN) || (full && self.wants(Stages::FOLD));
         self.propagate_constants()?;

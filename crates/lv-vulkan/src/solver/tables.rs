@@ -20,6 +20,7 @@ pub enum Phase {
     Numbering,
     Leaders,
     Edits,
+    Local,
     Queues,
     Graph,
     Plans,
@@ -96,6 +97,9 @@ tables! {
     Depths "depths": State, Edits, [1 Instruction];
     Links "links": State, Edits, [1 Edge];
     Selects "selects": State, Edits, [1 Select];
+    Uses "uses": State, Local, [1 Node];
+    Bounds "bounds": State, Local, [1 Node];
+    Verdicts "verdicts": State, Local, [1 Instruction, 1 Edge];
     Flow "flow": State, Always, [1 Block];
     Tree "tree": State, Always, [1 Block];
     Tally "tally": State, Always, [1 Function];

@@ -1,117 +1,91 @@
-//! Writes a checked plan as a script.
+//! Writes a checked plan of the pipeline's stages as steps.
 //!
 //! The order keeps every handle valid until its last use: first what is added or redirected, then the
 //! instructions that are replaced or dead, and last the blocks. Each PHI is rebuilt once.
 
 use lv_ir::{
-    BlockEdit, BlockId, BlockTraits, Detail, Edge, EdgeId, Fate, NodeId, Op, Operand, Outcome, Place, Table,
+    BlockEdit, BlockId, BlockTraits, Edge, EdgeId, Fate, Node, NodeId, Op, Operand, Outcome, Place, Table,
     Traits,
 };
+use lv_rounds::Draft;
 
-use super::{Script, Source, Step};
+use super::{ScriptBuilder, Step};
 use crate::capture::{Handle, Handles};
 
-/// Writes one script after another, and keeps its memory between them.
+/// Writes one plan after another, and keeps its memory between them.
 #[derive(Default)]
-pub struct Writer {
-    steps: Vec<Step>,
-    made: u32,
-    /// By select: the `Make` step that gave it.
-    selects: Vec<Option<u32>>,
+pub struct OutcomeWriter {
     /// By block: whether its predecessors change.
     stale_phis: Table<BlockId, bool>,
     /// Edges that changed their source, after that source.
     adopted: Vec<(BlockId, EdgeId)>,
-    edges: Vec<Edge>,
+    incoming: Vec<Edge>,
+    outgoing: Vec<EdgeId>,
+    members: Vec<BlockId>,
+    /// The new terminators, by the heads of their chains.
+    terminators: Vec<(BlockId, Handle)>,
 }
 
-struct Draft<'a> {
-    writer: &'a mut Writer,
+struct Writing<'a> {
+    writer: &'a mut OutcomeWriter,
     outcome: Outcome<'a>,
-    handles: &'a Handles,
+    handles: &'a mut Handles,
+    script: &'a mut ScriptBuilder,
 }
 
-impl Writer {
-    pub fn write(&mut self, outcome: Outcome, handles: &Handles) -> Script {
-        self.steps.clear();
-        self.made = 0;
-        let mut draft = Draft { writer: self, outcome, handles };
+impl OutcomeWriter {
+    /// Adds the steps to `script`, and the selects and the calls that it makes to `handles`.
+    pub fn write(&mut self, outcome: Outcome, handles: &mut Handles, script: &mut ScriptBuilder) {
+        self.terminators.clear();
+        let mut writing = Writing { writer: self, outcome, handles, script };
         let edits_flow = !(outcome.plan.blocks.is_empty() && outcome.plan.edges.is_empty());
-        draft.add_selects();
-        draft.set_uses();
+        writing.add_selects();
+        writing.set_uses();
         if edits_flow {
-            draft.rebuild_phis();
-            draft.set_terminators();
+            writing.rebuild_phis();
+            writing.set_terminators();
         }
-        draft.erase_instructions();
-        draft.merge_and_erase_blocks();
-        Script(self.steps.as_slice().into())
+        writing.erase_instructions();
+        writing.merge_and_erase_blocks();
+    }
+
+    /// Adds the new terminators to `handles`, once `draft` has adopted the plan that was written last.
+    pub fn name_terminators(&self, draft: &Draft, handles: &mut Handles) {
+        let function = draft.function();
+        handles.values.resize(function.nodes.len(), 0);
+        self.terminators.iter().for_each(|&(b, made)| handles.values[function.blocks[b].terminator] = made);
     }
 }
 
-impl Draft<'_> {
+impl Writing<'_> {
     #[inline]
     fn push(&mut self, step: Step) {
-        self.writer.steps.push(step);
-    }
-
-    fn make(&mut self, step: Step) -> u32 {
-        self.push(step);
-        self.writer.made += 1;
-        self.writer.made - 1
+        self.script.push(step);
     }
 
     fn value(&self, n: NodeId) -> Handle {
-        self.handles.values[n.0 as usize]
+        self.handles.values[n]
     }
 
     fn block(&self, b: BlockId) -> Handle {
-        self.handles.blocks[b.0 as usize]
+        self.handles.blocks[b]
     }
 
     fn terminator(&self, b: BlockId) -> Handle {
         self.value(self.outcome.function.blocks[b].terminator)
     }
 
-    fn old_op(&self, b: BlockId) -> Op {
-        self.outcome.function.terminator_of(b).op
-    }
-
-    /// The integer that the constant expression `n` equals. A plan takes the two for one value, and LLVM
-    /// does not: neither as a case, nor as two entries of a PHI for one block.
-    fn integer_behind(&self, n: NodeId) -> Option<u64> {
+    /// What stands for `v`. Only valid while no instruction has been erased.
+    fn source(&mut self, v: NodeId) -> Handle {
         let function = self.outcome.function;
-        let node = Some(&function.nodes[n]).filter(|node| node.op == Op::Foreign)?;
-        let Detail { low, high, .. } = function.details[node.detail];
-        (low == high).then_some(low)
-    }
-
-    /// What stands for `v`. Only valid while no instruction has been erased, or `v` is the one to erase.
-    fn source(&mut self, v: NodeId) -> Source {
-        Source::Made(match self.outcome.operand(v) {
-            Operand::Node(n) if self.value(n) != 0 => match self.integer_behind(n) {
-                Some(bits) => self.make(Step::MakeConstant { like: self.value(n), bits }),
-                None => return Source::Existing(self.value(n)),
-            },
-            Operand::Node(truth) => self.make(Step::MakeConstant {
-                like: 0,
-                bits: (truth.0 - self.outcome.function.instructions()).into(),
-            }),
-            Operand::Constant { like, bits } => {
-                self.make(Step::MakeConstant { like: self.value(like), bits })
-            }
-            Operand::Select(k) => match self.writer.selects[k as usize] {
+        match self.outcome.operand(v) {
+            Operand::Node(n) => self.script.value(function, self.handles, n),
+            Operand::Constant { like, bits } => self.script.constant(function.nodes[like].ty, bits),
+            Operand::Select(k) => match self.value(function.nodes.end() + k) {
                 // Only debug info and dead code name a select that was not needed.
-                None => self.make(Step::MakePoison { like: self.value(v) }),
-                Some(made) => made,
+                0 => self.script.make(Step::MakePoison { like: self.value(v) }),
+                made => made,
             },
-        })
-    }
-
-    fn made(&mut self, v: NodeId) -> u32 {
-        match self.source(v) {
-            Source::Made(index) => index,
-            Source::Existing(handle) => self.make(Step::MakeAlias(handle)),
         }
     }
 
@@ -120,19 +94,23 @@ impl Draft<'_> {
         for edit in outcome.plan.blocks.iter().filter(|edit| outcome.is_hoisted(edit.block)) {
             self.push(Step::PrepareHoist { block: self.block(edit.block) });
         }
-        // A select may use one that was planned after it, through a PHI that has dissolved since.
-        let selects = &outcome.plan.selects;
-        self.writer.selects.clear();
-        self.writer.selects.resize(selects.len(), None);
-        let needed = || selects.iter().enumerate().filter(|(_, select)| select.after.is_some());
-        for (k, select) in needed() {
+        // A select may use one that was planned after it, through a PHI that has dissolved since. So each
+        // starts with stand-ins.
+        let (first, selects) = (outcome.function.nodes.end(), &outcome.plan.selects);
+        self.handles.values.resize(first.0 as usize + selects.len(), 0);
+        let needed = || selects.iter().zip(0..).filter(|(select, _)| select.after.is_some());
+        for (select, k) in needed() {
             let (before, branch) = (self.terminator(select.after), self.terminator(select.branch));
-            self.writer.selects[k] =
-                Some(self.make(Step::MakeSelect { like: self.value(select.phi), before, branch }));
+            let stand_ins = [
+                self.source(NodeId(outcome.function.instructions())),
+                self.value(select.phi),
+                self.value(select.phi),
+            ];
+            let node = Node { op: Op::Select, ..Node::default() };
+            self.handles.values[first + k] = self.script.create(&node, stand_ins, before, branch);
         }
-        for (k, select) in needed() {
-            let made = self.source(outcome.function.nodes.end() + k as u32);
-            self.push(Step::Focus(made));
+        for (select, k) in needed() {
+            self.push(Step::Focus(self.value(first + k)));
             for (v, index) in [select.condition, select.on_true, select.on_false].into_iter().zip(0..) {
                 let with = self.source(v);
                 self.push(Step::SetOperand { index, with });
@@ -154,7 +132,7 @@ impl Draft<'_> {
     }
 
     fn focus(&mut self, instruction: Handle) {
-        self.push(Step::Focus(Source::Existing(instruction)));
+        self.push(Step::Focus(instruction));
     }
 
     fn rebuild_phis(&mut self) {
@@ -178,14 +156,14 @@ impl Draft<'_> {
                 continue;
             }
             // Rows are in the order of the old entries, so those that remain keep theirs.
-            self.writer.edges.clear();
-            self.writer.edges.extend(outcome.incoming(b));
-            self.writer.edges.sort_unstable_by_key(|edge| (edge.row, edge.from));
+            self.writer.incoming.clear();
+            self.writer.incoming.extend(outcome.incoming(b));
+            self.writer.incoming.sort_unstable_by_key(|edge| (edge.row, edge.from));
             for column in (0..block.phis).filter(|&column| outcome.fate(block.first + column) == Fate::Keep) {
                 self.focus(self.value(block.first + column));
-                let count = self.writer.edges.len() as u32;
+                let count = self.writer.incoming.len() as u32;
                 for index in 0..count {
-                    let edge = self.writer.edges[index as usize];
+                    let edge = self.writer.incoming[index as usize];
                     let value = self.source(outcome.argument(&edge, column));
                     self.push(Step::SetIncoming { index, value, from: self.block(outcome.head(edge.from)) });
                 }
@@ -196,11 +174,6 @@ impl Draft<'_> {
         }
     }
 
-    /// Whether the plan gives the exit `edit` a new terminator.
-    fn is_rebuilt(&self, edit: &BlockEdit) -> bool {
-        edit.op != self.old_op(edit.block) || edit.condition.is_some()
-    }
-
     /// Ends the chain of `head` with a new jump or switch in place of the terminator of `exit`.
     fn rebuild_terminator(&mut self, head: BlockId, exit: &BlockEdit) {
         let outcome = self.outcome;
@@ -208,22 +181,25 @@ impl Draft<'_> {
         while outcome.block(last).next.is_some() {
             last = outcome.block(last).next;
         }
-        let Writer { edges, adopted, .. } = &mut *self.writer;
+        let OutcomeWriter { outgoing, adopted, .. } = &mut *self.writer;
         let adopted = &adopted[adopted.partition_point(|&(from, _)| from < exit.block)..];
         let adopted = adopted.iter().take_while(|&&(from, _)| from == exit.block).map(|&(_, e)| e);
-        let all = adopted.chain(outcome.function.blocks[exit.block].outgoing()).map(|e| outcome.edges()[e]);
-        edges.clear();
-        edges.extend(all.filter(|edge| edge.to.is_some() && edge.from == exit.block));
+        let edges = outcome.edges();
+        let all = adopted.chain(outcome.function.blocks[exit.block].outgoing());
+        outgoing.clear();
+        outgoing.extend(all.filter(|&e| edges[e].to.is_some() && edges[e].from == exit.block));
+        let default = outgoing.iter().position(|&e| edges[e].case.is_none()).unwrap_or_default();
+        outgoing[..=default].rotate_right(1);
+        outgoing.iter().zip(0..).for_each(|(&e, index)| self.handles.successors[e] = index);
 
-        let block = self.block(last);
-        if exit.op == Op::Jump {
-            return self.push(Step::AppendJump { block, to: self.block(self.writer.edges[0].to) });
-        }
-        let default = self.writer.edges.iter().position(|edge| edge.case.is_none()).unwrap_or_default();
-        let (default, condition) = (self.writer.edges.remove(default), self.made(exit.condition));
-        self.push(Step::AppendSwitch { block, condition, default: self.block(default.to) });
-        for index in 0..self.writer.edges.len() {
-            let edge = self.writer.edges[index];
+        let (block, first) = (self.block(last), self.block(edges[self.writer.outgoing[0]].to));
+        let step = match exit.op {
+            Op::Jump => Step::AppendJump { block, to: first },
+            _ => Step::AppendSwitch { block, condition: self.source(exit.condition), default: first },
+        };
+        self.writer.terminators.push((head, self.script.make(step)));
+        for index in 1..self.writer.outgoing.len() {
+            let edge = edges[self.writer.outgoing[index]];
             let value = self.source(edge.case);
             self.push(Step::AddCase { value, to: self.block(edge.to) });
         }
@@ -237,9 +213,9 @@ impl Draft<'_> {
             let (old, new) = (&function.edges[edit.edge], &edit.becomes);
             if old.from != new.from {
                 self.writer.adopted.push((new.from, edit.edge));
-            } else if old.to != new.to && !self.is_rebuilt(outcome.block(new.from)) {
+            } else if old.to != new.to && !outcome.has_new_terminator(new.from) {
                 self.focus(self.terminator(new.from));
-                let index = self.handles.successors[edit.edge.0 as usize];
+                let index = self.handles.successors[edit.edge];
                 self.push(Step::SetSuccessor { index, to: self.block(new.to) });
             }
         }
@@ -247,7 +223,7 @@ impl Draft<'_> {
         for head in plan.blocks.iter().filter(|edit| edit.place == Place::Stays) {
             let exit = outcome.block(head.exit);
             let had_loop_id = function.blocks[head.exit].traits.contains(BlockTraits::LOOP_ID);
-            let is_rebuilt = self.is_rebuilt(exit);
+            let is_rebuilt = outcome.has_new_terminator(head.exit);
             let loop_id = if had_loop_id && !is_rebuilt { head.exit } else { BlockId::NONE };
             if is_rebuilt || exit.loop_id != loop_id {
                 self.focus(self.terminator(head.exit));
@@ -269,13 +245,14 @@ impl Draft<'_> {
             let instruction = self.value(edit.node);
             let step = match edit.fate {
                 Fate::Merged => Step::Merge { follower: instruction, leader: self.value(edit.with) },
-                _ => Step::Replace { instruction, with: self.source(edit.node) },
+                _ => Step::Replace { instruction, with: self.source(edit.node), passes_name: false },
             };
             self.push(step);
         }
-        // Users first, so that debug info can be salvaged through a whole dead expression.
-        for edit in edits.iter().rev().filter(|edit| edit.fate == Fate::Dead) {
-            self.push(Step::EraseDead { instruction: self.value(edit.node) });
+        // From the last: debug info is then salvaged through a whole dead expression, and each record moves
+        // only once, to an instruction that stays.
+        for edit in edits.iter().rev() {
+            self.push(Step::Erase { instruction: self.value(edit.node) });
         }
     }
 
@@ -293,15 +270,19 @@ impl Draft<'_> {
                     from: self.block(member.block),
                 });
             }
-            let keeps_exit = !self.is_rebuilt(outcome.block(head.exit));
-            for member in members().filter(|member| !(keeps_exit && member.block == head.exit)) {
-                let terminator = self.terminator(member.block);
-                let is_invoke = self.old_op(member.block) == Op::Invoke;
-                self.push(if is_invoke {
-                    Step::InvokeToCall { invoke: terminator }
+            let keeps_exit = !outcome.has_new_terminator(head.exit);
+            self.writer.members.clear();
+            self.writer
+                .members
+                .extend(members().map(|member| member.block).filter(|&b| !(keeps_exit && b == head.exit)));
+            // From the last, for the debug records' sake again.
+            while let Some(member) = self.writer.members.pop() {
+                let n = outcome.function.blocks[member].terminator;
+                if outcome.function.nodes[n].op == Op::Invoke {
+                    self.handles.values[n] = self.script.make(Step::InvokeToCall { invoke: self.value(n) });
                 } else {
-                    Step::EraseTerminator { terminator }
-                });
+                    self.push(Step::EraseTerminator { terminator: self.value(n) });
+                }
             }
         }
         for edit in edits.iter().filter(|edit| !outcome.survives(edit.block)) {

@@ -1,0 +1,23 @@
+//! The stages in which each instruction or edge is examined alone.
+
+use lv_ir::{EdgeId, NodeId, Plan, Rewrite, SlotId, Thread};
+use lv_rules::Work;
+use lv_rules::term::NO_RULE;
+
+#[inline(never)]
+pub fn combine(work: &mut Work, plan: &mut Plan) {
+    work.uses.0.fill(0);
+    (0..work.shape.operands).map(SlotId).for_each(|slot| work.count_use(slot));
+    for node in (0..work.shape.instructions).map(NodeId) {
+        let rule = work.rule_for(node);
+        if rule != NO_RULE {
+            plan.rewrites.push(Rewrite { node, rule });
+        }
+    }
+}
+
+#[inline(never)]
+pub fn thread(work: &Work, plan: &mut Plan) {
+    let threads = (0..work.shape.edges).map(EdgeId).map(|edge| Thread { edge, onward: work.thread(edge) });
+    plan.threads.extend(threads.filter(|thread| thread.onward.is_some()));
+}

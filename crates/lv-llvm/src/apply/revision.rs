@@ -1,0 +1,93 @@
+//! Writes the edits of a draft as steps, and keeps the handles in step with its compaction.
+
+use lv_ir::{Function, NodeId};
+use lv_rounds::{Draft, Edit, Origins};
+
+use super::{ScriptBuilder, Step};
+use crate::capture::Handles;
+
+/// Writes all but the PHIs' entries, and adds what is new to `handles`.
+pub fn write_revision(draft: &Draft, handles: &mut Handles, script: &mut ScriptBuilder) {
+    let function = draft.function();
+    handles.values.resize(function.nodes.len(), 0);
+    handles.blocks.resize(function.blocks.len(), 0);
+    handles.successors.resize(function.edges.len(), 0);
+    // The last instruction that was created, and the one that it is for.
+    let mut created = (NodeId::NONE, NodeId::NONE);
+    for &edit in draft.edits() {
+        let terminator = |b| handles.values[function.blocks[b].terminator];
+        match edit {
+            Edit::Create { node, origin } => {
+                let mut operands = [0; 3];
+                for (operand, &v) in operands.iter_mut().zip(function.operands_of(&function.nodes[node])) {
+                    *operand = script.value(function, handles, draft.value(v));
+                }
+                let place = handles.values[origin];
+                handles.values[node] = script.create(&function.nodes[node], operands, place, place);
+                created = (node, origin);
+            }
+            Edit::Copy { node, original, block } => {
+                let (original, before) = (handles.values[original], terminator(block));
+                handles.values[node] = script.make(Step::MakeCopy { original, before });
+            }
+            Edit::Phi { node, like } => {
+                let (like, block) = (handles.values[like], handles.blocks[function.nodes[node].block]);
+                handles.values[node] = script.make(Step::MakePhi { like, block });
+            }
+            Edit::Block { block: b, edge, like } => {
+                script.push(Step::Focus(terminator(like)));
+                let block = script.make(Step::MakeBlock { after: handles.blocks[like] });
+                let to = handles.blocks[function.edges[edge].to];
+                handles.blocks[b] = block;
+                handles.values[function.blocks[b].terminator] = script.make(Step::AppendJump { block, to });
+            }
+            Edit::Use { user, old, new } => {
+                let new = script.value(function, handles, new);
+                script.push(Step::SwapOperand {
+                    instruction: handles.values[user],
+                    old: handles.values[old],
+                    new,
+                });
+            }
+            Edit::Retarget { edge: e } => {
+                let edge = function.edges[e];
+                script.push(Step::Focus(terminator(edge.from)));
+                script.push(Step::SetSuccessor { index: handles.successors[e], to: handles.blocks[edge.to] });
+            }
+            Edit::Replace { node } => {
+                let passes_name = created == (draft.value(node), node);
+                let with = script.value(function, handles, draft.value(node));
+                script.push(Step::Replace { instruction: handles.values[node], with, passes_name });
+            }
+            Edit::Split { node } => script.push(Step::HideFromDebugger { instruction: handles.values[node] }),
+            Edit::Erase { node } => script.push(Step::Erase { instruction: handles.values[node] }),
+        }
+    }
+}
+
+/// Makes `handles`, which are a draft's, those of its compacted function. `spare` is scratch memory.
+pub fn follow_compaction(origins: &Origins, handles: &mut Handles, spare: &mut Handles) {
+    std::mem::swap(handles, spare);
+    handles.values.clear();
+    // Compaction may add literals.
+    handles.values.extend(origins.nodes.iter().map(|n| spare.values.get(n.0 as usize).copied().unwrap_or(0)));
+    handles.blocks.clear();
+    handles.blocks.extend(origins.blocks.iter().map(|&b| spare.blocks[b]));
+    handles.successors.clear();
+    handles.successors.extend(origins.edges.iter().map(|&e| spare.successors[e]));
+}
+
+/// Sets the entries of the PHIs whose rows `draft` changed. `function` and `handles` are the compacted ones.
+pub fn write_rows(draft: &Draft, function: &Function, handles: &Handles, script: &mut ScriptBuilder) {
+    for (block, &origin) in function.blocks.iter().zip(draft.origins().blocks.iter()) {
+        for column in (0..block.phis).take_while(|_| draft.has_new_rows(origin)) {
+            script.push(Step::Focus(handles.values[block.first + column]));
+            for (&e, index) in function.incoming_of(block).iter().zip(0..) {
+                let edge = &function.edges[e];
+                let value = script.value(function, handles, function.operands[edge.row + column]);
+                script.push(Step::SetIncoming { index, value, from: handles.blocks[edge.from] });
+            }
+            script.push(Step::TruncatePhi { count: block.incoming });
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! A function while it is edited.
+
+mod adopt;
+mod compact;
+
+use std::iter;
+
+use lv_ir::{
+    Block, BlockId, BlockTraits, Detail, DetailId, Edge, EdgeId, Function, Node, NodeId, Op, Plan, Rejection,
+    SlotId, Table, Traits, Type, Word,
+};
+
+pub use compact::Origins;
+
+use crate::{rewrite, thread};
+
+/// One change that a draft has made, in the order in which LLVM's IR can follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each variant names its fields")]
+pub enum Edit {
+    /// `node` is new. It stands before `origin` and has its location.
+    Create { node: NodeId, origin: NodeId },
+    /// `node` is a copy of `original`, before the terminator of `block`.
+    Copy { node: NodeId, original: NodeId, block: BlockId },
+    /// `node` is a new PHI with the type of `like`. Its arguments come with [`Draft::has_new_rows`].
+    Phi { node: NodeId, like: NodeId },
+    /// `block` is new, with `edge` as its jump. It stands for a path through the block `like`.
+    Block { block: BlockId, edge: EdgeId, like: BlockId },
+    /// `user` takes `new` wherever it took `old`.
+    Use { user: NodeId, old: NodeId, new: NodeId },
+    /// `edge` has another target.
+    Retarget { edge: EdgeId },
+    /// All uses of `node` take [`Draft::value`] of it.
+    Replace { node: NodeId },
+    /// `node` has copies, or PHIs that stand for it.
+    Split { node: NodeId },
+    /// `node` goes.
+    Erase { node: NodeId },
+}
+
+/// A block's instructions before its terminator, as a list. The PHIs come first, in the order of the rows.
+#[derive(Clone, Copy)]
+struct Body {
+    first: NodeId,
+    last: NodeId,
+    has_new_rows: bool,
+}
+
+/// A copy of a function that grows at the ends of its arrays, until [`Draft::compact`] puts it in order.
+#[derive(Default)]
+pub struct Draft {
+    /// The blocks' ranges of nodes and of edges are out of date. A block that goes has no terminator.
+    function: Function,
+    /// What stands for each node: itself, another node, or `NONE` once it is erased.
+    successors: Table<NodeId, NodeId>,
+    next: Table<NodeId, NodeId>,
+    bodies: Table<BlockId, Body>,
+    /// The literal false, which true follows.
+    truths: NodeId,
+    has_new_flow: bool,
+    edits: Vec<Edit>,
+    compactor: compact::Compactor,
+    rewriter: rewrite::Rewriter,
+    threader: thread::Threader,
+}
+
+impl Draft {
+    fn start(&mut self, function: &Function) {
+        self.function.clone_from(function);
+        self.successors.clear();
+        self.successors.extend(function.nodes.ids());
+        self.next.clear();
+        self.next.extend(function.nodes.ids().map(|n| n + 1));
+        self.bodies.clear();
+        for block in function.blocks.iter() {
+            let last = block.body().next_back().unwrap_or(NodeId::NONE);
+            let first = if last.is_some() { block.first } else { NodeId::NONE };
+            if last.is_some() {
+                self.next[last] = NodeId::NONE;
+            }
+            self.bodies.push(Body { first, last, has_new_rows: false });
+        }
+        self.truths = NodeId(function.instructions());
+        self.has_new_flow = false;
+        self.edits.clear();
+    }
+
+    /// Checks the reasons of a plan that creates, and carries it out on a copy of the valid `function`.
+    ///
+    /// # Errors
+    /// The first reason that does not hold.
+    pub fn revise(&mut self, function: &Function, plan: &Plan) -> Result<(), Rejection> {
+        self.start(function);
+        // Each kind has a round of its own, since its reasons are about the function as it was.
+        match plan.rewrites() {
+            all if all == plan.rewrites.len() => {
+                let mut rewriter = std::mem::take(&mut self.rewriter);
+                let done = rewriter.run(self, function, &plan.rewrites);
+                self.rewriter = rewriter;
+                done
+            }
+            all if all == plan.threads.len() => {
+                let mut threader = std::mem::take(&mut self.threader);
+                let done = threader.run(self, function, &plan.threads);
+                self.threader = threader;
+                done
+            }
+            _ => Err(Rejection::Mixed),
+        }
+    }
+
+    /// The arrays. Blocks know only their terminators and how many PHIs they have.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// What [`Self::revise`] changed.
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
+    }
+
+    /// Whether the edges into block `b`, or their arguments, were changed by [`Self::revise`].
+    pub fn has_new_rows(&self, b: BlockId) -> bool {
+        self.bodies[b].has_new_rows
+    }
+
+    /// What stands for `v` in the end, or `NONE` if it is erased.
+    #[inline]
+    pub fn value(&self, v: NodeId) -> NodeId {
+        let mut at = v;
+        while at.is_some() && self.successors[at] != at {
+            at = self.successors[at];
+        }
+        at
+    }
+
+    #[inline]
+    pub(crate) fn log(&mut self, edit: Edit) {
+        self.edits.push(edit);
+    }
+
+    /// Adds a node that is in no block's list yet.
+    pub(crate) fn add_node(&mut self, node: Node, operands: impl IntoIterator<Item = NodeId>) -> NodeId {
+        let first = self.add_row(operands);
+        let id = self.function.nodes.add(Node { first, count: self.function.operands.end() - first, ..node });
+        self.successors.push(id);
+        self.next.push(NodeId::NONE);
+        id
+    }
+
+    pub(crate) fn add_row(&mut self, values: impl IntoIterator<Item = NodeId>) -> SlotId {
+        let first = self.function.operands.end();
+        self.function.operands.extend(values);
+        first
+    }
+
+    pub(crate) fn add_literal(&mut self, ty: Type, bits: Word) -> NodeId {
+        if ty == Type::BOOL {
+            return self.truths + bits as u32;
+        }
+        let detail = self.function.details.add(Detail::range(bits, bits));
+        self.add_node(Node { op: Op::Literal, ty, block: BlockId::NONE, detail, ..Node::default() }, [])
+    }
+
+    /// Adds a block that only jumps along a new edge, and gives that edge.
+    pub(crate) fn add_block(&mut self, to: BlockId, row: SlotId) -> EdgeId {
+        let block = self.function.blocks.end();
+        let terminator = self.add_node(instruction(Op::Jump, Type::VOID, block), []);
+        self.function.blocks.push(Block { terminator, traits: BlockTraits::empty(), ..Block::default() });
+        self.bodies.push(Body { first: NodeId::NONE, last: NodeId::NONE, has_new_rows: false });
+        self.bodies[to].has_new_rows = true;
+        self.function.edges.add(Edge { from: block, to, row, case: NodeId::NONE })
+    }
+
+    /// Puts `node` behind `earlier`, or first in its block if that is `NONE`.
+    pub(crate) fn insert_after(&mut self, earlier: NodeId, node: NodeId) {
+        let body = &mut self.bodies[self.function.nodes[node].block];
+        let link = if earlier.is_some() { &mut self.next[earlier] } else { &mut body.first };
+        self.next[node] = std::mem::replace(link, node);
+        if body.last == earlier {
+            body.last = node;
+        }
+    }
+
+    /// Puts `node` before the terminator of its block.
+    pub(crate) fn append(&mut self, node: NodeId) {
+        self.insert_after(self.bodies[self.function.nodes[node].block].last, node);
+    }
+
+    /// Makes the new `phi` the first of its block. Each row must get a first column for it.
+    pub(crate) fn prepend_phi(&mut self, phi: NodeId) {
+        self.insert_after(NodeId::NONE, phi);
+        self.function.blocks[self.function.nodes[phi].block].phis += 1;
+    }
+
+    /// The list of block `b`, with what is erased or replaced.
+    pub(crate) fn body(&self, b: BlockId) -> impl Iterator<Item = NodeId> {
+        let listed = |n: NodeId| n.is_some().then_some(n);
+        iter::successors(listed(self.bodies[b].first), move |&n| listed(self.next[n]))
+    }
+
+    #[inline]
+    pub(crate) fn stays(&self, n: NodeId) -> bool {
+        self.successors[n] == n
+    }
+
+    /// Makes `with` stand for `n`, which `NONE` erases.
+    #[inline]
+    pub(crate) fn replace(&mut self, n: NodeId, with: NodeId) {
+        self.successors[n] = with;
+    }
+
+    pub(crate) fn set_operand(&mut self, slot: SlotId, value: NodeId) {
+        self.function.operands[slot] = value;
+    }
+
+    /// Makes edge `e` enter `to` with the arguments in `row`.
+    pub(crate) fn set_edge(&mut self, e: EdgeId, to: BlockId, row: SlotId) {
+        let edge = &mut self.function.edges[e];
+        self.has_new_flow |= edge.to != to;
+        self.bodies[edge.to].has_new_rows = true;
+        self.bodies[to].has_new_rows = true;
+        (edge.to, edge.row) = (to, row);
+    }
+}
+
+/// A plain instruction of scalars, or a terminator, without its operands.
+pub(crate) fn instruction(op: Op, ty: Type, block: BlockId) -> Node {
+    let traits = if op.is_terminator() { Traits::empty() } else { Traits::of(op) };
+    Node { op, traits, ty, block, detail: DetailId::BLANK, ..Node::default() }
+}

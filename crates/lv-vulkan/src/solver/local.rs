@@ -1,0 +1,51 @@
+//! The stages in which each instruction or edge is examined alone: a few sweeps and one submission.
+
+use lv_ir::{EdgeId, NodeId, Plan, Rewrite, Stages, Thread};
+
+use super::batch::{Batch, Shader, shader};
+use super::tables::{Per, TableId};
+use crate::Result;
+
+/// The verdict on an item that stays as it is.
+const NO_VERDICT: u32 = u32::MAX;
+
+const MATCHERS: [Shader; 6] = [
+    shader!("combine_arithmetic"),
+    shader!("combine_bitwise"),
+    shader!("combine_shift"),
+    shader!("combine_equality"),
+    shader!("combine_order"),
+    shader!("combine_selection"),
+];
+
+impl Batch<'_, '_> {
+    pub fn solve_locally(&mut self) -> Result<Vec<Plan>> {
+        let combines = self.wants(Stages::COMBINE);
+        self.job.stage(if combines { "combining" } else { "threading" })?;
+        self.fill(&[TableId::Verdicts], NO_VERDICT)?;
+        if combines {
+            self.fill(&[TableId::Uses], 0)?;
+            self.sweep(shader!("combine_start"), Per::Node, 0)?;
+            MATCHERS.into_iter().try_for_each(|matcher| self.sweep(matcher, Per::Instruction, 0))?;
+        } else {
+            self.sweep(shader!("thread"), Per::Edge, 0)?;
+        }
+        let span = self.table(TableId::Verdicts, 0);
+        self.fetch(&[span])?;
+        let mut verdicts = self.job.words(span)?.iter().copied();
+        let mut next = |count: usize| -> Vec<_> {
+            (0..).zip(verdicts.by_ref().take(count)).filter(|verdict| verdict.1 != NO_VERDICT).collect()
+        };
+        let plan = |counts: &super::layout::Counts| {
+            let rewrite = |(n, rule)| Rewrite { node: NodeId(n), rule };
+            let thread = |(e, onward)| Thread { edge: EdgeId(e), onward: EdgeId(onward) };
+            let rewrites = next(counts.get(Per::Instruction)).into_iter().map(rewrite).collect();
+            Plan {
+                rewrites,
+                threads: next(counts.get(Per::Edge)).into_iter().map(thread).collect(),
+                ..Plan::default()
+            }
+        };
+        Ok(self.counts.iter().map(plan).collect())
+    }
+}
