@@ -52,6 +52,7 @@ pub struct Outcome {
     pub work: u64,
     pub changed: u64,
     pub changes: Vec<Change>,
+    pub rules: Vec<u32>,
     pub device: String,
     pub cpu_calls: u64,
     pub vulkan_calls: u64,
@@ -137,11 +138,13 @@ pub unsafe fn run(
 
     let start = Instant::now();
     let (mut changes, mut changed, mut made) = (Vec::with_capacity(results.ready.len()), 0, Vec::new());
+    let mut rules = Vec::new();
     for ready in results.ready {
         let function = definitions[ready.index].handle();
         // SAFETY: the script was written for this function, and other scripts change only other functions.
         unsafe { ready.script.run(function, &mut made) };
         changed += ready.summary.rewrites;
+        rules.extend(&ready.summary.rules);
         changes.push(ready.summary.of(ptr::with_exposed_provenance_mut(function)));
     }
     let Statistics { cpu_calls, vulkan_calls, vulkan, warning, .. } = statistics;
@@ -149,6 +152,7 @@ pub unsafe fn run(
         work: results.instructions,
         changed,
         changes,
+        rules,
         device: if vulkan_calls == 0 { "cpu".to_owned() } else { vulkan.device.clone() },
         cpu_calls,
         vulkan_calls,

@@ -1,5 +1,6 @@
 //! One line per pass run, as text or JSON.
 
+use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::time::Duration;
@@ -75,6 +76,13 @@ fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
         ("wall_ms", ms(run.wall)),
     ];
     fields.extend(outcome.device_ms.map(|time| ("device_ms", rounded(time))));
+    if settings.trace == TraceFormat::Json && !outcome.rules.is_empty() {
+        let mut counts = BTreeMap::<_, u64>::new();
+        for name in outcome.rules.iter().filter_map(|&rule| lv_rounds::rule_name(rule)) {
+            *counts.entry(name).or_default() += 1;
+        }
+        fields.push(("rules", counts.into_iter().collect()));
+    }
     fields
 }
 

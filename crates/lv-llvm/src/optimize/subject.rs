@@ -12,6 +12,8 @@ use crate::capture::Handles;
 #[derive(Default)]
 pub struct Summary {
     pub rewrites: u64,
+    /// The number of the rule of each rewrite by the table.
+    pub rules: Vec<u32>,
     folded: u32,
     merged: u32,
     erased: u32,
@@ -94,6 +96,7 @@ impl Reviser {
             self.draft.revise(function, plan)?;
             write_revision(&self.draft, handles, script);
             summary.add_revision(&self.draft);
+            summary.rules.extend(plan.rewrites.iter().map(|rewrite| rewrite.rule));
             if !goes_on && plan.threads.is_empty() {
                 return Ok(());
             }
