@@ -5,6 +5,7 @@ import os
 import pytest
 
 from lvtools import toolchain
+from lvtools.process import run
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,6 +16,17 @@ def clean_settings():
             if name.startswith("LV_") or name in ("MAKEFLAGS", "CARGO_MAKEFLAGS"):
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_services(tmp_path_factory):
+    """Keeps the tests' device services apart from the developer's, and ends them."""
+    base = tmp_path_factory.mktemp("run")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_RUNTIME_DIR", str(base))
+        yield
+        if any(base.iterdir()):
+            run(toolchain.artefact("llvm-vulkan"), "service", "stop")
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,12 @@
 use anyhow::Result;
 use lv_compute::Settings;
 use lv_compute::calibration::{Calibration, calibrate};
+use lv_compute::settings::ServiceUse;
 
 /// Prints each measurement as it arrives, then what was stored.
 pub fn run(most_instructions: usize) -> Result<()> {
-    let settings = Settings::from_env()?;
+    let mut settings = Settings::from_env()?;
+    settings.service.get_or_insert(ServiceUse::Auto);
     eprintln!(
         "Timing both backends on modules of up to {most_instructions} instructions; keep the machine idle."
     );

@@ -62,6 +62,9 @@ pub enum Action {
     },
     /// Solve snapshots saved by LV_DUMP_DIR on both backends, and compare the plans
     Replay(lv_replay::Arguments),
+    /// Look at or end the process that holds the Vulkan device for your compilers
+    #[command(subcommand)]
+    Service(ServiceAction),
     /// Sum up a build's trace file
     Stats(Stats),
     /// Print a shell's completion script
@@ -69,6 +72,19 @@ pub enum Action {
         /// The shell
         shell: Shell,
     },
+}
+
+/// The subcommands of `service`.
+#[derive(Debug, Subcommand)]
+pub enum ServiceAction {
+    /// Show each running service's process, device, requests, batches and memory
+    Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// End all of your services; the next compile starts a new one
+    Stop,
 }
 
 /// Arguments that belong to another tool.

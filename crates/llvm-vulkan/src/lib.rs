@@ -8,6 +8,7 @@ mod install;
 mod plugin;
 pub mod progress;
 pub mod response_file;
+mod service;
 mod stats;
 pub mod tools;
 mod wrap;
@@ -74,6 +75,7 @@ fn dispatch(arguments: &[OsString], embedded: &'static [u8]) -> Result<()> {
         Action::PluginPath => print([Plugin::find(embedded)?.path().as_os_str().as_bytes(), b"\n"].concat()),
         Action::Calibrate { up_to } => calibrate::run(up_to),
         Action::Replay(options) => Ok(lv_replay::run(&options, &mut std::io::stdout())?),
+        Action::Service(action) => service::run(&action),
         Action::Stats(options) => stats::run(&options),
         Action::Build(_) => {
             let mut builder = Command::new(install::builder()?);

@@ -105,6 +105,10 @@ pub fn not_started(command: &Command, error: &std::io::Error) -> anyhow::Error {
 
 /// Becomes the command, so that signals, streams, the jobserver and the exit status are simply its own.
 pub fn exec(command: &mut Command) -> Result<()> {
+    // Unlike the bare plugin, the command uses the device service unless it is told otherwise.
+    if std::env::var_os("LV_SERVICE").is_none_or(|value| value.as_encoded_bytes().trim_ascii().is_empty()) {
+        command.env("LV_SERVICE", "auto");
+    }
     let error = command.exec();
     Err(not_started(command, &error))
 }

@@ -1,6 +1,8 @@
 //! Choosing a backend for a piece of work, and checking its answer.
 
-use lv_settings::{BackendChoice, DEFAULT_MIN_ITEMS, Settings};
+use std::cell::LazyCell;
+
+use lv_settings::{BackendChoice, DEFAULT_MIN_ITEMS, ServiceUse, Settings};
 
 use crate::calibration::{Calibration, Crossover};
 use crate::device::Device;
@@ -14,24 +16,26 @@ pub fn warm_up(settings: &Settings) {
     }
 }
 
-/// Answers a call of `items` items on the backend that the settings choose.
+/// Answers a call on the backend that was chosen for it.
 ///
 /// `on_cpu` takes the most threads to use. `difference` names what differs between two results.
 pub fn answer<T>(
     settings: &Settings,
     statistics: &mut Statistics,
-    items: usize,
+    is_for_vulkan: bool,
     on_cpu: impl FnOnce(usize) -> T,
     on_device: impl FnOnce(&mut Device) -> lv_vulkan::Result<T>,
     difference: impl FnOnce(&T, &T) -> Option<String>,
 ) -> Result<T> {
-    if chooses_vulkan(settings, || items as u64)? {
-        let mut device = Device { config: settings.vulkan_config(), statistics: Default::default() };
+    if is_for_vulkan {
+        let config = settings.vulkan_config();
+        let mut device = Device { config, statistics: Default::default(), used_service: false };
         let outcome = on_device(&mut device);
         statistics.vulkan.add(&device.statistics);
         match outcome {
             Ok(result) => {
                 statistics.vulkan_calls += 1;
+                statistics.service_calls += u64::from(device.used_service);
                 let differs = settings.verify.then(|| difference(&result, &on_cpu(1))).flatten();
                 return differs.map_or(Ok(result), |what| {
                     Err(Error::Mismatch { what, device: device.statistics.device })
@@ -52,20 +56,29 @@ fn is_defect(error: &lv_vulkan::Error) -> bool {
     matches!(error, lv_vulkan::Error::Validation(_) | lv_vulkan::Error::NoValidationLayer)
 }
 
-/// Whether a batch of so many instructions or elements goes to Vulkan.
+/// Whether a call of so many elements goes to this process's own device.
 ///
-/// No device is opened to decide, and `items` is called only if it matters. It fails
-/// only if `auto` needs the stored calibration, and that is damaged.
-pub fn chooses_vulkan(settings: &Settings, items: impl FnOnce() -> u64) -> Result<bool> {
+/// It fails only if `auto` needs the stored calibration, and that is damaged.
+pub fn chooses_own_device(settings: &Settings, items: usize) -> Result<bool> {
+    choose(settings, false, || items as u64)
+}
+
+/// No device is opened here to decide, and `items` is called only if it matters.
+pub(crate) fn choose(settings: &Settings, has_service: bool, items: impl FnOnce() -> u64) -> Result<bool> {
     if settings.backend != BackendChoice::Auto || !settings.auto_enable {
         return Ok(settings.backend == BackendChoice::Vulkan);
     }
-    let crossover = match settings.min_items {
-        Some(least) => Some(Crossover::From(least)),
-        None => Calibration::load()?.and_then(|calibration| calibration.crossover(&settings.vulkan_config())),
+    let calibration = if settings.min_items.is_none() { Calibration::load()? } else { None };
+    let Some(device) = calibration.as_ref().and_then(|stored| stored.device(&settings.vulkan_config()))
+    else {
+        return Ok(items() >= settings.min_items.unwrap_or(DEFAULT_MIN_ITEMS));
     };
-    Ok(match crossover.unwrap_or(Crossover::From(DEFAULT_MIN_ITEMS)) {
-        Crossover::From(least) => items() >= least,
-        Crossover::Never => false,
+    let items = LazyCell::new(items);
+    let pays = |crossover| matches!(crossover, Crossover::From(least) if *items >= least);
+    Ok(match device.service_crossover.filter(|_| has_service) {
+        None => pays(device.crossover),
+        Some(crossover) if settings.service == Some(ServiceUse::On) => pays(crossover),
+        // What pays only in a service is worth it only where one can start.
+        Some(crossover) => pays(crossover) && (pays(device.crossover) || lv_service::is_available(settings)),
     })
 }

@@ -1,17 +1,56 @@
-//! The process's own device, as one call uses it.
+//! The device, as one call uses it.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use lv_ir::{Function, Plan, Request};
+use lv_settings::{ServiceUse, Settings};
 use lv_vulkan::{Config, Job};
+
+/// Set once this process has had to do without a service, so that it does not try for each call.
+static HAS_NO_SERVICE: AtomicBool = AtomicBool::new(false);
+
+/// Whether the solver's work is offered to the device service.
+pub(crate) fn wants_service(settings: &Settings) -> bool {
+    match settings.service {
+        Some(ServiceUse::On) => true,
+        Some(ServiceUse::Auto) => !HAS_NO_SERVICE.load(Ordering::Relaxed),
+        _ => false,
+    }
+}
 
 /// The Vulkan side of one call, which may take several jobs.
 pub struct Device {
     pub(crate) config: Config,
     pub(crate) statistics: lv_vulkan::Statistics,
+    pub(crate) used_service: bool,
 }
 
 impl Device {
-    /// Runs `work` as one job.
+    /// Solves in the device service or in this process, as the settings say.
+    pub(crate) fn solve(
+        &mut self,
+        settings: &Settings,
+        functions: &[Function],
+        request: &Request,
+    ) -> lv_vulkan::Result<Vec<Plan>> {
+        let is_offered = wants_service(settings);
+        match is_offered.then(|| lv_service::solve(settings, functions, request)) {
+            Some(Err(lv_vulkan::Error::NoService(_))) if settings.service == Some(ServiceUse::Auto) => {}
+            Some(outcome) => {
+                let (plans, statistics) = outcome?;
+                self.statistics.add(&statistics);
+                self.used_service = true;
+                return Ok(plans);
+            }
+            None => {}
+        }
+        let plans = self.run(|job| lv_vulkan::solve(job, functions, request))?;
+        HAS_NO_SERVICE.fetch_or(is_offered, Ordering::Relaxed);
+        Ok(plans)
+    }
+
+    /// Runs `work` as one job, in this process.
     pub fn run<T>(&mut self, work: impl FnMut(&mut Job) -> lv_vulkan::Result<T>) -> lv_vulkan::Result<T> {
         let (result, statistics) = lv_vulkan::run(&self.config, work)?;
         self.statistics.add(&statistics);

@@ -9,7 +9,7 @@ mod error;
 pub mod solve;
 mod statistics;
 
-pub use choice::{answer, warm_up};
+pub use choice::{answer, chooses_own_device, warm_up};
 pub use device::Device;
 pub use error::{Error, Result};
 pub use statistics::Statistics;

@@ -1,21 +1,25 @@
 //! The optimizer's solve step: functions in, plans out, on the backend that the settings choose.
 
-use lv_ir::{Function, Plan, Request, Stages};
-use lv_settings::{BackendChoice, Settings};
+use lv_ir::{Function, Plan, Request};
+use lv_settings::Settings;
 
-use crate::choice::answer;
-pub use crate::choice::chooses_vulkan;
-use crate::device::Device;
+use crate::choice::{self, answer, choose};
+use crate::device::{Device, wants_service};
 use crate::error::Result;
 use crate::statistics::Statistics;
 
-/// As [`warm_up`](crate::warm_up), for a host that will run the whole pipeline: it also compiles the
-/// solver's largest kernels.
-pub fn warm_up_pipeline(settings: &Settings) {
-    if settings.backend == BackendChoice::Vulkan {
-        let request = Request::new(Stages::PIPELINE).conservative(settings.conservative);
-        lv_vulkan::prepare_in_background(&settings.vulkan_config(), request);
+/// As [`warm_up`](crate::warm_up), unless the device service will do the work.
+pub fn warm_up(settings: &Settings) {
+    if !wants_service(settings) {
+        choice::warm_up(settings);
     }
+}
+
+/// Whether a batch of so many instructions goes to Vulkan. `instructions` is called only if it matters.
+///
+/// It fails only if `auto` needs the stored calibration, and that is damaged.
+pub fn chooses_vulkan(settings: &Settings, instructions: impl FnOnce() -> u64) -> Result<bool> {
+    choose(settings, wants_service(settings), instructions)
 }
 
 /// The plans that answer `request` for the valid `functions`, in their order.
@@ -30,10 +34,11 @@ pub fn solve(
     if functions.is_empty() {
         return Ok(Vec::new());
     }
-    let instructions = functions.iter().map(|function| function.instructions() as usize).sum();
+    let instructions = || functions.iter().map(|function| u64::from(function.instructions())).sum();
+    let is_for_vulkan = chooses_vulkan(settings, instructions)?;
     let on_cpu = |threads| lv_cpu::solve_all(functions, request, threads);
-    let on_device = |device: &mut Device| device.run(|job| lv_vulkan::solve(job, functions, request));
-    answer(settings, statistics, instructions, on_cpu, on_device, |found, expected| {
+    let on_device = |device: &mut Device| device.solve(settings, functions, request);
+    answer(settings, statistics, is_for_vulkan, on_cpu, on_device, |found, expected| {
         let index = (0..functions.len()).find(|&index| found.get(index) != expected.get(index))?;
         Some(format!("the plan for function {index} of the batch"))
     })

@@ -8,7 +8,9 @@ pub struct Statistics {
     pub cpu_calls: u64,
     /// Calls that a Vulkan device answered.
     pub vulkan_calls: u64,
-    /// What those cost on the device.
+    /// Those of them that went through the device service.
+    pub service_calls: u64,
+    /// What they cost on the device.
     pub vulkan: lv_vulkan::Statistics,
     /// Why `auto` last used the CPU after choosing Vulkan, if it ever did.
     pub warning: Option<String>,

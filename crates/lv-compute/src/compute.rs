@@ -37,6 +37,7 @@ impl Compute {
         on_device: impl FnOnce(&mut Device) -> lv_vulkan::Result<T>,
     ) -> Result<T> {
         let difference = |a: &T, b: &T| (a != b).then(|| format!("the result of {name}"));
-        lv_backend::answer(&self.settings, &mut self.statistics, items, on_cpu, on_device, difference)
+        let is_for_vulkan = lv_backend::chooses_own_device(&self.settings, items)?;
+        lv_backend::answer(&self.settings, &mut self.statistics, is_for_vulkan, on_cpu, on_device, difference)
     }
 }

@@ -4,14 +4,18 @@
 //! the number of functions, the functions, and a CRC-32 of all that. A function is its counts of assumes
 //! and PHIs, its traits, and its six arrays in the order of their declaration, each after its length.
 
+mod plans;
 mod version1;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 
 use crate::{Function, Malformed, Request};
+
+pub use plans::{read_plans, write_plans};
 
 const MAGIC: &[u8; 8] = b"LVSNAPSH";
 const _: () = assert!(cfg!(target_endian = "little"), "records are stored as they lie in memory");
@@ -89,8 +93,12 @@ impl Reader<'_> {
 
     fn many<T: CheckedBitPattern>(&mut self) -> Result<Vec<T>, FormatError> {
         let len = self.one::<u32>()? as usize;
-        let mut records = Reader(self.bytes(len * size_of::<T>())?);
-        (0..len).map(|_| records.one()).collect()
+        let records = self.bytes(len * size_of::<T>())?.chunks_exact(size_of::<T>());
+        let mut items = Vec::with_capacity(len);
+        for record in records {
+            items.push(Reader(record).one()?);
+        }
+        Ok(items)
     }
 
     fn function(&mut self) -> Result<Function, FormatError> {
@@ -111,11 +119,24 @@ impl Reader<'_> {
 impl Snapshot {
     /// The file's bytes.
     pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = MAGIC.to_vec();
+        let mut bytes = Vec::new();
+        _ = Self::write(&self.request, &self.functions, &mut bytes);
+        bytes
+    }
+
+    /// Writes the bytes of the snapshot with these parts, a function at a time.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn write(request: &Request, functions: &[Function], out: &mut dyn Write) -> io::Result<()> {
+        let (mut bytes, mut checksum) = (MAGIC.to_vec(), crc32fast::Hasher::new());
         bytes.extend(VERSION.to_le_bytes());
-        bytes.extend(bytemuck::bytes_of(&self.request));
-        bytes.extend((self.functions.len() as u32).to_le_bytes());
-        for function in &self.functions {
+        bytes.extend(bytemuck::bytes_of(request));
+        bytes.extend((functions.len() as u32).to_le_bytes());
+        for function in functions {
+            checksum.update(&bytes);
+            out.write_all(&bytes)?;
+            bytes.clear();
             bytes.extend(bytemuck::bytes_of(&[function.assumes, function.phis, function.traits.0]));
             put(&mut bytes, &function.nodes);
             put(&mut bytes, &function.operands);
@@ -124,8 +145,9 @@ impl Snapshot {
             put(&mut bytes, &function.edges);
             put(&mut bytes, &function.incoming);
         }
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        checksum.update(&bytes);
+        bytes.extend(checksum.finalize().to_le_bytes());
+        out.write_all(&bytes)
     }
 
     /// Reads a file's bytes.

@@ -27,10 +27,6 @@ pub fn plugin_info() -> PluginInfo {
     if let Some(message) = host::mismatch() {
         host::stop(message);
     }
-    // Some hosts load plugins before they parse, which hides the device's start entirely.
-    if let Ok(settings) = Settings::from_env() {
-        lv_compute::solve::warm_up_pipeline(&settings);
-    }
     let mut info = PluginInfo([std::ptr::null(); INFO_WORDS]);
     let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
     // SAFETY: the shim asserts the struct's size, and the version is a static C string.

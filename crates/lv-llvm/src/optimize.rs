@@ -56,6 +56,7 @@ pub struct Outcome {
     pub device: String,
     pub cpu_calls: u64,
     pub vulkan_calls: u64,
+    pub used_service: bool,
     pub dispatches: u64,
     pub bytes_up: u64,
     pub bytes_down: u64,
@@ -147,7 +148,7 @@ pub unsafe fn run(
         rules.extend(&ready.summary.rules);
         changes.push(ready.summary.of(ptr::with_exposed_provenance_mut(function)));
     }
-    let Statistics { cpu_calls, vulkan_calls, vulkan, warning, .. } = statistics;
+    let Statistics { cpu_calls, vulkan_calls, service_calls, vulkan, warning, .. } = statistics;
     Ok(Outcome {
         work: results.instructions,
         changed,
@@ -156,6 +157,7 @@ pub unsafe fn run(
         device: if vulkan_calls == 0 { "cpu".to_owned() } else { vulkan.device.clone() },
         cpu_calls,
         vulkan_calls,
+        used_service: service_calls > 0,
         dispatches: vulkan.dispatches,
         bytes_up: vulkan.bytes_up,
         bytes_down: vulkan.bytes_down,

@@ -81,7 +81,7 @@ impl Pass {
     ) -> Self {
         let settings = settings.map_err(|error| error.to_string()).and_then(|mut settings| {
             settings.apply_parameters(parameters).map_err(|error| format!("{}: {error}", kind.name()))?;
-            lv_compute::warm_up(&settings);
+            lv_compute::solve::warm_up(&settings);
             Ok(settings)
         });
         Self { optnone_note, kind, settings }

@@ -83,6 +83,7 @@ fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
         }
         fields.push(("rules", counts.into_iter().collect()));
     }
+    fields.extend(outcome.used_service.then(|| ("service", 1.into())));
     fields
 }
 

@@ -20,5 +20,5 @@ mod values;
 pub use settings::{DEFAULT_MIN_ITEMS, Settings};
 pub use text::{Entry, SettingsError};
 pub use values::{
-    BackendChoice, DeviceKind, HookPoints, StockPass, StockPasses, Tier, TierChoice, TraceFormat,
+    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPass, StockPasses, Tier, TierChoice, TraceFormat,
 };

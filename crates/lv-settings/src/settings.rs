@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use lv_vulkan::{Config, DeviceChoice};
 
-use crate::values::{BackendChoice, DeviceKind, HookPoints, StockPasses, Tier, TierChoice, TraceFormat};
+use crate::values::{
+    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, Tier, TierChoice, TraceFormat,
+};
 
 /// The batch size from which `auto` chooses Vulkan, with neither `LV_MIN_ITEMS` nor a calibration.
 pub const DEFAULT_MIN_ITEMS: u64 = 65_536;
@@ -19,6 +21,8 @@ pub struct Settings {
     pub device: DeviceKind,
     /// `LV_DEVICE_NAME`: part of the device's name, to be matched in any case.
     pub device_name: Option<String>,
+    /// `LV_SERVICE`: whether the passes use the device service. The command takes unset for `auto`.
+    pub service: Option<ServiceUse>,
     /// `LV_VERIFY`: compare each Vulkan result with the scalar reference.
     pub verify: bool,
     /// `LV_TRACE`: how each pass run is reported.
@@ -73,6 +77,7 @@ impl Default for Settings {
             backend: BackendChoice::Cpu,
             device: DeviceKind::Any,
             device_name: None,
+            service: None,
             verify: false,
             trace: TraceFormat::Off,
             trace_file: None,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::settings::Settings;
 use crate::values::{
-    BackendChoice, DeviceKind, HookPoints, StockPasses, TierChoice, TraceFormat, parse_switch,
+    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat, parse_switch,
 };
 
 pub(crate) struct Setting {
@@ -19,11 +19,12 @@ pub(crate) struct Setting {
 impl Setting {
     /// Whether the parameter may stand alone, or after `no-`.
     pub fn is_switch(&self) -> bool {
-        self.accepts == SWITCH
+        [SWITCH, SERVICE].contains(&self.accepts)
     }
 }
 
 const SWITCH: &str = "1 or 0 (or true/false, on/off, yes/no)";
+const SERVICE: &str = "1 or 0 (or true/false, on/off, yes/no), or auto";
 const COUNT: &str = "a whole number, 0 or more";
 const COUNT_32: &str = "a whole number from 0 to 4294967295";
 
@@ -50,6 +51,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_BACKEND"), Some("backend"), backend, "cpu, vulkan or auto", BackendChoice::from_name, show),
     row!(Some("LV_DEVICE"), Some("device"), device, "any, gpu or cpu", DeviceKind::from_name, show),
     row!(Some("LV_DEVICE_NAME"), Some("device-name"), device_name, "part of a device's name", optional, show_optional),
+    row!(Some("LV_SERVICE"), Some("service"), service, SERVICE, parse_service, show_optional),
     switch!("LV_VERIFY", Some("verify"), verify),
     // Naming a file turns the trace on, so this row comes before the one that can turn it off again.
     Setting {
@@ -108,6 +110,11 @@ fn parse_threads(text: &str) -> Option<Option<usize>> {
 
 fn parse_hash_bits(text: &str) -> Option<u32> {
     number(text).filter(|&bits| bits <= 32)
+}
+
+fn parse_service(text: &str) -> Option<Option<ServiceUse>> {
+    let switched = parse_switch(text).map(|on| if on { ServiceUse::On } else { ServiceUse::Off });
+    switched.or_else(|| ServiceUse::from_name(text)).map(Some)
 }
 
 fn parse_trace(text: &str) -> Option<TraceFormat> {

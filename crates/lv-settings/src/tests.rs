@@ -19,6 +19,8 @@ fn case_and_spaces_do_not_matter() {
     assert_eq!(points, HookPoints { start: true, lto: true, ..HookPoints::NONE });
     for (on, off) in [("1", "0"), ("True", "FALSE"), ("on", "off"), ("yes", "no")] {
         assert!(with("LV_VERIFY", on).unwrap().verify);
+        assert_eq!(with("LV_SERVICE", on).unwrap().service, Some(ServiceUse::On));
+        assert_eq!(with("LV_SERVICE", off).unwrap().service, Some(ServiceUse::Off));
         assert!(!with("LV_FAST_PATHS", off).unwrap().fast_paths);
         assert_eq!(with("LV_AUTO_INSERT", on).unwrap().auto_insert, HookPoints::ALL);
         assert_eq!(with("LV_REPLACE", on).unwrap().replace, StockPasses::RECOMMENDED);
@@ -36,6 +38,7 @@ fn a_bad_value_names_the_variable_and_what_it_accepts() {
         ("LV_REPLACE", "licm", "sccp"),
         ("LV_TIER", "slow", "fast"),
         ("LV_VERIFY", "2", "1 or 0"),
+        ("LV_SERVICE", "maybe", "1 or 0"),
     ] {
         let message = with(variable, value).unwrap_err().to_string();
         assert!([variable, value, accepts].iter().all(|part| message.contains(part)), "{message}");

@@ -61,6 +61,19 @@ keywords! {
 }
 
 keywords! {
+    /// Whether the passes' Vulkan work goes to the user's device service.
+    #[non_exhaustive]
+    ServiceUse {
+        /// No: the device lives in this process.
+        Off = "0",
+        /// Yes, and it is an error if none can start.
+        On = "1",
+        /// Where one can start.
+        Auto = "auto",
+    }
+}
+
+keywords! {
     /// How pass runs are reported.
     TraceFormat {
         /// Not at all.

@@ -136,6 +136,12 @@ pub enum Error {
         "the Vulkan worklist of the stage '{0}' makes no progress; set LV_BACKEND=cpu, and please report this"
     )]
     NoProgress(&'static str),
+    /// The device service is wanted, and none runs or can start.
+    #[error("cannot start the device service: {0}; with LV_SERVICE=0 the compiler opens the device itself")]
+    NoService(String),
+    /// The device service failed, or reports a failure of this backend.
+    #[error("{0}")]
+    Service(String),
     /// A defect in this project.
     #[error("internal error in the Vulkan backend: {0}")]
     Internal(String),

@@ -35,5 +35,5 @@ pub use runtime::{
     start_in_background,
 };
 pub use simulation::{Fault, FaultKind, Simulation};
-pub use solver::{prepare_in_background, solve};
+pub use solver::solve;
 pub use statistics::Statistics;

@@ -22,14 +22,15 @@ pub struct Simulation {
     pub fences: bool,
     /// `stall`: the solver's worklists take no step.
     pub stall: bool,
+    /// `idle@N`: the device service ends after N idle seconds.
+    pub idle: Option<u32>,
     /// `memory@N`, `lost@N` or `hang@N`: fails one Vulkan call.
     pub fault: Option<Fault>,
 }
 
 impl Simulation {
     /// What the list may hold, for an error message.
-    pub const ACCEPTED: &str =
-        "a list of discrete, no-int64, fences, stall, lanes@N, memory@N, lost@N and hang@N, with commas";
+    pub const ACCEPTED: &str = "a list of discrete, no-int64, fences, stall, lanes@N, idle@N, memory@N, lost@N and hang@N, with commas";
 
     pub(crate) fn is_gpu(&self) -> bool {
         self.discrete || self.lanes.is_some()
@@ -73,6 +74,7 @@ impl FromStr for Simulation {
                 (_, Some(("memory", call))) => simulation.fault = fault(FaultKind::OutOfMemory, call)?,
                 (_, Some(("lost", call))) => simulation.fault = fault(FaultKind::DeviceLost, call)?,
                 (_, Some(("hang", call))) => simulation.fault = fault(FaultKind::Hang, call)?,
+                (_, Some(("idle", seconds))) => simulation.idle = Some(seconds.parse().or(Err(ACCEPTED))?),
                 (_, Some(("lanes", lanes))) => {
                     simulation.lanes =
                         Some(lanes.parse().ok().filter(|lanes| LANES.contains(lanes)).ok_or(ACCEPTED)?)
@@ -92,12 +94,14 @@ impl fmt::Display for Simulation {
             FaultKind::Hang => format!("hang@{call}"),
         });
         let lanes = self.lanes.map(|lanes| format!("lanes@{lanes}"));
+        let idle = self.idle.map(|seconds| format!("idle@{seconds}"));
         let items = [
             self.discrete.then_some("discrete"),
             self.no_int64.then_some("no-int64"),
             self.fences.then_some("fences"),
             self.stall.then_some("stall"),
             lanes.as_deref(),
+            idle.as_deref(),
             fault.as_deref(),
         ];
         f.write_str(&items.into_iter().flatten().collect::<Vec<_>>().join(","))

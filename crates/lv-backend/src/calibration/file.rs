@@ -1,9 +1,12 @@
 //! The stored calibration: a version line, a line per device, and a checksum.
 //!
+//! A device's line has its kind, its crossovers without and with the service, and its name. Version 1 lacks
+//! the second crossover.
+//!
 //! ```text
-//! llvm-vulkan calibration 1
-//! discrete 250000 Some GPU
-//! software never Some driver
+//! llvm-vulkan calibration 2
+//! discrete 250000 4000 Some GPU
+//! software never unknown Some driver
 //! checksum 89abcdef
 //! ```
 
@@ -18,7 +21,7 @@ use super::crossover::{Calibrated, Calibration, Crossover};
 use crate::error::{Error, Result};
 
 const HEADING: &str = "llvm-vulkan calibration ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Far more than any machine's devices fill.
 const MOST_BYTES: u64 = 1 << 16;
 
@@ -63,14 +66,15 @@ impl Calibration {
 
     pub(super) fn encode(&self) -> String {
         let mut text = format!("{HEADING}{VERSION}\n");
-        for Calibrated { name, device_type, crossover } in &self.devices {
+        for Calibrated { name, device_type, crossover, service_crossover } in &self.devices {
             let kind =
                 DEVICE_TYPES.iter().find(|known| known.0 == *device_type).map_or("other", |known| known.1);
-            let size = match crossover {
-                Crossover::From(size) => size.to_string(),
-                Crossover::Never => "never".into(),
-            };
-            text += &format!("{kind} {size} {}\n", name.replace(['\r', '\n'], " "));
+            let [size, served] = [Some(*crossover), *service_crossover].map(|crossover| match crossover {
+                Some(Crossover::From(size)) => size.to_string(),
+                Some(Crossover::Never) => "never".into(),
+                None => "unknown".into(),
+            });
+            text += &format!("{kind} {size} {served} {}\n", name.replace(['\r', '\n'], " "));
         }
         format!("{text}{}", checksum_line(&text))
     }
@@ -82,19 +86,26 @@ impl Calibration {
         }
         let devices = text
             .split_at_checked(text.len().saturating_sub(checksum_line("").len()))
-            .filter(|(body, last)| version == Some(VERSION) && *last == checksum_line(body))
-            .and_then(|(body, _)| body.lines().skip(1).map(decode_device).collect());
+            .filter(|(body, last)| version > Some(0) && *last == checksum_line(body))
+            .and_then(|(body, _)| {
+                body.lines().skip(1).map(|line| decode_device(line, version == Some(1))).collect()
+            });
         devices.map(|devices| Self { devices }).ok_or_else(|| "it is truncated or damaged".into())
     }
 }
 
-fn decode_device(line: &str) -> Option<Calibrated> {
+fn decode_device(line: &str, is_version_1: bool) -> Option<Calibrated> {
     let (kind, rest) = line.split_once(' ')?;
-    let (size, name) = rest.split_once(' ')?;
+    let (size, rest) = rest.split_once(' ')?;
+    let (served, name) = if is_version_1 { ("unknown", rest) } else { rest.split_once(' ')? };
+    let crossover = |size: &str| {
+        if size == "never" { Some(Crossover::Never) } else { size.parse().ok().map(Crossover::From) }
+    };
     Some(Calibrated {
         name: name.into(),
         device_type: DEVICE_TYPES.iter().find(|known| known.1 == kind)?.0,
-        crossover: if size == "never" { Crossover::Never } else { Crossover::From(size.parse().ok()?) },
+        crossover: crossover(size)?,
+        service_crossover: if served == "unknown" { None } else { Some(crossover(served)?) },
     })
 }
 

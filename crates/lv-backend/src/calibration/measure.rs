@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use lv_ir::generate::Workload;
 use lv_ir::{Function, Plan, Request, Stages};
-use lv_settings::Settings;
-use lv_vulkan::{Config, Device, DeviceChoice, DeviceInfo, DeviceType, list_devices};
+use lv_settings::{DeviceKind, ServiceUse, Settings};
+use lv_vulkan::{Config, Device, DeviceInfo, DeviceType, list_devices};
 
 use super::crossover::{Calibrated, Calibration, Crossover};
+use crate::device::wants_service;
 use crate::error::{Error, Result};
 
 /// The largest module that a calibration normally times: that of a large link-time optimization.
@@ -31,6 +32,8 @@ pub struct Measurement {
     pub cpu: Duration,
     /// On the device, with loading the driver, opening the device and making its pipelines.
     pub vulkan: Duration,
+    /// Through a device service that is already running, if the settings want one and it can start.
+    pub service: Option<Duration>,
 }
 
 impl fmt::Display for Measurement {
@@ -40,7 +43,9 @@ impl fmt::Display for Measurement {
             f,
             "{:>9} instructions: {cpu:9.2} ms on the CPU, {vulkan:9.2} ms on {}",
             self.instructions, self.device
-        )
+        )?;
+        self.service
+            .map_or(Ok(()), |time| write!(f, ", {:9.2} ms with the service", time.as_secs_f64() * 1e3))
     }
 }
 
@@ -74,21 +79,53 @@ pub fn calibrate(
             calibration.devices.extend(stored.devices.iter().find(|old| old.name == device.name).cloned());
             continue;
         }
-        let mut measurements = Vec::new();
+        let (mut measurements, chosen) = (Vec::new(), Chosen::new(settings, device));
         for size in sizes(most_instructions) {
-            let mut measurement = measure(settings, device, size)?;
+            let mut measurement = measure(&chosen.0, device, size)?;
             measurement.vulkan += driver_load;
             progress(&measurement);
-            let hopeless = measurement.vulkan > LONG_RUN.max(2 * measurement.cpu);
+            let hopeless =
+                measurement.service.unwrap_or(measurement.vulkan) > LONG_RUN.max(2 * measurement.cpu);
             measurements.push(measurement);
             if hopeless {
                 break;
             }
         }
         let (name, device_type) = (device.name.clone(), device.device_type);
-        calibration.devices.push(Calibrated { name, device_type, crossover: crossover(&measurements) });
+        let served =
+            |measured: &Measurement| Some(Measurement { vulkan: measured.service?, ..measured.clone() });
+        let served: Option<Vec<_>> = measurements.iter().map(served).collect();
+        let known = || stored.devices.iter().find(|old| old.name == name)?.service_crossover;
+        let service_crossover = served.as_deref().map(crossover).or_else(known);
+        calibration.devices.push(Calibrated {
+            name,
+            device_type,
+            crossover: crossover(&measurements),
+            service_crossover,
+        });
     }
     calibration.write(&path).map(|()| calibration)
+}
+
+/// Settings that allow only one device. The service that they start serves nobody else, and ends with them.
+struct Chosen(Settings);
+
+impl Chosen {
+    fn new(settings: &Settings, device: &DeviceInfo) -> Self {
+        let mut chosen = settings.clone();
+        chosen.device =
+            if device.device_type == DeviceType::Software { DeviceKind::Cpu } else { DeviceKind::Gpu };
+        chosen.device_name = Some(device.name.clone());
+        Self(chosen)
+    }
+}
+
+impl Drop for Chosen {
+    fn drop(&mut self) {
+        if wants_service(&self.0) {
+            lv_service::stop(&self.0);
+        }
+    }
 }
 
 pub(super) fn sizes(most: usize) -> Vec<usize> {
@@ -101,28 +138,37 @@ pub(super) fn sizes(most: usize) -> Vec<usize> {
 fn measure(settings: &Settings, device: &DeviceInfo, size: usize) -> Result<Measurement> {
     let functions = Workload::Module.generate(size, if device.int64 { 64 } else { 32 }, 1);
     let request = Request::new(Stages::PIPELINE).conservative(settings.conservative);
-    let kind = if device.device_type == DeviceType::Software { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
-    let config = Config { device: kind, device_name: Some(device.name.clone()), ..settings.vulkan_config() };
+    let config = settings.vulkan_config();
+    let has_service = wants_service(settings)
+        && (settings.service == Some(ServiceUse::On) || lv_service::is_available(settings));
 
-    let (mut cpu, mut vulkan) = (Duration::MAX, Duration::MAX);
+    let (mut cpu, mut vulkan, mut service) = (Duration::MAX, Duration::MAX, Duration::MAX);
     for run in 0..RUNS {
         let (expected, cpu_time) =
             timed(|| lv_cpu::solve_all(&functions, &request, settings.threads.unwrap_or(usize::MAX)));
         let (outcome, vulkan_time) = timed(|| solve_on_new_device(&config, &functions, &request));
-        if outcome?.0 != expected {
+        let (served, service_time) =
+            timed(|| has_service.then(|| lv_service::solve(settings, &functions, &request)).transpose());
+        if outcome?.0 != expected || served?.is_some_and(|(plans, _)| plans != expected) {
             return Err(Error::Mismatch {
                 what: "a generated module's plan".into(),
                 device: device.name.clone(),
             });
         }
-        (cpu, vulkan) = (cpu.min(cpu_time), vulkan.min(vulkan_time));
-        // The first run may have had to fill the driver's shader cache.
+        (cpu, vulkan, service) = (cpu.min(cpu_time), vulkan.min(vulkan_time), service.min(service_time));
+        // The first run may have had to fill the driver's shader cache, and start the service.
         if run > 0 && vulkan > LONG_RUN {
             break;
         }
     }
     let instructions = functions.iter().map(|function| u64::from(function.instructions())).sum();
-    Ok(Measurement { device: device.name.clone(), instructions, cpu, vulkan })
+    Ok(Measurement {
+        device: device.name.clone(),
+        instructions,
+        cpu,
+        vulkan,
+        service: has_service.then_some(service),
+    })
 }
 
 /// Returns the device too, so that closing it, which a compiler never does, is not timed.

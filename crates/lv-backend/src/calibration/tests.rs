@@ -6,13 +6,17 @@ use super::measure::{crossover, sizes};
 use super::*;
 
 fn example() -> Calibration {
-    let device =
-        |name: &str, device_type, crossover| Calibrated { name: name.into(), device_type, crossover };
+    let device = |name: &str, device_type, crossover, service_crossover| Calibrated {
+        name: name.into(),
+        device_type,
+        crossover,
+        service_crossover,
+    };
     Calibration {
         devices: vec![
-            device("Big GPU™ 9", DeviceType::Discrete, Crossover::From(250_000)),
-            device("Small GPU", DeviceType::Integrated, Crossover::From(900_000)),
-            device("soft (8 lanes)", DeviceType::Software, Crossover::Never),
+            device("Big GPU™ 9", DeviceType::Discrete, Crossover::From(250_000), Some(Crossover::From(4000))),
+            device("Small GPU", DeviceType::Integrated, Crossover::From(900_000), None),
+            device("soft (8 lanes)", DeviceType::Software, Crossover::Never, Some(Crossover::Never)),
         ],
     }
 }
@@ -25,6 +29,7 @@ fn the_crossover_is_above_the_last_loss() {
             instructions,
             cpu: Duration::from_millis(cpu),
             vulkan: Duration::from_millis(vulkan),
+            service: None,
         };
         crossover(&[1000, 2000, 3000].into_iter().zip(times).map(measured).collect::<Vec<_>>())
     };
@@ -42,7 +47,8 @@ fn sizes_end_at_the_largest() {
 #[test]
 fn the_settings_pick_the_device() {
     let pick = |device, name: &str| {
-        example().crossover(&Config { device, device_name: Some(name.into()), ..Config::default() })
+        let config = Config { device, device_name: Some(name.into()), ..Config::default() };
+        example().device(&config).map(|device| device.crossover)
     };
     assert_eq!(pick(DeviceChoice::Any, ""), Some(Crossover::From(250_000)));
     assert_eq!(pick(DeviceChoice::Gpu, "small"), Some(Crossover::From(900_000)));
@@ -72,13 +78,18 @@ fn the_first_release_s_file_loads() {
     let name = "llvmpipe (LLVM 15.0.6, 256 bits)".into();
     assert_eq!(
         devices,
-        [Calibrated { name, device_type: DeviceType::Software, crossover: Crossover::Never }]
+        [Calibrated {
+            name,
+            device_type: DeviceType::Software,
+            crossover: Crossover::Never,
+            service_crossover: None
+        }]
     );
 }
 
 #[test]
 fn a_newer_format_is_named() {
     assert!(
-        Calibration::decode("llvm-vulkan calibration 2\nanything").unwrap_err().contains("format 2, newer")
+        Calibration::decode("llvm-vulkan calibration 3\nanything").unwrap_err().contains("format 3, newer")
     );
 }

@@ -23,6 +23,5 @@ pub use device::Device;
 pub use job::{GROUP_SIZE, Job};
 pub use memory::footprint;
 pub use shaders::{Kernel, embedded_shaders};
-pub(crate) use shared::start_with_kernels;
 pub use shared::{run, start_in_background};
 pub use span::Span;

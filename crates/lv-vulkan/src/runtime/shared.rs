@@ -3,12 +3,11 @@
 //! A cached device is never closed: some drivers crash when torn down from exit handlers.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use super::device::Device;
 use super::job::Job;
-use super::shaders::Kernel;
 use super::sync::{claim_process, lock};
 use crate::{Config, Error, Result, Statistics};
 
@@ -44,31 +43,12 @@ pub fn run<T>(config: &Config, work: impl FnMut(&mut Job) -> Result<T>) -> Resul
 ///
 /// A failure is reported by the first job. The calling thread waits for the start when it ends.
 pub fn start_in_background(config: &Config) {
-    start_with_kernels(config, 0, |_| Vec::new());
-}
-
-/// The same, and then makes the pipelines of `kernels`, which bind `buffers` buffers.
-pub fn start_with_kernels(
-    config: &Config,
-    buffers: usize,
-    kernels: impl Fn(&Job) -> Vec<Kernel> + Send + 'static,
-) {
     let Ok((slot, true)) = slot(config) else { return };
-    let (config, wanted) = (config.clone(), Arc::new(()));
-    let still_wanted = Arc::downgrade(&wanted);
-    let start = move || {
-        // An injected fault must meet the same call in every run.
-        let (Ok(device), None) = (slot.get_or_init(|| Device::open(&config)), config.simulation.fault) else {
-            return;
-        };
-        let Ok((kernels, _)) = device.run(&config, |job| Ok(kernels(job))) else { return };
-        for kernel in kernels.into_iter().take_while(|_| still_wanted.strong_count() > 0) {
-            _ = device.pipelines.get(kernel, buffers);
-        }
-    };
+    let config = config.clone();
+    let start = move || _ = slot.get_or_init(|| Device::open(&config));
     // Without a thread, the first job opens the device.
     if let Ok(thread) = thread::Builder::new().name("lv-vulkan-start".into()).spawn(start) {
-        let starter = Starter(Some((thread, wanted)));
+        let starter = Starter(Some(thread));
         _ = STARTERS.try_with(|starters| starters.borrow_mut().push(starter));
     }
 }
@@ -80,16 +60,12 @@ thread_local! {
     static STARTERS: RefCell<Vec<Starter>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The thread, and a token without which it begins no further pipeline.
-struct Starter(Option<(JoinHandle<()>, Arc<()>)>);
+struct Starter(Option<JoinHandle<()>>);
 
 impl Drop for Starter {
     fn drop(&mut self) {
         match self.0.take() {
-            Some((thread, wanted)) if claim_process().is_ok() => {
-                drop(wanted);
-                _ = thread.join();
-            }
+            Some(thread) if claim_process().is_ok() => _ = thread.join(),
             // After a fork the handle names a thread of the parent.
             other => std::mem::forget(other),
         }

@@ -4,7 +4,7 @@ use lv_ir::{Request, Stages};
 
 use super::batch::shader;
 use super::queues::Tuning;
-use crate::{Config, Job, Kernel};
+use crate::Kernel;
 
 /// The heaps, which every kernel of the solver binds.
 pub const BUFFERS: usize = 4;
@@ -19,12 +19,4 @@ pub fn large_kernels(request: &Request, wide: bool, tuning: &Tuning) -> Vec<Kern
     let kernel =
         |(needed, shader): (bool, super::batch::Shader)| needed.then(|| shader.worklist(wide, tuning));
     needed.into_iter().filter_map(kernel).collect()
-}
-
-/// Opens the shared device on another thread, as [`start_in_background`](crate::start_in_background)
-/// does, and goes on to compile the largest kernels that `request` needs.
-pub fn prepare_in_background(config: &Config, request: Request) {
-    // Nearly every module has a 64-bit integer.
-    let kernels = move |job: &Job| large_kernels(&request, job.device().int64, &Tuning::new(job));
-    crate::runtime::start_with_kernels(config, BUFFERS, kernels);
 }

@@ -17,7 +17,6 @@ use std::cmp::Reverse;
 
 use lv_ir::{Function, Plan, Request};
 
-pub use ahead::prepare_in_background;
 use batch::Batch;
 use layout::{Counts, Layout};
 use queues::Tuning;

@@ -1,0 +1,116 @@
+//! Sessions and batches, in one process. `tests/service` has the service as compilers meet it.
+
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::sync::mpsc;
+use std::thread;
+
+use lv_ir::file::{self, Snapshot};
+use lv_ir::generate::Workload;
+use lv_ir::{Function, Request, Stages};
+use lv_vulkan::{Config, Device};
+
+use super::state::State;
+use super::{batches, session};
+use crate::channel::{Connection, DONE, FAILED, Message, SOLVE, WORKING};
+use crate::memory;
+
+fn everything() -> Request {
+    Request::new(Stages::PIPELINE)
+}
+
+fn module(size: usize, seed: u64) -> Vec<Function> {
+    [Workload::Module.generate(size, 64, seed), Workload::Chain.generate(2, 64, seed)].concat()
+}
+
+fn shared(request: &Request, functions: &[Function]) -> File {
+    memory::share(|out| Snapshot::write(request, functions, out)).unwrap()
+}
+
+/// The answers to questions that all wait before the device takes the first. The compilers in `killed` are
+/// gone by then.
+fn answers(state: &State, questions: &[(&str, File)], killed: &[usize]) -> Vec<Message> {
+    let (queue, tickets) = mpsc::channel();
+    thread::scope(|scope| {
+        let mut clients = Vec::new();
+        for (index, (parameters, snapshot)) in questions.iter().enumerate() {
+            let ((client, its_end), (own_queue, own_ticket)) = (Connection::pair().unwrap(), mpsc::channel());
+            client.send(SOLVE, parameters.as_bytes(), Some(snapshot.as_fd())).unwrap();
+            scope.spawn(move || session::serve(state, Connection::checked(its_end).unwrap(), &own_queue));
+            // A refused request ends its session, and makes no ticket.
+            own_ticket.recv().into_iter().for_each(|ticket| queue.send(ticket).unwrap());
+            clients.extend((!killed.contains(&index)).then_some(client));
+        }
+        drop(queue);
+        batches::drive(state, Device::shared(&Config::default()).unwrap(), &tickets);
+        let answer =
+            |client: &Connection| (0..).map(|_| client.receive(600).unwrap()).find(|it| it.kind != WORKING);
+        clients.iter().filter_map(answer).collect()
+    })
+}
+
+#[track_caller]
+fn assert_plans(answer: Message, request: &Request, functions: &[Function]) {
+    assert_eq!(answer.kind, DONE, "{}", answer.text());
+    let plans = file::read_plans(&memory::map(answer.file).unwrap());
+    assert!(plans == Some(lv_cpu::solve_all(functions, request, 1)));
+}
+
+#[test]
+fn requests_that_ask_the_same_share_a_batch() {
+    let (state, other) = (State::default(), everything().with_bucket_limit(1));
+    let work = [(everything(), 1), (other, 2), (everything(), 3), (everything(), 4)]
+        .map(|(request, seed)| (request, module(500, seed)));
+    let questions = work.each_ref().map(|(request, functions)| ("", shared(request, functions)));
+    for (answer, (request, functions)) in answers(&state, &questions, &[]).into_iter().zip(&work) {
+        assert_plans(answer, request, functions);
+    }
+    assert_eq!((state.requests.get(), state.batches.get(), state.shared_batches.get()), (4, 2, 1));
+}
+
+#[test]
+fn a_batch_keeps_to_the_budget() {
+    let (state, functions) = (State::default(), module(3000, 1));
+    let questions = [(); 3].map(|()| ("memory-limit-bytes=4000000", shared(&everything(), &functions)));
+    answers(&state, &questions, &[])
+        .into_iter()
+        .for_each(|answer| assert_plans(answer, &everything(), &functions));
+    assert_eq!((state.batches.get(), state.shared_batches.get()), (2, 1));
+}
+
+#[test]
+fn a_bad_or_oversized_request_fails_alone() {
+    let (state, good) = (State::default(), module(100, 1));
+    let mut malformed = good.clone();
+    malformed[0].blocks.clear();
+    // It has few instructions, so it joins the others' batch.
+    let mut oversized = good.clone();
+    oversized[0].operands.extend(std::iter::repeat_n(*good[0].operands.last().unwrap(), 1 << 18));
+    let budget = "memory-limit-bytes=1000000";
+    let questions = [
+        (budget, shared(&everything(), &good)),
+        (budget, shared(&everything(), &oversized)),
+        (budget, shared(&everything(), &malformed)),
+        (budget, memory::share(|out| out.write_all(b"nonsense")).unwrap()),
+        (budget, memory::share(|_| Ok(())).unwrap()),
+        (budget, File::open("/dev/null").unwrap()),
+        ("speed=9", shared(&everything(), &good)),
+        (budget, shared(&everything(), &good)),
+    ];
+    let mut answers = answers(&state, &questions, &[]);
+    assert_plans(answers.remove(0), &everything(), &good);
+    assert_plans(answers.pop().unwrap(), &everything(), &good);
+    let causes =
+        ["LV_MEMORY_LIMIT_BYTES", "damaged", "not a snapshot", "not a snapshot", "sealed", "'speed'"];
+    for (answer, cause) in answers.iter().zip(causes) {
+        assert!(answer.kind == FAILED && answer.text().contains(cause), "{}", answer.text());
+    }
+    assert_eq!((state.failed.get(), state.batches.get()), (6, 4));
+}
+
+#[test]
+fn a_killed_compilers_request_is_not_solved() {
+    let state = State::default();
+    assert!(answers(&state, &[("", shared(&everything(), &module(100, 1)))], &[0]).is_empty());
+    assert_eq!((state.requests.get(), state.waiting.get(), state.batches.get()), (1, 0, 0));
+}
