@@ -1,5 +1,5 @@
 #version 450
-// Per node: finds its bounds, and counts the uses in its share of the operands.
+// Per node: finds its bounds, notes what it accesses, and counts the uses in its share of the operands.
 // variants: wide software wide.software
 
 #include "heaps.glsl"
@@ -8,5 +8,6 @@
 
 void visit(uint n) {
     work_note_bounds(n);
+    work_note_access(n);
     for (uint slot = n; slot < load_shape_operands(); slot += load_shape_nodes()) work_count_use(slot);
 }

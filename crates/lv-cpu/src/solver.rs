@@ -29,7 +29,7 @@ impl Solver {
     pub fn solve(&mut self, function: &Function, request: &Request, plan: &mut Plan) {
         plan.clear();
         if request.stages.contains(Stages::COMBINE) {
-            return local::combine(&mut self.tables.lend_uses(function), plan);
+            return local::combine(&mut self.tables.lend_for_combining(function), plan);
         }
         if request.stages.contains(Stages::THREAD) {
             return local::thread(&Work::reading(function), plan);

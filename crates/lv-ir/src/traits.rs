@@ -54,6 +54,8 @@ bitflags! {
         const SAMESIGN = 1 << 21;
         /// `inbounds`, which comes with [`Self::NSW`].
         const INBOUNDS = 1 << 22;
+        /// A landing pad that catches nothing, or a `resume`.
+        const UNWINDS_ON = 1 << 31;
     }
 }
 
@@ -140,6 +142,8 @@ bitflags! {
         const COMBINE = 1 << 5;
         /// Threading. A request for this stage has no other.
         const THREAD = 1 << 6;
+        /// With [`Self::CFG`]: threading follows, so a diamond that ends in a test stays one.
+        const BEFORE_THREAD = 1 << 8;
     }
 }
 

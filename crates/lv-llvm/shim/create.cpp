@@ -127,9 +127,13 @@ Instruction *lv_make_instruction(const Blueprint *B, Value *const *Operands, Ins
   return I;
 }
 
+/// A copy for a PHI stands behind all PHIs, and for instructions in several places.
 Instruction *lv_make_copy(Instruction *Original, Instruction *Before) {
   Instruction *Copy = Original->clone();
-  Copy->insertInto(Before->getParent(), Before->getIterator());
+  BasicBlock *Block = Before->getParent();
+  Copy->insertInto(Block, isa<PHINode>(Before) ? Block->getFirstNonPHIIt() : Before->getIterator());
+  if (isa<PHINode>(Before))
+    Copy->dropLocation();
   return Copy;
 }
 

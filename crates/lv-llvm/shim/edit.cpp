@@ -96,6 +96,10 @@ void lv_set_successor(Instruction *Terminator, uint32_t Index, BasicBlock *To) {
   Terminator->setSuccessor(Index, To);
 }
 
+void lv_set_case(SwitchInst *Switch, uint32_t Successor, ConstantInt *Case) {
+  SwitchInst::CaseIt::fromSuccessorIndex(Switch, Successor)->setValue(Case);
+}
+
 void lv_add_case(SwitchInst *Switch, ConstantInt *Case, BasicBlock *To) { Switch->addCase(Case, To); }
 
 void lv_copy_loop_id(Instruction *To, Instruction *From) {

@@ -99,6 +99,23 @@ template <typename T> uint32_t wrapFlags(const T &I) {
   return flagIf(I.hasNoUnsignedWrap(), NoUnsignedWrap) | flagIf(I.hasNoSignedWrap(), NoSignedWrap);
 }
 
+/// The integer, or the null pointer, that Extract takes from a constant struct, past changes to other fields.
+std::optional<uint64_t> constantField(const ExtractValueInst &Extract) {
+  const Value *Whole = Extract.getAggregateOperand();
+  for (unsigned Steps = 0; Steps != 4 && isa<InsertValueInst>(Whole); ++Steps)
+    if (auto *Insert = cast<InsertValueInst>(Whole);
+        Insert->getIndices().front() != Extract.getIndices().front())
+      Whole = Insert->getAggregateOperand();
+  uint32_t Kind = kindOf(Extract.getType());
+  if (Kind == OtherKind || Extract.getNumIndices() != 1 || !isa<ConstantStruct, ConstantAggregateZero>(Whole))
+    return std::nullopt;
+  auto *Struct = dyn_cast<ConstantStruct>(Whole);
+  const Constant *Field = Struct ? Struct->getOperand(Extract.getIndices().front()) : nullptr;
+  if (auto *Integer = dyn_cast_or_null<ConstantInt>(Field))
+    return Integer->getZExtValue();
+  return !Field || isa<ConstantPointerNull>(Field) ? std::optional<uint64_t>(0) : std::nullopt;
+}
+
 void readIndices(ArrayRef<unsigned> Indices, RawInstruction &Raw) {
   Raw.Detail = Indices.front();
   Raw.Flags |= flagIf(Indices.size() > 1, HasIndexPath);
@@ -158,9 +175,13 @@ void readDetails(const Instruction &I, uint32_t PointerBits, Reader &R, RawInstr
   }
   case Instruction::ExtractValue:
     readIndices(cast<ExtractValueInst>(I).getIndices(), Raw);
+    Raw.Flags |= flagIf(R.Layout && constantField(cast<ExtractValueInst>(I)).has_value(), ReadsConstant);
     break;
   case Instruction::InsertValue:
     readIndices(cast<InsertValueInst>(I).getIndices(), Raw);
+    break;
+  case Instruction::LandingPad:
+    Raw.Flags |= flagIf(cast<LandingPadInst>(I).getNumClauses() == 0, IsSimple);
     break;
   case Instruction::ShuffleVector:
     Raw.Key = cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode();
@@ -395,11 +416,14 @@ void lv_read_value(const Value *V, uint32_t PointerBits, RawValue *Raw) {
   }
 }
 
+uint64_t lv_read_constant(const Instruction *I) {
+  auto *Load = dyn_cast<LoadInst>(I);
+  return (Load ? readInitializer(*Load) : constantField(*cast<ExtractValueInst>(I))).value_or(0);
+}
+
 void lv_read_load(const LoadInst *Load, Promise *Promised) {
   *Promised = {};
-  if (auto Bits = isa<Constant>(Load->getPointerOperand()) ? readInitializer(*Load) : std::nullopt)
-    *Promised = {*Bits, *Bits, HasRange, 0};
-  else if (Load->getType()->isPointerTy())
+  if (Load->getType()->isPointerTy())
     Promised->Flags = flagIf(Load->getMetadata(LLVMContext::MD_nonnull), NonNull);
   else if (MDNode *Range = Load->getMetadata(LLVMContext::MD_range))
     promiseRange(getConstantRangeFromMetadata(*Range), *Promised);

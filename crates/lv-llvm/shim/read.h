@@ -26,6 +26,7 @@ enum : uint32_t {
   IsVolatile = 1 << 2,
   /// A GEP that adds one index times Detail. Its operands are its base and that index.
   HasStride = 1 << 3,
+  /// A plain load or store, or a landing pad without clauses.
   IsSimple = 1 << 4,
   HasBundles = 1 << 5,
   IsMustTail = 1 << 6,
@@ -38,7 +39,7 @@ enum : uint32_t {
   IsToken = 1 << 11,
   /// Calls anything but a function of the call's own type.
   IsIndirect = 1 << 12,
-  /// A load from a constant's initializer. Its promise has the value.
+  /// A load from a constant's initializer, or a field of a constant. lv_read_constant gives the value.
   ReadsConstant = 1 << 13,
 };
 

@@ -41,6 +41,7 @@ enum Step {
     SetIncoming { index: u32, value: Handle, from: Handle },
     TruncatePhi { count: u32 },
     SetSuccessor { index: u32, to: Handle },
+    SetCase { successor: u32, value: Handle },
     /// Ends `block` anew, in place of the terminator in focus, and moves the focus there.
     AppendJump { block: Handle, to: Handle },
     /// Likewise.
@@ -108,6 +109,7 @@ unsafe extern "C" {
     fn lv_set_successor(terminator: Handle, index: u32, to: Handle);
     fn lv_append_jump(block: Handle, to: Handle, old: Handle) -> Handle;
     fn lv_append_switch(block: Handle, condition: Handle, default: Handle, old: Handle) -> Handle;
+    fn lv_set_case(switch: Handle, successor: u32, value: Handle);
     fn lv_add_case(switch: Handle, value: Handle, to: Handle);
     fn lv_copy_loop_id(to: Handle, from: Handle);
     fn lv_erase_dead(instruction: Handle);
@@ -186,6 +188,7 @@ impl Script {
                         focus = lv_append_switch(at(block), at(condition), at(default), focus);
                         made.push(focus);
                     }
+                    Step::SetCase { successor, value } => lv_set_case(focus, successor, at(value)),
                     Step::AddCase { value, to } => lv_add_case(focus, at(value), at(to)),
                     Step::CopyLoopId { from } => lv_copy_loop_id(focus, at(from)),
                     Step::Erase { instruction } => lv_erase_dead(at(instruction)),

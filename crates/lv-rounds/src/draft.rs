@@ -7,7 +7,7 @@ use std::iter;
 
 use lv_ir::{
     Block, BlockId, BlockTraits, Detail, DetailId, Edge, EdgeId, Function, Node, NodeId, Op, Plan, Rejection,
-    SlotId, Table, Traits, Type, Word,
+    SlotId, Table, Traits, Type, Word, span,
 };
 
 pub use compact::Origins;
@@ -24,6 +24,12 @@ pub enum Edit {
     Copy { node: NodeId, original: NodeId, block: BlockId },
     /// `node` is a new PHI with the type of `like`. Its arguments come with [`Draft::has_new_rows`].
     Phi { node: NodeId, like: NodeId },
+    /// `node` is a copy of `original` behind the PHIs of its block, with `phi` as its first operand.
+    Sink { node: NodeId, original: NodeId, phi: NodeId },
+    /// The switch of `block` tests another value, with cases of that type.
+    Narrow { block: BlockId },
+    /// The invoke `node` is a call, and a new jump takes its normal edge.
+    Call { node: NodeId },
     /// `block` is new, with `edge` as its jump. It stands for a path through the block `like`.
     Block { block: BlockId, edge: EdgeId, like: BlockId },
     /// `user` takes `new` wherever it took `old`.
@@ -58,6 +64,8 @@ pub struct Draft {
     /// The literal false, which true follows.
     truths: NodeId,
     has_new_flow: bool,
+    has_new_rows: bool,
+    new_phis: Vec<(BlockId, NodeId)>,
     edits: Vec<Edit>,
     compactor: compact::Compactor,
     rewriter: rewrite::Rewriter,
@@ -81,7 +89,8 @@ impl Draft {
             self.bodies.push(Body { first, last, has_new_rows: false });
         }
         self.truths = NodeId(function.instructions());
-        self.has_new_flow = false;
+        (self.has_new_flow, self.has_new_rows) = (false, false);
+        self.new_phis.clear();
         self.edits.clear();
     }
 
@@ -122,6 +131,11 @@ impl Draft {
     /// Whether the edges into block `b`, or their arguments, were changed by [`Self::revise`].
     pub fn has_new_rows(&self, b: BlockId) -> bool {
         self.bodies[b].has_new_rows
+    }
+
+    /// Whether that is so for any block.
+    pub fn has_any_new_rows(&self) -> bool {
+        self.has_new_rows
     }
 
     /// What stands for `v` in the end, or `NONE` if it is erased.
@@ -187,10 +201,69 @@ impl Draft {
         self.insert_after(self.bodies[self.function.nodes[node].block].last, node);
     }
 
-    /// Makes the new `phi` the first of its block. Each row must get a first column for it.
-    pub(crate) fn prepend_phi(&mut self, phi: NodeId) {
-        self.insert_after(NodeId::NONE, phi);
-        self.function.blocks[self.function.nodes[phi].block].phis += 1;
+    /// Adds a PHI with one argument for each edge that entered `block` at the start. [`Self::widen_rows`] must
+    /// follow.
+    pub(crate) fn add_phi(&mut self, block: BlockId, ty: Type, arguments: &[NodeId]) -> NodeId {
+        let traits = Traits::MERGEABLE | Traits::REMOVABLE;
+        let phi =
+            self.add_node(Node { traits, ..instruction(Op::Phi, ty, block) }, arguments.iter().copied());
+        self.new_phis.push((block, phi));
+        phi
+    }
+
+    /// Makes the new PHIs the first of their blocks, and moves their arguments into the rows.
+    pub(crate) fn widen_rows(&mut self) {
+        let mut new_phis = std::mem::take(&mut self.new_phis);
+        new_phis.sort_unstable();
+        for phis in new_phis.chunk_by(|a, b| a.0 == b.0) {
+            let (b, block) = (phis[0].0, self.function.blocks[phis[0].0]);
+            for k in 0..block.incoming {
+                let Function { nodes, operands, edges, incoming, .. } = &mut self.function;
+                let (e, row) = (incoming[block.first_incoming + k], operands.end());
+                let slots =
+                    phis.iter().map(|phi| nodes[phi.1].first + k).chain(span(edges[e].row, block.phis));
+                slots.for_each(|slot| _ = operands.add(operands[slot]));
+                self.set_edge(e, b, row);
+            }
+            for &(_, phi) in phis.iter().rev() {
+                self.function.nodes[phi].count = 0;
+                self.insert_after(NodeId::NONE, phi);
+            }
+            self.function.blocks[b].phis += phis.len() as u32;
+        }
+        new_phis.clear();
+        self.new_phis = new_phis;
+    }
+
+    /// Makes a call of the invoke `n`, as the last instruction before the terminator of block `b`.
+    fn append_as_call(&mut self, n: NodeId, b: BlockId) {
+        let call = &mut self.function.nodes[n];
+        (call.op, call.block) = (Op::Other, b);
+        call.traits &= !Traits::CANNOT_UNWIND;
+        self.append(n);
+    }
+
+    /// Ends block `b` with a call and a jump in place of its invoke, whose landing pad has no PHIs.
+    pub(crate) fn make_call(&mut self, b: BlockId) {
+        let block = self.function.blocks[b];
+        self.append_as_call(block.terminator, b);
+        self.function.blocks[b].terminator = self.add_node(instruction(Op::Jump, Type::VOID, b), []);
+        self.function.blocks[b].traits &=
+            BlockTraits::ADDRESS_TAKEN | BlockTraits::PAD | BlockTraits::LOOP_ID;
+        self.function.edges[block.first_edge + 1].to = BlockId::NONE;
+        self.has_new_flow = true;
+    }
+
+    /// Makes the switch of block `b` test what its operand extends.
+    pub(crate) fn narrow_switch(&mut self, b: BlockId) {
+        let Function { nodes, operands, blocks, .. } = &mut self.function;
+        let (block, slot) = (blocks[b], nodes[blocks[b].terminator].first);
+        operands[slot] = operands[nodes[operands[slot]].first];
+        let ty = nodes[operands[slot]].ty;
+        for e in block.outgoing().skip(1) {
+            let case = self.function.nodes[self.function.edges[e].case];
+            self.function.edges[e].case = self.add_literal(ty, self.function.details[case.detail].low);
+        }
     }
 
     /// The list of block `b`, with what is erased or replaced.
@@ -218,6 +291,7 @@ impl Draft {
     pub(crate) fn set_edge(&mut self, e: EdgeId, to: BlockId, row: SlotId) {
         let edge = &mut self.function.edges[e];
         self.has_new_flow |= edge.to != to;
+        self.has_new_rows = true;
         self.bodies[edge.to].has_new_rows = true;
         self.bodies[to].has_new_rows = true;
         (edge.to, edge.row) = (to, row);

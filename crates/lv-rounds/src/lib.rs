@@ -7,6 +7,7 @@
 //! checks each against the function and builds the result itself, so a backend cannot make a wrong one.
 
 mod draft;
+mod reshape;
 mod rewrite;
 mod schedule;
 mod thread;

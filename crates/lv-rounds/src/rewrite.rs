@@ -1,11 +1,11 @@
-//! Checks and carries out rewrites by the table's rules.
-
-use std::ops::Range;
+//! Checks and carries out rewrites.
 
 use lv_ir::{Function, Node, NodeId, Op, Rejection, Rewrite, Table, Traits, Type, span};
 use lv_rules::Work;
+use lv_rules::reshape::form;
 
 use crate::draft::{Draft, Edit, instruction};
+use crate::reshape::{self, Reshaper};
 
 /// For each rule: its test, and if that holds, its result.
 mod cases {
@@ -21,15 +21,20 @@ mod cases {
     include!(concat!(env!("OUT_DIR"), "/cases.rs"));
 }
 
-/// The name that the table gives the rule with this number.
+/// The name of the rule with this number.
 pub fn rule_name(rule: u32) -> Option<&'static str> {
-    cases::NAMES.get(rule as usize).copied()
+    match rule.checked_sub(form::SINK) {
+        None => cases::NAMES.get(rule as usize).copied(),
+        Some(form) => reshape::NAMES.get(form as usize).copied(),
+    }
 }
 
 /// Makes the instructions of one result, behind the one that it replaces.
 struct Builder<'a> {
     draft: &'a mut Draft,
+    origin: NodeId,
     last: NodeId,
+    edits: &'a mut Vec<Edit>,
 }
 
 impl Builder<'_> {
@@ -47,6 +52,7 @@ impl Builder<'_> {
         node.traits.set(Traits::MIRRORED, op.is_comparison() && op > Op::Ne && leads_with_literal);
         let made = self.draft.add_node(node, operands.iter().copied());
         self.draft.insert_after(std::mem::replace(&mut self.last, made), made);
+        self.edits.push(Edit::Create { node: made, origin: self.origin });
         made
     }
 
@@ -64,8 +70,9 @@ impl Builder<'_> {
 #[derive(Default)]
 pub struct Rewriter {
     uses: Table<NodeId, u32>,
-    /// The instructions that are replaced, from the last, each with the nodes that were added for it.
-    replaced: Vec<(NodeId, Range<u32>)>,
+    reshaper: Reshaper,
+    /// The edits of each rewrite, from the last rewrite and the last edit.
+    edits: Vec<Edit>,
     unused: Vec<NodeId>,
     erased: Vec<NodeId>,
 }
@@ -82,33 +89,37 @@ impl Rewriter {
             return Err(Rejection::OutOfRange);
         }
         self.uses.reset(function.nodes.count(), 0);
-        function.operands.iter().for_each(|&v| self.uses[v] += 1);
-        self.replaced.clear();
+        let instructions = function.nodes.run(NodeId(0), function.instructions());
+        let operands = instructions.iter().flat_map(|node| function.operands_of(node));
+        operands
+            .chain(function.edges.iter().flat_map(|edge| function.row_of(edge)))
+            .for_each(|&v| self.uses[v] += 1);
+        self.edits.clear();
         self.erased.clear();
+        self.reshaper.start();
 
         // Users first: what a result no longer needs goes without being rewritten.
         let work = Work::reading(function);
         for &Rewrite { node, rule } in rewrites.iter().rev() {
-            if !draft.stays(node) {
-                continue;
+            if draft.stays(node) {
+                let (first, logged) = (draft.function().nodes.end(), self.edits.len());
+                let with = self.build(draft, &work, node, rule).ok_or(Rejection::NoMatch(node))?;
+                self.edits.extend((with != node).then_some(Edit::Replace { node }));
+                self.edits[logged..].reverse();
+                self.replace(draft, &work, node, with, first);
             }
-            let first = draft.function().nodes.end();
-            let mut builder = Builder { draft, last: node };
-            let with =
-                work.may_rewrite(node).then(|| cases::build(&work, node, rule, &mut builder)).flatten();
-            self.replace(draft, node, with.ok_or(Rejection::NoMatch(node))?, first);
         }
+        draft.widen_rows();
 
-        for (node, added) in self.replaced.drain(..).rev() {
-            draft.replace(node, draft.value(node));
-            for made in added.map(NodeId) {
-                if draft.stays(made) && !draft.function().nodes[made].op.is_leaf() {
-                    draft.log(Edit::Create { node: made, origin: node });
+        while let Some(edit) = self.edits.pop() {
+            if let Edit::Replace { node } = edit {
+                // This keeps chains of replacements short. What nothing uses may have lost its replacement.
+                draft.replace(node, draft.value(node));
+                if draft.value(node).is_none() {
+                    continue;
                 }
             }
-            if draft.value(node).is_some() {
-                draft.log(Edit::Replace { node });
-            }
+            draft.log(edit);
         }
         // From the last, so that debug records move only once.
         self.erased.sort_unstable();
@@ -116,26 +127,38 @@ impl Rewriter {
         Ok(())
     }
 
-    /// Replaces `node` by `with`, for which the nodes from `first` on were added.
-    fn replace(&mut self, draft: &mut Draft, node: NodeId, with: NodeId, first: NodeId) {
-        let end = draft.function().nodes.end();
-        self.uses.resize(end.0 as usize, 0);
-        for made in span(first, end - first) {
-            let function = draft.function();
-            function.operands_of(&function.nodes[made]).iter().for_each(|&v| self.uses[v] += 1);
+    /// The result of `rule` for `node`, if it applies.
+    fn build(&mut self, draft: &mut Draft, work: &Work, node: NodeId, rule: u32) -> Option<NodeId> {
+        if rule >= form::SINK {
+            return self.reshaper.build(draft, work, node, rule, &mut self.edits);
         }
-        self.uses[with] += self.uses[node];
-        self.replaced.push((node, first.0..end.0));
-        draft.replace(node, with);
+        let mut builder = Builder { draft, origin: node, last: node, edits: &mut self.edits };
+        work.may_rewrite(node).then(|| cases::build(work, node, rule, &mut builder))?
+    }
+
+    /// Replaces `node` by `with`, for which the nodes from `first` on were added.
+    fn replace(&mut self, draft: &mut Draft, work: &Work, node: NodeId, with: NodeId, first: NodeId) {
+        let function = draft.function();
+        self.uses.resize(function.nodes.len(), 0);
+        let users = span(first, function.nodes.end() - first).chain((with == node).then_some(node));
+        users.flat_map(|n| function.operands_of(&function.nodes[n])).for_each(|&v| self.uses[v] += 1);
+        if with != node {
+            self.uses[with] += self.uses[node];
+            draft.replace(node, with);
+        }
         self.unused.push(node);
         while let Some(n) = self.unused.pop() {
-            self.erased.push(n);
-            let Node { first, count, .. } = draft.function().nodes[n];
-            for slot in span(first, count) {
-                let v = draft.function().operands[slot];
+            self.erased.extend((!draft.stays(n)).then_some(n));
+            let Node { op, count, block, .. } = work.nodes[n];
+            for k in 0..if op == Op::Phi { work.blocks[block].incoming } else { count } {
+                let v = if op == Op::Phi { work.argument_of(n, k) } else { work.operand_of(n, k) };
                 self.uses[v] -= 1;
-                let Node { op, traits, .. } = draft.function().nodes[v];
-                if self.uses[v] == 0 && v != with && traits.contains(Traits::REMOVABLE) && op != Op::Phi {
+                // Other PHIs name later instructions, which are done.
+                let may_go = || match work.nodes[v].op {
+                    Op::Phi => work.is_plain_phi(v),
+                    _ => work.nodes[v].traits.contains(Traits::REMOVABLE),
+                };
+                if self.uses[v] == 0 && v != with && may_go() {
                     draft.replace(v, NodeId::NONE);
                     self.unused.push(v);
                 }

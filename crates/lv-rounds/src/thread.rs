@@ -7,8 +7,7 @@
 use std::collections::HashMap;
 
 use lv_ir::{
-    BlockId, DetailId, Dominators, EdgeId, Function, Node, NodeId, Op, Rejection, SlotId, Table, Thread,
-    Traits, span,
+    BlockId, Dominators, EdgeId, Function, Node, NodeId, Op, Rejection, SlotId, Table, Thread, Traits, span,
 };
 use lv_rules::Work;
 
@@ -20,16 +19,6 @@ struct Role {
     is_target: bool,
 }
 
-/// A PHI in `block` that stands for `value`.
-#[derive(Clone, Copy)]
-struct Export {
-    block: BlockId,
-    value: NodeId,
-    phi: NodeId,
-    /// Where its arguments start, by incoming edge.
-    arguments: usize,
-}
-
 /// Keeps its memory from one plan to the next.
 #[derive(Default)]
 pub struct Threader {
@@ -37,9 +26,9 @@ pub struct Threader {
     tree: Dominators,
     /// The children of the copied blocks, as (parent, preorder number, child), in that order.
     children: Vec<(BlockId, u32, BlockId)>,
-    exports: Vec<Export>,
+    /// The PHIs whose arguments are still to find, with the values that they stand for.
+    exports: Vec<(NodeId, NodeId)>,
     exported: HashMap<(NodeId, BlockId), NodeId>,
-    arguments: Vec<NodeId>,
     /// The target and the row of each thread's onward edge, before any edge moves.
     onward: Vec<(BlockId, SlotId)>,
     /// The nodes of the block being copied, and what each is in the copy; `NONE` if it is not needed.
@@ -71,7 +60,7 @@ impl Threader {
         }
         self.find_children(function);
         self.confine_values(draft, function);
-        self.add_phis(draft, function);
+        draft.widen_rows();
 
         let edges = &draft.function().edges;
         self.onward.clear();
@@ -108,12 +97,11 @@ impl Threader {
                 break;
             }
             value = *self.exported.entry((value, home)).or_insert_with(|| {
-                let (ty, traits) = (draft.function().nodes[value].ty, Traits::MERGEABLE | Traits::REMOVABLE);
-                let node =
-                    Node { op: Op::Phi, traits, ty, block: home, detail: DetailId::BLANK, ..Node::default() };
-                let phi = draft.add_node(node, []);
+                self.row.clear();
+                self.row.resize(function.blocks[home].incoming as usize, value);
+                let phi = draft.add_phi(home, draft.function().nodes[value].ty, &self.row);
                 draft.log(Edit::Phi { node: phi, like: value });
-                self.exports.push(Export { block: home, value, phi, arguments: 0 });
+                self.exports.push((phi, value));
                 phi
             });
         }
@@ -149,30 +137,12 @@ impl Threader {
             }
         }
         // An argument may need further PHIs.
-        self.arguments.clear();
-        let mut done = 0;
-        while let Some(&Export { block, value, .. }) = self.exports.get(done) {
-            self.exports[done].arguments = self.arguments.len();
-            for &e in function.incoming_of(&function.blocks[block]) {
+        while let Some((phi, value)) = self.exports.pop() {
+            let Node { block, first, .. } = draft.function().nodes[phi];
+            for (&e, k) in function.incoming_of(&function.blocks[block]).iter().zip(0..) {
                 let argument = self.value_in(draft, function, value, function.edges[e].from);
-                self.arguments.push(argument);
+                draft.set_operand(first + k, argument);
             }
-            done += 1;
-        }
-    }
-
-    fn add_phis(&mut self, draft: &mut Draft, function: &Function) {
-        self.exports.sort_unstable_by_key(|export| (export.block, export.phi));
-        for exports in self.exports.chunk_by(|a, b| a.block == b.block) {
-            let b = exports[0].block;
-            for (k, &e) in function.incoming_of(&function.blocks[b]).iter().enumerate() {
-                self.row.clear();
-                self.row.extend(exports.iter().map(|export| self.arguments[export.arguments + k]));
-                self.row.extend(draft.function().row_of(&draft.function().edges[e]));
-                let row = draft.add_row(self.row.iter().copied());
-                draft.set_edge(e, b, row);
-            }
-            exports.iter().rev().for_each(|export| draft.prepend_phi(export.phi));
         }
     }
 

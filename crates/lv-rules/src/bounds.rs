@@ -54,8 +54,9 @@ impl Bounds {
 }
 
 impl Work<'_> {
+    /// Operand `k` of instruction `n`, as the function has it.
     #[inline]
-    pub(crate) fn operand_of(&self, n: NodeId, k: u32) -> NodeId {
+    pub fn operand_of(&self, n: NodeId, k: u32) -> NodeId {
         self.operands[self.nodes[n].first + k]
     }
 
@@ -96,8 +97,7 @@ impl Work<'_> {
         let mut range = Range { low: Word::MAX, high: 0 };
         let mut bits: Word = 0;
         for k in 0..block.incoming {
-            let row = self.edges[self.incoming[block.first_incoming + k]].row;
-            let argument = self.own_bounds(self.operands[row + (n - block.first)]);
+            let argument = self.own_bounds(self.argument_of(n, k));
             range = join(range, argument.range());
             bits |= argument.bits;
         }

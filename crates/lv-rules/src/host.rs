@@ -34,6 +34,7 @@ impl<'a> Work<'a> {
             links: none(),
             selects: none(),
             uses: none(),
+            first_accesses: none(),
             bounds: none(),
             tally: none(),
         }
@@ -98,6 +99,11 @@ pub(crate) mod atomic {
     #[inline]
     pub fn add(place: &mut u32, value: u32) -> u32 {
         swap(place, *place + value)
+    }
+
+    #[inline]
+    pub fn min<T: Copy + Ord>(place: &mut T, value: T) -> T {
+        swap(place, value.min(*place))
     }
 
     #[inline]

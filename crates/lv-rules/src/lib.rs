@@ -13,7 +13,7 @@
 //! | Liveness | `liveness` |
 //! | Control flow edits | `cleanup`, `chains`, `bypass`, `branches` |
 //! | The plan | `edits` |
-//! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`] |
+//! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], [`reshape`] |
 //! | Threading | `thread` |
 
 // GLSL has no ranges, and the translator no let-chains or iterators.
@@ -37,6 +37,7 @@ mod numbering;
 mod phis;
 mod ranges;
 mod reach;
+pub mod reshape;
 mod simplify;
 pub mod state;
 pub mod term;

@@ -31,6 +31,8 @@ pub mod limit {
     pub const CHAIN: u32 = 32;
     /// Arguments of a PHI whose bounds are joined.
     pub const JOINED: u32 = 4;
+    /// Arguments of a PHI that gives way to another, and blocks between an access and a test of its pointer.
+    pub const RESHAPED: u32 = 16;
     /// Values in the chain that leads to a test that an edge decides.
     pub const CONDITION: u32 = 4;
     /// Edges, back from one that is threaded, whose tests are consulted.
@@ -343,6 +345,8 @@ pub struct Work<'a> {
     pub selects: Table<'a, u32, Select>,
     /// For combining: how many operands and arguments name each node.
     pub uses: Table<'a, NodeId, u32>,
+    /// For combining: the first load or store through each pointer, or `NONE`.
+    pub first_accesses: Table<'a, NodeId, NodeId>,
     /// For combining on a device: one per node.
     pub bounds: Table<'a, NodeId, Bounds>,
     /// One record.

@@ -17,7 +17,7 @@ const MANY_BLOCKS: u32 = 256;
 impl Work<'_> {
     /// The one operand of `v` that is no literal, if `v` is poison whenever that is. Else `NONE`.
     #[inline]
-    fn variable_of(&self, v: NodeId) -> NodeId {
+    pub(crate) fn variable_of(&self, v: NodeId) -> NodeId {
         let node = self.nodes[v];
         if !node.ty.is_integer()
             || !((node.op >= Op::Add && node.op <= Op::Sext) || matches!(node.op, Op::Select | Op::Expect))
@@ -34,7 +34,7 @@ impl Work<'_> {
     }
 
     /// The range of `v` when its variable operand `variable` is within `given`.
-    fn range_given(&self, v: NodeId, variable: NodeId, given: Range) -> Range {
+    pub fn range_given(&self, v: NodeId, variable: NodeId, given: Range) -> Range {
         let node = self.nodes[v];
         let x = self.operand_of(v, 0);
         let y = self.operand_of(v, 1.min(node.count - 1));

@@ -7,9 +7,14 @@ use lv_rules::term::NO_RULE;
 #[inline(never)]
 pub fn combine(work: &mut Work, plan: &mut Plan) {
     work.uses.0.fill(0);
+    work.first_accesses.0.fill(NodeId::NONE);
     (0..work.shape.operands).map(SlotId).for_each(|slot| work.count_use(slot));
     for node in (0..work.shape.instructions).map(NodeId) {
-        let rule = work.rule_for(node);
+        work.note_access(node);
+        let rule = match work.rule_for(node) {
+            NO_RULE => work.form_for(node),
+            rule => rule,
+        };
         if rule != NO_RULE {
             plan.rewrites.push(Rewrite { node, rule });
         }

@@ -21,6 +21,7 @@ pub struct Tables {
     links: Vec<Link>,
     selects: Vec<Select>,
     uses: Vec<u32>,
+    first_accesses: Vec<NodeId>,
     tally: Vec<Tally>,
 }
 
@@ -34,9 +35,11 @@ fn lend<K, T: Zeroable>(table: &mut Vec<T>, len: u32) -> Table<'_, K, T> {
 }
 
 impl Tables {
-    /// With only the table that combining needs.
-    pub fn lend_uses<'a>(&'a mut self, function: &'a Function) -> Work<'a> {
-        Work { uses: lend(&mut self.uses, function.nodes.count()), ..Work::reading(function) }
+    /// With only the tables that combining needs.
+    pub fn lend_for_combining<'a>(&'a mut self, function: &'a Function) -> Work<'a> {
+        let nodes = function.nodes.count();
+        let (uses, first_accesses) = (lend(&mut self.uses, nodes), lend(&mut self.first_accesses, nodes));
+        Work { uses, first_accesses, ..Work::reading(function) }
     }
 
     pub fn lend<'a>(&'a mut self, function: &'a Function, request: Request) -> Work<'a> {

@@ -30,8 +30,34 @@ pub fn write_revision(draft: &Draft, handles: &mut Handles, script: &mut ScriptB
                 let (original, before) = (handles.values[original], terminator(block));
                 handles.values[node] = script.make(Step::MakeCopy { original, before });
             }
+            Edit::Sink { node, original, phi } => {
+                let (original, before) = (handles.values[original], handles.values[phi]);
+                handles.values[node] = script.make(Step::MakeCopy { original, before });
+                script.push(Step::Focus(handles.values[node]));
+                script.push(Step::SetOperand { index: 0, with: before });
+            }
+            Edit::Call { node } => {
+                let (invoke, b) = (handles.values[node], function.nodes[node].block);
+                let to = handles.blocks[function.edges[function.blocks[b].first_edge].to];
+                script.push(Step::Focus(invoke));
+                let jump = script.make(Step::AppendJump { block: handles.blocks[b], to });
+                script.push(Step::CopyLoopId { from: invoke });
+                handles.values[function.blocks[b].terminator] = jump;
+                handles.values[node] = script.make(Step::InvokeToCall { invoke });
+            }
+            Edit::Narrow { block } => {
+                script.push(Step::Focus(terminator(block)));
+                let tested = function.operands_of(function.terminator_of(block))[0];
+                let with = script.value(function, handles, draft.value(tested));
+                script.push(Step::SetOperand { index: 0, with });
+                for e in function.blocks[block].outgoing().skip(1) {
+                    let value = script.value(function, handles, function.edges[e].case);
+                    script.push(Step::SetCase { successor: handles.successors[e], value });
+                }
+            }
             Edit::Phi { node, like } => {
-                let (like, block) = (handles.values[like], handles.blocks[function.nodes[node].block]);
+                let (like, block) =
+                    (script.value(function, handles, like), handles.blocks[function.nodes[node].block]);
                 handles.values[node] = script.make(Step::MakePhi { like, block });
             }
             Edit::Block { block: b, edge, like } => {

@@ -25,6 +25,7 @@ pub mod opcode {
         CALL = LLVMCall, SELECT = LLVMSelect, EXTRACT_ELEMENT = LLVMExtractElement,
         INSERT_ELEMENT = LLVMInsertElement, SHUFFLE = LLVMShuffleVector, EXTRACT_VALUE = LLVMExtractValue,
         INSERT_VALUE = LLVMInsertValue, FREEZE = LLVMFreeze, LANDING_PAD = LLVMLandingPad,
+        RESUME = LLVMResume,
     }
     /// `ptrtoaddr`, which LLVM 22 added.
     pub const PTR_TO_ADDRESS: u32 = 69;
@@ -145,7 +146,7 @@ pub fn meaning(raw: &RawInstruction) -> Meaning {
         opcode::PHI => (Op::Phi, Traits::MERGEABLE | Traits::REMOVABLE, 0),
         opcode::ALLOCA => (Op::Alloca, Traits::REMOVABLE | Traits::UNIQUE, 0),
         opcode::FREEZE => (Op::Freeze, Traits::REMOVABLE | Traits::CHEAP, 0),
-        opcode::LANDING_PAD => (Op::Other, OPAQUE, 0),
+        opcode::LANDING_PAD => (Op::Other, only_if(raw.has(instruction::IS_SIMPLE), Traits::UNWINDS_ON), 0),
         _ => (Op::Other, Traits::CLOBBERS, 0),
     };
     Meaning { op, traits, key }

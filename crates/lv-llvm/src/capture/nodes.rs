@@ -279,10 +279,8 @@ impl<'a> Builder<'a> {
         let mut detail = DetailId::BLANK;
         match meaning.op {
             Op::Gep => meaning.key = self.key(raw.key),
-            Op::Load if raw.has(instruction::READS_CONSTANT) => {
-                // SAFETY: it is a load.
-                let bits = unsafe { raw.load_promise() }.low;
-                detail = self.add_range(bits, bits);
+            Op::Load | Op::Extract if raw.has(instruction::READS_CONSTANT) => {
+                detail = raw.constant().map_or(detail, |bits| self.add_range(bits, bits));
             }
             Op::Load
                 if raw.has(instruction::HAS_METADATA) && (!self.has_alias_types || raw.type_kind == 8) =>
@@ -337,6 +335,7 @@ impl<'a> Builder<'a> {
                 )
             }
             opcode::UNREACHABLE => (Op::Unreachable, Traits::empty()),
+            opcode::RESUME => (Op::Exit, Traits::CLOBBERS | Traits::UNWINDS_ON),
             _ => (Op::Exit, Traits::CLOBBERS),
         };
         self.add_node(raw, block, Meaning { op, traits, key: 0 }, detail, operands);

@@ -152,6 +152,7 @@ unsafe extern "C" {
     fn lv_read_function(reader: NonNull<c_void>, function: Handle, in_full: bool, raw: *mut RawFunction);
     fn lv_reader_forget(reader: NonNull<c_void>);
     fn lv_read_value(value: Handle, pointer_bits: u32, raw: *mut RawValue);
+    fn lv_read_constant(instruction: Handle) -> u64;
     fn lv_read_load(load: Handle, promised: *mut Promise);
     fn lv_read_call(call: Handle, raw: *mut RawCall);
     fn lv_function_name(function: Handle) -> Span<u8>;
@@ -303,6 +304,11 @@ impl RawInstruction {
     #[inline]
     pub fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
+    }
+
+    pub fn constant(&self) -> Option<u64> {
+        // SAFETY: only loads and `extractvalue` have this flag.
+        self.has(instruction::READS_CONSTANT).then(|| unsafe { lv_read_constant(self.handle) })
     }
 
     /// # Safety

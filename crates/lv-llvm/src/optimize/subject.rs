@@ -46,7 +46,9 @@ impl Summary {
             match *edit {
                 Edit::Replace { .. } => self.folded += 1,
                 Edit::Erase { node } => self.erased += u32::from(draft.value(node).is_none()),
-                Edit::Retarget { .. } => (self.branches, self.cfg_changed) = (self.branches + 1, true),
+                Edit::Retarget { .. } | Edit::Call { .. } => {
+                    (self.branches, self.cfg_changed) = (self.branches + 1, true)
+                }
                 _ => {}
             }
         }
@@ -97,7 +99,7 @@ impl Reviser {
             write_revision(&self.draft, handles, script);
             summary.add_revision(&self.draft);
             summary.rules.extend(plan.rewrites.iter().map(|rewrite| rewrite.rule));
-            if !goes_on && plan.threads.is_empty() {
+            if !goes_on && !self.draft.has_any_new_rows() {
                 return Ok(());
             }
         } else {
@@ -114,7 +116,7 @@ impl Reviser {
             *schedule = Schedule::default();
         }
         follow_compaction(self.draft.origins(), handles, &mut self.spare_handles);
-        if !plan.threads.is_empty() {
+        if self.draft.has_any_new_rows() {
             write_rows(&self.draft, function, handles, script);
         }
         Ok(())

@@ -62,10 +62,7 @@ impl Draft {
             }
             let terminator = function.blocks[member].terminator;
             if function.nodes[terminator].op == Op::Invoke && outcome.block(member).op != Op::Invoke {
-                let call = &mut self.function.nodes[terminator];
-                (call.op, call.block) = (Op::Other, b);
-                call.traits &= !Traits::CANNOT_UNWIND;
-                self.append(terminator);
+                self.append_as_call(terminator, b);
             }
             member = outcome.block(member).next;
         }

@@ -9,20 +9,21 @@ use crate::Result;
 /// The verdict on an item that stays as it is.
 const NO_VERDICT: u32 = u32::MAX;
 
-const MATCHERS: [Shader; 6] = [
+const MATCHERS: [Shader; 7] = [
     shader!("combine_arithmetic"),
     shader!("combine_bitwise"),
     shader!("combine_shift"),
     shader!("combine_equality"),
     shader!("combine_order"),
     shader!("combine_selection"),
+    shader!("reshape"),
 ];
 
 impl Batch<'_, '_> {
     pub fn solve_locally(&mut self) -> Result<Vec<Plan>> {
         let combines = self.wants(Stages::COMBINE);
         self.job.stage(if combines { "combining" } else { "threading" })?;
-        self.fill(&[TableId::Verdicts], NO_VERDICT)?;
+        self.fill(&[TableId::Verdicts, TableId::FirstAccesses], NO_VERDICT)?;
         if combines {
             self.fill(&[TableId::Uses], 0)?;
             self.sweep(shader!("combine_start"), Per::Node, 0)?;

@@ -98,6 +98,7 @@ tables! {
     Links "links": State, Edits, [1 Edge];
     Selects "selects": State, Edits, [1 Select];
     Uses "uses": State, Local, [1 Node];
+    FirstAccesses "first_accesses": State, Local, [1 Node];
     Bounds "bounds": State, Local, [1 Node];
     Verdicts "verdicts": State, Local, [1 Instruction, 1 Edge];
     Flow "flow": State, Always, [1 Block];
