@@ -1,7 +1,7 @@
 // Packs the plans. A sweep first notes how many words each item adds. Once those sizes are summed, the same
 // sweep writes each record at its offset.
 //
-// A plan is the sizes of its six lists, then the lists. These are a function's entries in `plan_offsets`:
+// A plan is the sizes of its eight lists, then the lists. These are a function's entries in `plan_offsets`:
 
 const uint HEADER = 0u;
 uint entry_of_node(uint n) { return 1u + n; }
@@ -10,6 +10,8 @@ uint entry_of_block(uint b) { return entry_of_uses(load_shape_instructions()) + 
 uint entry_of_edge(uint e) { return entry_of_block(load_shape_blocks()) + e; }
 uint entry_of_rows() { return entry_of_edge(load_shape_edges()); }
 uint entry_of_selects() { return entry_of_rows() + 1u; }
+uint entry_of_bound(uint n) { return entry_of_selects() + 1u + n; }
+uint entry_of_steps() { return entry_of_bound(load_shape_instructions()); }
 
 #define is_writing (sweep_option != 0u)
 

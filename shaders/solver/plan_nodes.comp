@@ -1,5 +1,5 @@
 #version 450
-// Per instruction: packs its fate and its edited uses. The first also packs the plan's header.
+// Per instruction: packs its fate, its bound and its edited uses. The first also packs the plan's header.
 // variants: wide software wide.software
 
 #include "heaps.glsl"
@@ -13,7 +13,7 @@ void pack_header() {
     // The entry after the last is the next function's first.
     uint starts[PLAN_LISTS + 1u] = {
         entry_of_node(0u), entry_of_uses(0u), entry_of_block(0u), entry_of_edge(0u),
-        entry_of_rows(), entry_of_selects(), entry_of_selects() + 1u,
+        entry_of_rows(), entry_of_selects(), entry_of_bound(0u), entry_of_steps(), entry_of_steps() + 1u,
     };
     for (uint list = 0u; list < PLAN_LISTS; list++) {
         plans_BATCH_STORE(at + list, load_plan_offsets(starts[list + 1u]) - load_plan_offsets(starts[list]));
@@ -33,6 +33,10 @@ void pack_uses(uint n) {
 
 void visit(uint n) {
     if (n == 0u) pack_header();
+    if (work_is_bounded(n)) {
+        uint at = reserve(entry_of_bound(n), Bound_WORDS);
+        if (is_writing) store_Bound(at, work_bound(n));
+    }
     NodeEdit edit = work_node_edit(n);
     if (edit.fate_ == fate_Keep) {
         pack_uses(n);

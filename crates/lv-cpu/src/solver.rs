@@ -98,6 +98,9 @@ fn clean_up(work: &mut Work) {
 fn read_plan(work: &Work, plan: &mut Plan) {
     let (shape, tally) = (work.shape, work.tally[0]);
     for n in (0..shape.instructions).map(NodeId) {
+        if work.is_bounded(n) {
+            plan.bounds.push(work.bound(n));
+        }
         let edit = work.node_edit(n);
         if edit.fate != Fate::Keep {
             plan.nodes.push(edit);
@@ -115,6 +118,7 @@ fn read_plan(work: &Work, plan: &mut Plan) {
             .extend((0..shape.edges).map(|e| work.edge_edit(EdgeId(e))).filter(|edit| edit.edge.is_some()));
         plan.rows.extend((0..tally.rows).map(|index| work.new_argument(index)));
         plan.selects.extend((0..tally.selects).map(|index| work.new_select(index)));
+        plan.steps.extend(&work.steps.0[..tally.steps as usize]);
     }
 }
 

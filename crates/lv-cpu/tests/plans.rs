@@ -3,8 +3,8 @@
 use lv_cpu::solve_all;
 use lv_ir::generate::Workload;
 use lv_ir::{
-    BlockId, Checker, Fate, Function, NodeEdit, NodeId, Op, Place, Plan, Rejection, Request, Stages, Traits,
-    Type, span,
+    BlockId, Checker, Fate, Function, NodeEdit, NodeId, Op, Place, Plan, Reason, Rejection, Request, Stages,
+    Traits, Type, span,
 };
 
 const STAGES: [Stages; 6] =
@@ -56,7 +56,7 @@ fn kept(function: &Function, plan: &Plan, operations: &[Op]) -> Option<NodeId> {
 }
 
 fn edit_of(node: NodeId, fate: Fate, with: NodeId) -> NodeEdit {
-    NodeEdit { node, fate, with, witness: NodeId::NONE, bits: 0 }
+    NodeEdit { node, fate, with, reason: Reason::Unused, via: with, witness: NodeId::NONE, bits: 0 }
 }
 
 macro_rules! rejects {

@@ -73,6 +73,7 @@ impl Function {
             facts: 4 * (blocks + self.assumes),
             selects: 1 + blocks.min(4 * self.phis),
             rows: 16 * self.phis + 2 * blocks,
+            steps: 4 + 3 * blocks + 2 * self.edges.count(),
         }
     }
 

@@ -15,6 +15,8 @@ mod ids;
 mod op;
 mod outcome;
 mod plan;
+mod print;
+mod reasons;
 mod records;
 mod request;
 mod traits;
@@ -27,8 +29,9 @@ pub use ids::{BlockId, DetailId, EdgeId, Id, NodeId, SlotId, Table, span};
 pub use op::Op;
 pub use outcome::{Operand, Outcome};
 pub use plan::Plan;
+pub use reasons::{Bound, FlowRule, FlowStep};
 pub use records::{
-    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Request, Rewrite, Select,
+    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Reason, Request, Rewrite, Select,
     Shape, Thread, Type, UseEdit, Word,
 };
 pub use traits::{BlockTraits, FunctionTraits, Stages, Traits};

@@ -98,6 +98,7 @@ impl Tables {
                 exit: b,
                 op: function.nodes[block.terminator].op,
                 condition: NodeId::NONE,
+                taken: EdgeId::NONE,
                 loop_id: if block.traits.contains(BlockTraits::LOOP_ID) { b } else { BlockId::NONE },
             };
             Seat { edit, head: b, rank: 0, hoisted: false, first_in: EdgeId::NONE }

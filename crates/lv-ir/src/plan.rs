@@ -1,8 +1,8 @@
 //! A backend's answer for one function.
 
-use crate::{BlockEdit, EdgeEdit, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
+use crate::{Bound, FlowStep, BlockEdit, EdgeEdit, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
 
-/// What changes in one function. Each list is in ascending order, so equal answers are equal plans.
+/// What changes in one function. Each list has a fixed order, so equal answers are equal plans.
 ///
 /// Wherever a plan names a value, it names one that it does not replace in turn, except by a constant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,10 @@ pub struct Plan {
     pub rows: Vec<NodeId>,
     /// Selects to create.
     pub selects: Vec<Select>,
+    /// The ranges that the edits may rest on, by instruction.
+    pub bounds: Vec<Bound>,
+    /// How the blocks, edges, rows and selects came about.
+    pub steps: Vec<FlowStep>,
     /// Rewrites by the table. A plan with these has nothing else.
     pub rewrites: Vec<Rewrite>,
     /// Edges to thread. A plan with these has nothing else.
@@ -34,6 +38,8 @@ impl Plan {
         self.edges.clear();
         self.rows.clear();
         self.selects.clear();
+        self.bounds.clear();
+        self.steps.clear();
         self.rewrites.clear();
         self.threads.clear();
     }

@@ -192,6 +192,8 @@ pub struct Shape {
     pub selects: u32,
     /// Most words of new rows that a plan may create.
     pub rows: u32,
+    /// Most steps that a plan may take through the control flow.
+    pub steps: u32,
 }
 
 /// What becomes of an instruction.
@@ -210,6 +212,22 @@ pub enum Fate {
     Merged,
 }
 
+/// Why an instruction may go.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit, Zeroable)]
+pub enum Reason {
+    /// Nothing needs it.
+    Unused,
+    /// It has one value, unless it is poison.
+    Evaluated,
+    /// It equals a value that it is computed or loaded from.
+    Simplified,
+    /// It repeats an instruction that dominates it, or is a PHI of such repetitions.
+    Repeated,
+    /// It is a PHI whose block is left with one way in.
+    Dissolved,
+}
+
 /// An instruction to erase.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit, Zeroable)]
@@ -220,6 +238,10 @@ pub struct NodeEdit {
     pub fate: Fate,
     /// The value that replaces it, or `NONE`.
     pub with: NodeId,
+    /// Why it may go.
+    pub reason: Reason,
+    /// The value that the reason gives, which may be replaced in turn; or `NONE`.
+    pub via: NodeId,
     /// For a load: the last write that it may see, or `NONE` if that is not one instruction.
     pub witness: NodeId,
     /// The constant that replaces it, or 0.
@@ -270,6 +292,8 @@ pub struct BlockEdit {
     pub condition: NodeId,
     /// The block whose loop metadata the terminator carries, or `NONE`.
     pub loop_id: BlockId,
+    /// The only edge that its own terminator can take, or `NONE`.
+    pub taken: EdgeId,
 }
 
 /// An edge that changes.

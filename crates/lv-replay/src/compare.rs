@@ -1,6 +1,6 @@
 //! Says where two backends' plans part.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 
 use lv_ir::Plan;
 
@@ -15,12 +15,18 @@ pub fn first_difference(cpu: &[Plan], vulkan: &[Plan]) -> Option<String> {
         .or_else(|| in_list("blocks", &cpu.blocks, &vulkan.blocks))
         .or_else(|| in_list("edges", &cpu.edges, &vulkan.edges))
         .or_else(|| in_list("rows", &cpu.rows, &vulkan.rows))
-        .or_else(|| in_list("selects", &cpu.selects, &vulkan.selects));
+        .or_else(|| in_list("selects", &cpu.selects, &vulkan.selects))
+        .or_else(|| in_list("bounds", &cpu.bounds, &vulkan.bounds))
+        .or_else(|| in_list("steps", &cpu.steps, &vulkan.steps));
     Some(format!("function {function}, {}", record.unwrap_or_default()))
 }
 
-fn in_list<T: Debug + PartialEq>(name: &str, cpu: &[T], vulkan: &[T]) -> Option<String> {
+fn in_list<T: Debug + Display + PartialEq>(name: &str, cpu: &[T], vulkan: &[T]) -> Option<String> {
     let index = (0..cpu.len().max(vulkan.len())).find(|&index| cpu.get(index) != vulkan.get(index))?;
-    let show = |list: &[T]| list.get(index).map_or("nothing".to_owned(), |record| format!("{record:?}"));
+    // The text leaves out the fields that mean nothing in a record. If one of those differs, show them all.
+    let texts = [cpu, vulkan].map(|list| list.get(index).map(T::to_string));
+    let quote =
+        |record: &T| if texts[0] == texts[1] { format!("`{record:?}`") } else { format!("`{record}`") };
+    let show = |list: &[T]| list.get(index).map_or("nothing".to_owned(), quote);
     Some(format!("{name}[{index}]: the CPU has {}, Vulkan has {}", show(cpu), show(vulkan)))
 }

@@ -33,6 +33,9 @@ pub struct Arguments {
     /// How often to solve each input. The best time is printed, and Vulkan's first.
     #[arg(long, value_name = "COUNT", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
+    /// Prints each function and the CPU's plan for it as text, and compares nothing.
+    #[arg(long)]
+    print: bool,
 }
 
 /// Why a replay failed.
@@ -66,6 +69,11 @@ pub enum Error {
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<(), Error> {
     let settings = Settings::from_env()?;
     let inputs = inputs::list(arguments)?;
+    if arguments.print {
+        return inputs
+            .iter()
+            .try_for_each(|input| print(input, &input.load(&settings, arguments.seed, 64)?, out));
+    }
     let config = Config { timestamps: true, ..settings.vulkan_config() };
     let ((device, _), start_ms) = timed(|| lv_vulkan::run(&config, |job| Ok(job.device().clone())))?;
     writeln!(out, "{} ({}), started in {start_ms:.1} ms", device.name, device.device_type)?;
@@ -77,6 +85,19 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<(), Error> {
         different += usize::from(!replay(&input, &snapshot, &config, threads, arguments.repeat, out)?);
     }
     if different == 0 { Ok(()) } else { Err(Error::Different(different)) }
+}
+
+fn print(
+    input: &Input,
+    Snapshot { request, functions }: &Snapshot,
+    out: &mut dyn Write,
+) -> Result<(), Error> {
+    for (index, (function, plan)) in
+        functions.iter().zip(lv_cpu::solve_all(functions, request, 1)).enumerate()
+    {
+        writeln!(out, "{input}, function {index}:\n{function}{plan}")?;
+    }
+    Ok(())
 }
 
 /// Tells whether the plans were equal each time.

@@ -1,6 +1,6 @@
 //! Edits to a branch or a switch: a known condition, a cheap diamond, an equality chain.
 
-use lv_ir::{BlockId, BlockTraits, EdgeId, FunctionTraits, NodeId, Op, Select, Stages, Type};
+use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, FunctionTraits, NodeId, Op, Select, Stages, Type};
 
 use crate::state::{Marks, Memory, Value, Work, limit};
 
@@ -219,6 +219,16 @@ impl Work<'_> {
         e.is_none()
     }
 
+    #[inline]
+    fn log_switch(&mut self, test: Test) {
+        self.log(FlowStep {
+            rule: FlowRule::Switch,
+            edge: test.on_equal,
+            subject: test.subject,
+            case: test.case,
+        });
+    }
+
     /// Makes one switch of the branch of `exit` and a test of the same value that follows it directly.
     #[inline]
     fn join_tests(&mut self, exit: BlockId) -> bool {
@@ -249,7 +259,9 @@ impl Work<'_> {
         }
 
         let head = self.chains[exit].head;
+        self.log_switch(first);
         if second.on_equal.is_some() {
+            self.log_switch(second);
             self.links[second.otherwise].next_out = second.on_equal;
             self.links[second.otherwise].case = NodeId::NONE;
             self.links[second.on_equal].next_out = EdgeId::NONE;
@@ -260,6 +272,7 @@ impl Work<'_> {
             self.values[first.subject].uses += 1;
             self.release(condition);
         }
+        self.log_rule(FlowRule::Join, first.otherwise);
         self.links[first.on_equal].from = chain.exit;
         self.links[first.on_equal].case = first.case;
         self.links[first.on_equal].next_out = self.links[second.otherwise].next_out;
@@ -308,6 +321,11 @@ impl Work<'_> {
         if dropped.is_none() {
             return self.join_tests(exit);
         }
+        let is_decided = self.is_constant(condition);
+        self.log_rule(
+            if is_decided { FlowRule::Decide } else { FlowRule::Flatten },
+            if is_decided { kept } else { on_true },
+        );
         self.remove_edge(dropped);
         self.make_jump(exit, kept);
         true
@@ -335,6 +353,7 @@ impl Work<'_> {
             self.remove_edge(e);
             e = self.links[e].next_out;
         }
+        self.log_rule(FlowRule::Unify, default);
         self.make_jump(exit, default);
         true
     }

@@ -1,6 +1,6 @@
 //! Moves an edge past a block that holds only PHIs and whose way on is known.
 
-use lv_ir::{BlockId, EdgeId, NodeId, Op, Place, SlotId};
+use lv_ir::{BlockId, EdgeId, FlowRule, NodeId, Op, Place, SlotId};
 
 use crate::state::{Marks, Work, limit};
 
@@ -135,6 +135,7 @@ impl Work<'_> {
                 self.values[argument].uses += 1;
             }
         }
+        self.log_rule(FlowRule::Bypass, e);
         self.detach(e);
         self.attach(e, onward.to, row, onward.back);
         self.release_row(b, link.row);

@@ -1,6 +1,6 @@
 //! The graph that cleanup edits: chains of blocks, lists of edges, and counted uses.
 
-use lv_ir::{BlockId, BlockTraits, EdgeId, NodeId, Op, Place, SlotId, Traits};
+use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, NodeId, Op, Place, SlotId, Traits};
 
 use crate::host::atomic;
 use crate::state::{Chain, Link, Marks, Presence, Work, limit};
@@ -133,6 +133,20 @@ impl Work<'_> {
             return 0;
         }
         if self.nodes[block.terminator].traits.contains(Traits::PINNED) { TOO_MANY } else { block.phis }
+    }
+
+    /// Notes a step for the checker.
+    #[inline]
+    pub(crate) fn log(&mut self, step: FlowStep) {
+        let index = self.tally[0].steps;
+        self.steps[index] = step;
+        self.tally[0].steps = index + 1;
+    }
+
+    /// Notes that `rule` is applied at `edge`.
+    #[inline]
+    pub(crate) fn log_rule(&mut self, rule: FlowRule, edge: EdgeId) {
+        self.log(FlowStep { rule, edge, subject: NodeId::NONE, case: NodeId::NONE });
     }
 
     /// Has edge `e` examined again.

@@ -4,11 +4,14 @@
 //! Edits conflict, so one function's go in one order on every backend: `start_cleanup`, then `step` until
 //! it gives false.
 
-use lv_ir::{BlockId, EdgeId, FunctionTraits, NodeId, Op, SlotId, Stages};
+use lv_ir::{BlockId, EdgeId, FlowRule, FunctionTraits, NodeId, Op, SlotId, Stages};
 
 use crate::branches::BUDGET;
 use crate::chains::TOO_MANY;
 use crate::state::{Marks, Work, limit};
+
+/// The most steps that examining one edge takes.
+const MOST_STEPS: u32 = 4;
 
 impl Work<'_> {
     /// Whether the worklist runs. Chains and links are started whenever the request has the stage.
@@ -86,7 +89,7 @@ impl Work<'_> {
                 self.depths[v] = self.depths[v].max(depth);
             }
             self.values[phi].same = v;
-            self.values[phi].marks &= !Marks::LIVE;
+            self.values[phi].marks = (self.values[phi].marks - Marks::LIVE) | Marks::DISSOLVED;
             self.values[v].uses += self.values[phi].uses;
             self.chains[b].phis -= 1;
             self.release(v);
@@ -106,20 +109,28 @@ impl Work<'_> {
     /// Makes the first edit that edge `e` allows, and tells whether there was one.
     fn examine(&mut self, e: EdgeId) -> bool {
         let link = self.links[e];
-        if link.to.is_none() || !self.may_redirect(link.from) {
+        if link.to.is_none()
+            || !self.may_redirect(link.from)
+            || self.tally[0].steps + MOST_STEPS > self.shape.steps
+        {
             return false;
         }
         let operation = self.chains[link.from].op;
         if self.chains[link.to].ins == 1 && link.back == 0 {
             let columns = self.columns(link.to);
             if columns != 0 && columns <= limit::COLUMNS {
+                let phis = self.chains[link.to].phis;
                 self.dissolve_phis(link.to, link.row);
+                if self.chains[link.to].phis != phis {
+                    self.log_rule(FlowRule::Dissolve, e);
+                }
                 self.queue(self.chains[self.chains[link.to].exit].first_out);
             }
             if self.tally[0].dying.is_some() {
                 return true;
             }
             if operation == Op::Jump && self.chains[link.to].phis == 0 && self.may_vanish(link.to) {
+                self.log_rule(FlowRule::Merge, e);
                 self.merge(e, link.to);
                 return true;
             }

@@ -1,8 +1,8 @@
 //! The plan's records, read off the final tables. A backend keeps those that change something, in order.
 
 use lv_ir::{
-    BlockEdit, BlockId, BlockTraits, Edge, EdgeEdit, EdgeId, Fate, NodeEdit, NodeId, Op, Place, Select,
-    SlotId, UseEdit,
+    BlockEdit, BlockId, BlockTraits, Bound, Edge, EdgeEdit, EdgeId, Fate, NodeEdit, NodeId, Op, Place,
+    Reason, Select, SlotId, UseEdit,
 };
 
 use crate::state::{Marks, Presence, Work, limit};
@@ -13,8 +13,15 @@ impl Work<'_> {
     pub fn node_edit(&self, n: NodeId) -> NodeEdit {
         let value = self.values[n];
         let node = self.nodes[n];
-        let mut edit =
-            NodeEdit { node: n, fate: Fate::Keep, with: NodeId::NONE, witness: NodeId::NONE, bits: 0 };
+        let mut edit = NodeEdit {
+            node: n,
+            fate: Fate::Keep,
+            with: NodeId::NONE,
+            reason: Reason::Unused,
+            via: NodeId::NONE,
+            witness: NodeId::NONE,
+            bits: 0,
+        };
         // An absent block goes with all that it holds, but a kept block may use a constant that it computed.
         let is_absent = self.flow[node.block].presence == Presence::Absent;
         if value.marks.contains(Marks::LIVE) || (is_absent && (value.uses == 0 || value.low != value.high)) {
@@ -22,6 +29,18 @@ impl Work<'_> {
         }
         if node.op == Op::Load {
             edit.witness = self.last_write(value.memory);
+        }
+        if value.same != n {
+            edit.via = value.same;
+            edit.reason = if value.marks.contains(Marks::MERGED) {
+                Reason::Repeated
+            } else if value.marks.contains(Marks::DISSOLVED) {
+                Reason::Dissolved
+            } else {
+                Reason::Simplified
+            };
+        } else if value.low == value.high {
+            edit.reason = Reason::Evaluated;
         }
         let v = self.resolve(n);
         if self.is_constant(v) {
@@ -34,6 +53,19 @@ impl Work<'_> {
         // A PHI can be in the class of its arguments without being a copy of them.
         let merged = follows && (node.op != Op::Phi || self.nodes[v].block == node.block);
         NodeEdit { fate: if merged { Fate::Merged } else { Fate::Same }, with: v, ..edit }
+    }
+
+    /// Whether numbering has narrowed the range of instruction `n`, but not to a constant.
+    #[inline]
+    pub fn is_bounded(&self, n: NodeId) -> bool {
+        let value = self.values[n];
+        value.marks.contains(Marks::BOUNDED) && self.flow[self.nodes[n].block].presence == Presence::Reached
+    }
+
+    /// The range of instruction `n`.
+    #[inline]
+    pub fn bound(&self, n: NodeId) -> Bound {
+        Bound { node: n, spare: 0, low: self.values[n].low, high: self.values[n].high }
     }
 
     /// How many of the operands of instruction `n`, from the first, `use_edit` must be asked about.
@@ -73,6 +105,7 @@ impl Work<'_> {
             op: chain.op,
             condition: if new_switch { self.resolve(chain.condition) } else { NodeId::NONE },
             loop_id: chain.loop_id,
+            taken: self.only_edge(b),
         }
     }
 

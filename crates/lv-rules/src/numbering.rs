@@ -162,6 +162,9 @@ impl Work<'_> {
             self.values[n].same = finding.same;
             return true;
         }
+        if range.low != range.high && range.high - range.low != self.values[n].high - self.values[n].low {
+            self.values[n].marks |= Marks::BOUNDED;
+        }
         self.values[n].low = range.low;
         self.values[n].high = range.high;
         if range.low == range.high {

@@ -6,8 +6,8 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use lv_ir::{
-    Block, BlockId, Detail, DetailId, Edge, EdgeId, Node, NodeId, Op, Place, Request, Select, Shape, SlotId,
-    Word, index_type,
+    Block, BlockId, Detail, DetailId, Edge, EdgeId, FlowStep, Node, NodeId, Op, Place, Request, Select,
+    Shape, SlotId, Word, index_type,
 };
 
 use crate::bounds::Bounds;
@@ -106,6 +106,10 @@ bitflags! {
         const LIVE = 1 << 4;
         /// One of its operands becomes a constant.
         const SUBSTITUTED = 1 << 5;
+        /// It is a PHI that cleanup has replaced by its only argument.
+        const DISSOLVED = 1 << 6;
+        /// Numbering has narrowed its range, but not to a constant.
+        const BOUNDED = 1 << 7;
     }
 }
 
@@ -295,6 +299,8 @@ pub struct Tally {
     pub selects: u32,
     /// Words of new rows.
     pub rows: u32,
+    /// Steps taken through the control flow.
+    pub steps: u32,
     /// Edges below this index have not been examined yet.
     pub sweep: u32,
     /// The edge to examine again next, or `NONE`.
@@ -343,6 +349,8 @@ pub struct Work<'a> {
     pub links: Table<'a, EdgeId, Link>,
     /// `Shape::selects` selects.
     pub selects: Table<'a, u32, Select>,
+    /// `Shape::steps` steps.
+    pub steps: Table<'a, u32, FlowStep>,
     /// For combining: how many operands and arguments name each node.
     pub uses: Table<'a, NodeId, u32>,
     /// For combining: the first load or store through each pointer, or `NONE`.

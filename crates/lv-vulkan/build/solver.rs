@@ -48,8 +48,9 @@ pub fn generate(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
 fn read_rules(crates: &Path) -> Result<Program> {
     let rules = crates.join("lv-rules/src");
     println!("cargo::rerun-if-changed={}", rules.display());
-    let mut files =
-        ["ids", "op", "records", "traits"].map(|name| crates.join(format!("lv-ir/src/{name}.rs"))).to_vec();
+    let mut files = ["ids", "op", "reasons", "records", "traits"]
+        .map(|name| crates.join(format!("lv-ir/src/{name}.rs")))
+        .to_vec();
     for entry in fs::read_dir(rules)? {
         files.push(entry?.path());
     }

@@ -1,7 +1,7 @@
 //! The memory behind a [`Work`].
 
 use bytemuck::Zeroable;
-use lv_ir::{Function, NodeId, Request, Select};
+use lv_ir::{FlowStep, Function, NodeId, Request, Select};
 use lv_rules::Work;
 use lv_rules::host::Table;
 use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
@@ -20,6 +20,7 @@ pub struct Tables {
     depths: Vec<u32>,
     links: Vec<Link>,
     selects: Vec<Select>,
+    steps: Vec<FlowStep>,
     uses: Vec<u32>,
     first_accesses: Vec<NodeId>,
     tally: Vec<Tally>,
@@ -57,6 +58,7 @@ impl Tables {
             depths: lend(&mut self.depths, shape.instructions),
             links: lend(&mut self.links, shape.edges),
             selects: lend(&mut self.selects, shape.selects),
+            steps: lend(&mut self.steps, shape.steps),
             tally: lend(&mut self.tally, 1),
             ..Work::reading(function)
         };

@@ -52,6 +52,18 @@ fn snapshots_of_the_first_release_replay() {
 }
 
 #[test]
+fn functions_and_plans_are_printed_without_a_device() {
+    let arguments = ["--print", "--generate", "chain:2"];
+    let (succeeded, report) = replay(Path::new("."), &arguments, &[("LV_DEVICE_NAME", "no such device")]);
+    let lines =
+        ["chain:2, function 0:", "block0:", "  v1: i64 = ", "  v2: exit ", "nodes:", "  v1 constant "];
+    assert!(
+        succeeded && lines.iter().all(|start| report.lines().any(|line| line.starts_with(start))),
+        "{report}"
+    );
+}
+
+#[test]
 fn bad_input_is_named() {
     let folder = empty_folder("replay-errors");
     fs::create_dir(folder.join("empty")).unwrap();
@@ -78,7 +90,7 @@ fn a_difference_is_located() {
     shorter[0].nodes.pop();
     let difference = lv_replay::first_difference(&plans, &shorter).unwrap();
     assert!(
-        difference.starts_with("function 0, nodes[2]: the CPU has NodeEdit")
+        difference.starts_with("function 0, nodes[2]: the CPU has `v2 constant ")
             && difference.ends_with("nothing")
     );
 }

@@ -85,8 +85,10 @@ fn a_module_exercises_every_list_of_a_plan() {
             plan.edges.len(),
             plan.rows.len(),
             plan.selects.len(),
+            plan.bounds.len(),
+            plan.steps.len(),
         ]
     });
-    let totals = lists.fold([0; 6], |sum, sizes| std::array::from_fn(|list| sum[list] + sizes[list]));
+    let totals = lists.fold([0; 8], |sum, sizes| std::array::from_fn(|list| sum[list] + sizes[list]));
     assert!(!totals.contains(&0), "{totals:?}");
 }

@@ -39,6 +39,7 @@ impl Counts {
             (Per::Fact, shape.facts),
             (Per::Select, shape.selects),
             (Per::RowWord, shape.rows),
+            (Per::Step, shape.steps),
         ] {
             counts[per as usize] = count as usize;
         }

@@ -42,6 +42,8 @@ fn unpack(words: &mut &[u32]) -> Option<Plan> {
         edges: list(words, sizes[3])?,
         rows: list(words, sizes[4])?,
         selects: list(words, sizes[5])?,
+        bounds: list(words, sizes[6])?,
+        steps: list(words, sizes[7])?,
         ..Plan::default()
     })
 }

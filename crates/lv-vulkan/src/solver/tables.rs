@@ -40,6 +40,7 @@ pub enum Per {
     Fact,
     Select,
     RowWord,
+    Step,
     PhiArgument,
 }
 
@@ -97,6 +98,7 @@ tables! {
     Depths "depths": State, Edits, [1 Instruction];
     Links "links": State, Edits, [1 Edge];
     Selects "selects": State, Edits, [1 Select];
+    Steps "steps": State, Edits, [1 Step];
     Uses "uses": State, Local, [1 Node];
     FirstAccesses "first_accesses": State, Local, [1 Node];
     Bounds "bounds": State, Local, [1 Node];
@@ -115,8 +117,10 @@ tables! {
     GraphTargets "graph_targets": Scratch, Graph, [1 Edge];
     GraphRoots "graph_roots": Scratch, Graph, [1 Block];
     GraphTree "graph_tree": Scratch, Graph, [3 Block];
-    PlanOffsets "plan_offsets": Scratch, Plans, [3 Function, 2 Instruction, 1 Block, 1 Edge];
-    Plans "plans": Scratch, Plans, [6 Function, 6 Instruction, 2 Operand, 8 Block, 5 Edge, 1 RowWord, 6 Select];
+    PlanOffsets "plan_offsets": Scratch, Plans, [4 Function, 3 Instruction, 1 Block, 1 Edge];
+    Plans "plans": Scratch, Plans, [
+        8 Function, 14 Instruction, 2 Operand, 9 Block, 5 Edge, 1 RowWord, 6 Select, 4 Step
+    ];
 }
 
 /// The words of a directory entry between the tables' bases and the function's shape.
@@ -182,5 +186,5 @@ shared_numbers! {
     LEADERS_FOLLOW = 2;
     LEADER_FAN = 8;
 
-    PLAN_LISTS = 6;
+    PLAN_LISTS = 8;
 }
