@@ -18,11 +18,12 @@ mod plan;
 mod print;
 mod reasons;
 mod records;
+mod rejection;
 mod request;
 mod traits;
 mod validate;
 
-pub use check::{Checker, Rejection};
+pub use check::Checker;
 pub use dominators::Dominators;
 pub use function::{Function, MAX_NODES};
 pub use ids::{BlockId, DetailId, EdgeId, Id, NodeId, SlotId, Table, span};
@@ -31,8 +32,9 @@ pub use outcome::{Operand, Outcome};
 pub use plan::Plan;
 pub use reasons::{Bound, FlowRule, FlowStep};
 pub use records::{
-    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Reason, Request, Rewrite, Select,
-    Shape, Thread, Type, UseEdit, Word,
+    Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Reason, Request, Rewrite,
+    Select, Shape, Thread, Type, UseEdit, Word,
 };
+pub use rejection::Rejection;
 pub use traits::{BlockTraits, FunctionTraits, Stages, Traits};
 pub use validate::Malformed;

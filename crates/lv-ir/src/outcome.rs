@@ -3,8 +3,8 @@
 use std::iter;
 
 use crate::{
-    BlockEdit, BlockId, BlockTraits, Edge, EdgeId, Fate, Function, Id, NodeId, Place, Plan, Rejection, Table,
-    Word, check::require,
+    BlockEdit, BlockId, BlockTraits, Edge, EdgeId, Fate, Function, Id, NodeEdit, NodeId, Place, Plan,
+    Rejection, Table, Word, rejection::require,
 };
 
 /// In place of the index of an edit.
@@ -62,7 +62,8 @@ impl Tables {
         let in_range = ascending(plan.nodes.iter().map(|edit| edit.node), instructions)
             && ascending(plan.uses.iter().map(|edit| edit.slot), function.operands.len())
             && ascending(plan.blocks.iter().map(|edit| edit.block), blocks)
-            && ascending(plan.edges.iter().map(|edit| edit.edge), function.edges.len());
+            && ascending(plan.edges.iter().map(|edit| edit.edge), function.edges.len())
+            && ascending(plan.bounds.iter().map(|bound| bound.node), instructions);
         require(in_range, Rejection::OutOfRange)?;
 
         self.edit_of.reset(instructions as u32, UNEDITED);
@@ -145,12 +146,16 @@ pub struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
+    /// What the plan says about the node or select `v`.
+    #[inline]
+    pub fn edit(&self, v: NodeId) -> Option<&'a NodeEdit> {
+        self.plan.nodes.get(*self.tables.edit_of.get(v.0 as usize)? as usize)
+    }
+
     /// The fate of node `n`.
     #[inline]
     pub fn fate(&self, n: NodeId) -> Fate {
-        let edit =
-            self.tables.edit_of.get(n.0 as usize).and_then(|&index| self.plan.nodes.get(index as usize));
-        edit.map_or(Fate::Keep, |edit| edit.fate)
+        self.edit(n).map_or(Fate::Keep, |edit| edit.fate)
     }
 
     /// Whether the plan leaves instruction `n` in place.
@@ -162,9 +167,7 @@ impl<'a> Outcome<'a> {
     /// What stands for `v`, which is a node or a select.
     #[inline]
     pub fn operand(&self, v: NodeId) -> Operand {
-        let edit =
-            self.tables.edit_of.get(v.0 as usize).and_then(|&index| self.plan.nodes.get(index as usize));
-        let v = match edit {
+        let v = match self.edit(v) {
             Some(edit) if edit.fate == Fate::Constant => {
                 return Operand::Constant { like: v, bits: edit.bits };
             }

@@ -1,6 +1,6 @@
 //! A backend's answer for one function.
 
-use crate::{Bound, FlowStep, BlockEdit, EdgeEdit, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
+use crate::{BlockEdit, Bound, EdgeEdit, FlowStep, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
 
 /// What changes in one function. Each list has a fixed order, so equal answers are equal plans.
 ///
@@ -56,13 +56,14 @@ impl Plan {
             + self.threads.len()
     }
 
+    /// Whether it changes a block or an edge.
+    pub fn edits_flow(&self) -> bool {
+        !(self.blocks.is_empty() && self.edges.is_empty())
+    }
+
     /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
-        self.nodes.is_empty()
-            && self.uses.is_empty()
-            && self.blocks.is_empty()
-            && self.edges.is_empty()
-            && !self.creates()
+        self.nodes.is_empty() && self.uses.is_empty() && !self.edits_flow() && !self.creates()
     }
 
     /// Whether it names only reasons, from which `lv-rounds` builds new code.

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug, Display, Formatter};
 
 use crate::{
     BlockEdit, BlockId, Bound, Detail, Edge, EdgeEdit, Fate, FlowStep, Function, Node, NodeEdit, NodeId, Op,
-    Place, Plan, Select, Traits, Type, UseEdit, Word, span,
+    Place, Plan, Rewrite, Select, Thread, Traits, Type, UseEdit, Word, span,
 };
 
 /// `UaddSat` as `uadd_sat`.
@@ -72,7 +72,9 @@ impl Function {
     /// What is declared about `node`, and the traits that its operation does not make plain.
     fn notes(&self, node: &Node) -> Vec<String> {
         let (Detail { low, high, alignment, .. }, mut notes) = (self.details[node.detail], Vec::new());
-        if node.key != 0 || matches!(node.op, Op::Extract | Op::Insert) {
+        if node.op == Op::Offset {
+            notes.push(format!("{:+}", node.key.cast_signed()));
+        } else if node.key != 0 || matches!(node.op, Op::Extract | Op::Insert) {
             notes.push(format!("key {}", node.key));
         }
         if (low, high) != (0, Word::MAX) {
@@ -207,6 +209,18 @@ impl Display for Select {
     }
 }
 
+impl Display for Rewrite {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} by rule {}", self.node, self.rule)
+    }
+}
+
+impl Display for Thread {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} goes on by {}", self.edge, self.onward)
+    }
+}
+
 impl Display for Bound {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} in {}..={}", self.node, self.low, self.high)
@@ -235,6 +249,8 @@ impl Display for Plan {
         write_list(f, "edges", &self.edges)?;
         write_list(f, "rows", &self.rows.chunks(16).map(list).collect::<Vec<_>>())?;
         write_list(f, "selects", &self.selects)?;
+        write_list(f, "rewrites", &self.rewrites)?;
+        write_list(f, "threads", &self.threads)?;
         write_list(f, "bounds", &self.bounds)?;
         write_list(f, "steps", &self.steps)
     }

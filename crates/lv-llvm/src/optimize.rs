@@ -14,7 +14,7 @@ use llvm_sys::prelude::LLVMValueRef;
 use lv_compute::settings::TraceFormat;
 use lv_compute::{Settings, Statistics, solve};
 use lv_cpu::threads;
-use lv_ir::{MAX_NODES, Rejection, Request, Stages};
+use lv_ir::{Function, MAX_NODES, Rejection, Request, Stages};
 
 use crate::capture::Definition;
 use worker::{Results, Worker};
@@ -33,7 +33,7 @@ pub enum Error {
         "the plan for function '{function}' failed its check ({rejection}), so nothing was changed. This is \
          a bug in LLVMVulkan: please report it with the input. LV_CONSERVATIVE=1 may avoid it"
     )]
-    Rejected { function: String, rejection: Rejection },
+    Rejected { function: String, rejection: String },
 }
 
 /// What happened to one function.
@@ -94,8 +94,8 @@ impl Job<'_> {
         self.share(|worker, index| worker.process(self, index))
     }
 
-    fn rejected(&self, index: usize, rejection: Rejection) -> Error {
-        Error::Rejected { function: self.definitions[index].name(), rejection }
+    fn rejected(&self, index: usize, function: &Function, rejection: Rejection) -> Error {
+        Error::Rejected { function: self.definitions[index].name(), rejection: rejection.explain(function) }
     }
 }
 

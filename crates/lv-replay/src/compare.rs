@@ -17,7 +17,9 @@ pub fn first_difference(cpu: &[Plan], vulkan: &[Plan]) -> Option<String> {
         .or_else(|| in_list("rows", &cpu.rows, &vulkan.rows))
         .or_else(|| in_list("selects", &cpu.selects, &vulkan.selects))
         .or_else(|| in_list("bounds", &cpu.bounds, &vulkan.bounds))
-        .or_else(|| in_list("steps", &cpu.steps, &vulkan.steps));
+        .or_else(|| in_list("steps", &cpu.steps, &vulkan.steps))
+        .or_else(|| in_list("rewrites", &cpu.rewrites, &vulkan.rewrites))
+        .or_else(|| in_list("threads", &cpu.threads, &vulkan.threads));
     Some(format!("function {function}, {}", record.unwrap_or_default()))
 }
 

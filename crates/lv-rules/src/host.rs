@@ -33,6 +33,7 @@ impl<'a> Work<'a> {
             depths: none(),
             links: none(),
             selects: none(),
+            steps: none(),
             uses: none(),
             first_accesses: none(),
             bounds: none(),

@@ -1,6 +1,11 @@
 //! Every identity, range rule and inference from a fact, checked as a refinement on all values of small
 //! widths, poison included. Each test also counts the rewrites, so that it cannot pass by finding none.
+//!
+//! The same interpreter judges whole functions, and the checker's verdicts on their damaged plans.
 
+mod damage;
+mod machine;
+mod mutation;
 mod program;
 
 use lv_cpu::Solver;

@@ -22,9 +22,9 @@ enum Item {
 pub struct Program(Vec<(Item, u32)>);
 
 /// `None` is poison.
-type Bits = Option<u64>;
+pub type Bits = Option<u64>;
 
-struct UndefinedBehaviour;
+pub struct UndefinedBehaviour;
 
 pub fn ones(width: u32) -> u64 {
     u64::MAX >> (64 - width)
@@ -240,7 +240,7 @@ fn traits_of(operation: Op, no_wrap: bool) -> Traits {
         | bit(no_wrap, Traits::NUW)
 }
 
-fn execute(
+pub fn execute(
     operation: Op,
     no_wrap: bool,
     from: u32,

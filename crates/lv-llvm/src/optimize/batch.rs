@@ -54,7 +54,7 @@ pub fn run(job: &Job, module: &str, statistics: &mut Statistics) -> Result<Resul
             let mut subject = shared[index].lock().unwrap_or_else(PoisonError::into_inner);
             worker
                 .advance(&mut subject, plan, &job.rounds[k..])
-                .map_err(|rejection| job.rejected(index, rejection))
+                .map_err(|rejection| job.rejected(index, &subject.function, rejection))
         })?;
         results.times.check += advanced.times.check;
     }

@@ -164,7 +164,7 @@ impl Worker {
                 self.solver.solve(&self.subject.function, round, &mut self.plan);
                 self.lap(|times| &mut times.solve);
                 let advanced = self.reviser.advance(&mut self.subject, &self.plan, &job.rounds[k..]);
-                advanced.map_err(|rejection| job.rejected(index, rejection))?;
+                advanced.map_err(|rejection| job.rejected(index, &self.subject.function, rejection))?;
                 self.lap(|times| &mut times.check);
             }
         }

@@ -1,0 +1,227 @@
+//! What the branches, switches and assumptions above an instruction say about its operands.
+
+use super::claims::Claims;
+use super::interval::{Interval, Orders};
+use crate::{BlockId, EdgeId, NodeId, Op, Table, Type};
+
+/// Something that every run passes on its way to some point.
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Edge(EdgeId),
+    Assume(NodeId),
+}
+
+/// A source, and the index of the next one further up.
+#[derive(Clone, Copy, Debug)]
+struct Guard {
+    source: Source,
+    next: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct BlockGuards {
+    /// The nearest at its start.
+    nearest: usize,
+    /// Its own assumptions are those from `first` to before `end`.
+    first: usize,
+    end: usize,
+}
+
+const NO_GUARD: usize = usize::MAX;
+
+/// The guards of one function, listed when a proof first needs one.
+#[derive(Debug, Default)]
+pub struct Guards {
+    guards: Vec<Guard>,
+    blocks: Table<BlockId, BlockGuards>,
+    preorder: Vec<BlockId>,
+}
+
+/// What is known about two simplified values at one point.
+pub struct Known {
+    pub x: NodeId,
+    pub y: NodeId,
+    pub of_x: Interval,
+    pub of_y: Interval,
+    /// How `x` may stand to `y`.
+    pub orders: Orders,
+}
+
+impl Guards {
+    /// Must come before the first proof about another function or plan.
+    pub fn forget(&mut self) {
+        self.blocks.clear();
+    }
+
+    fn list(&mut self, claims: &Claims) {
+        let (function, tree) = (claims.function, claims.tree);
+        self.guards.clear();
+        self.blocks.reset(function.blocks.count(), BlockGuards { nearest: NO_GUARD, first: 0, end: 0 });
+        self.preorder.clear();
+        self.preorder.resize(tree.size(BlockId::ENTRY) as usize, BlockId::ENTRY);
+        for b in function.blocks.ids().filter(|&b| tree.reaches(b)) {
+            self.preorder[tree.order(b) as usize] = b;
+        }
+        for &b in &self.preorder {
+            let parent = tree.parent(b);
+            let mut nearest = NO_GUARD;
+            if parent.is_some() {
+                let above = self.blocks[parent];
+                nearest = if above.first == above.end { above.nearest } else { above.end - 1 };
+                if function.terminator_of(parent).op.is_test() {
+                    let mut ways =
+                        claims.ways_into(b).filter(|&e| !tree.dominates(b, function.edges[e].from));
+                    if let (Some(e), None) = (ways.next(), ways.next()) {
+                        self.guards.push(Guard { source: Source::Edge(e), next: nearest });
+                        nearest = self.guards.len() - 1;
+                    }
+                }
+            }
+            let (first, mut next) = (self.guards.len(), nearest);
+            if function.assumes != 0 {
+                for n in function.blocks[b].body().filter(|&n| function.nodes[n].op == Op::Assume) {
+                    self.guards.push(Guard { source: Source::Assume(n), next });
+                    next = self.guards.len() - 1;
+                }
+            }
+            self.blocks[b] = BlockGuards { nearest, first, end: self.guards.len() };
+        }
+    }
+
+    fn nearest(&self, b: BlockId, n: NodeId) -> usize {
+        let BlockGuards { nearest, first, end } = self.blocks[b];
+        let is_before = |guard: &Guard| matches!(guard.source, Source::Assume(assume) if assume < n);
+        self.guards[first..end].partition_point(is_before).checked_sub(1).map_or(nearest, |own| first + own)
+    }
+
+    /// Whether `goal` holds for `x` and `y` at instruction `n`. Takes in one guard after another, from the
+    /// nearest, until it does.
+    pub fn prove(
+        &mut self,
+        claims: &Claims,
+        n: NodeId,
+        [x, y]: [NodeId; 2],
+        goal: impl Fn(&Known) -> bool,
+    ) -> bool {
+        let of_x = claims.values(x);
+        let (of_y, agree) = if x == y { (of_x, true) } else { (claims.values(y), claims.agree(x, y)) };
+        let known = Known { x, y, of_x, of_y, orders: if agree { Orders::EQUAL } else { Orders::all() } };
+        if goal(&known) {
+            return true;
+        }
+        if self.blocks.is_empty() {
+            self.list(claims);
+        }
+        let mut learner =
+            Learner { claims, known, leaders: [x, y].map(|v| claims.leader(v)), has_news: false };
+        let mut at = self.nearest(claims.function.nodes[n].block, n);
+        while let Some(guard) = self.guards.get(at) {
+            learner.pass(guard.source);
+            if std::mem::take(&mut learner.has_news) && goal(&learner.known) {
+                return true;
+            }
+            at = guard.next;
+        }
+        false
+    }
+}
+
+struct Learner<'a> {
+    claims: &'a Claims<'a>,
+    known: Known,
+    leaders: [NodeId; 2],
+    has_news: bool,
+}
+
+impl Learner<'_> {
+    /// How many negations, hints and conjunctions are looked through.
+    const DEPTH: u32 = 3;
+
+    fn pass(&mut self, source: Source) {
+        let (claims, function) = (self.claims, self.claims.function);
+        match source {
+            Source::Assume(n) => self.learn(claims.operand(&function.nodes[n], 0), true, Self::DEPTH),
+            Source::Edge(e) => {
+                let edge = &function.edges[e];
+                let (exit, is_first) =
+                    (function.terminator_of(edge.from), e == function.blocks[edge.from].first_edge);
+                if exit.op == Op::Branch {
+                    self.learn(claims.operand(exit, 0), is_first, Self::DEPTH);
+                } else if !is_first {
+                    self.relate(claims.operand(exit, 0), edge.case, Orders::EQUAL);
+                }
+            }
+        }
+    }
+
+    /// Takes in that `condition` is `truth`, and not poison.
+    fn learn(&mut self, condition: NodeId, truth: bool, depth: u32) {
+        let (claims, node) = (self.claims, &self.claims.function.nodes[condition]);
+        self.narrow(condition, |values| values.meet(Interval::exactly(truth.into())));
+        let operand = |k| claims.operand(node, k);
+        if node.op.is_comparison() {
+            return self.relate(operand(0), operand(1), Orders::of(node.op, truth));
+        }
+        let Some(depth) = depth.checked_sub(1) else { return };
+        let is = |v, bit: bool| claims.constant(v) == Some(bit.into());
+        let other = match node.op {
+            Op::Expect => return self.learn(operand(0), truth, depth),
+            Op::Xor if is(operand(1), true) => return self.learn(operand(0), !truth, depth),
+            Op::Trunc => {
+                let wide = &claims.function.nodes[operand(0)];
+                if wide.op == Op::Select
+                    && is(claims.operand(wide, 1), false)
+                    && is(claims.operand(wide, 2), true)
+                {
+                    self.learn(claims.operand(wide, 0), !truth, depth);
+                }
+                return;
+            }
+            Op::And if truth => operand(1),
+            Op::Or if !truth => operand(1),
+            Op::Select if truth && is(operand(2), false) => operand(1),
+            Op::Select if !truth && is(operand(1), true) => operand(2),
+            _ => return,
+        };
+        self.learn(operand(0), truth, depth);
+        self.learn(other, truth, depth);
+    }
+
+    fn relate(&mut self, left: NodeId, right: NodeId, orders: Orders) {
+        let claims = self.claims;
+        for (v, other, is_reversed) in [(left, right, false), (right, left, true)] {
+            let (node, orders) =
+                (&claims.function.nodes[v], || if is_reversed { orders.reversed() } else { orders });
+            if node.op == Op::PtrToInt
+                && claims.constant(other) == Some(0)
+                && !orders().contains(Orders::EQUAL)
+            {
+                self.narrow(claims.operand(node, 0), |values| {
+                    values.meet(Interval::stated(1, 3, Type::POINTER))
+                });
+            }
+            let leader = claims.leader(v);
+            if !self.leaders.contains(&leader) {
+                continue;
+            }
+            self.narrow(v, |values| values.compare(claims.values(other), orders(), node.ty).1);
+            if leader == self.leaders[0] && claims.agree(other, self.known.y) {
+                self.known.orders &= orders();
+            }
+            if leader == self.leaders[1] && claims.agree(other, self.known.x) {
+                self.known.orders &= orders().reversed();
+            }
+        }
+    }
+
+    fn narrow(&mut self, v: NodeId, narrowed: impl Fn(Interval) -> Interval) {
+        let leader = self.claims.leader(v);
+        for (ours, values) in
+            [(self.leaders[0], &mut self.known.of_x), (self.leaders[1], &mut self.known.of_y)]
+        {
+            if ours == leader {
+                (*values, self.has_news) = (narrowed(*values), true);
+            }
+        }
+    }
+}
