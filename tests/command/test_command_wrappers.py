@@ -138,6 +138,8 @@ def test_standard_input(lv, program, traced):
         ("gvn", "gvn,loop-mssa(licm),instsimplify", ["lv-gvn"]),
         ("gvn,dce", "globaldce,cgscc(function(gvn)),function(dce)", ["lv-gvn", "lv-dce"]),
         ("gvn", "cgscc(inline,gvn)", ["lv-gvn"]),
+        ("instcombine,dse", "instcombine,jump-threading,dse", ["lv-fold", "lv-combine", "lv-dse"]),
+        ("jump-threading", "function(jump-threading,dse)", ["lv-thread"]),
     ],
 )
 def test_opt_rewrites_the_replaced_names(lv, write, traced, replace, pipeline, expected):

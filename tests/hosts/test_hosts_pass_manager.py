@@ -61,7 +61,9 @@ def test_a_standard_pipeline_round_trips(opt, settings):
 
 def test_stock_names_inside_lv(opt):
     stock = "lv(early-cse<memssa>,gvn,dce,adce,simplifycfg,instcombine,sccp<conservative>)"
-    assert printed(opt, stock) == "lv-cse,lv-gvn,lv-dce,lv-dce,lv-cfg,lv-fold,lv-fold<conservative>"
+    assert printed(opt, stock) == "lv-cse,lv-gvn,lv-dce,lv-dce,lv-cfg,lv-fold,lv-combine,lv-fold<conservative>"
+    creating = printed(opt, "lv<verify>(instcombine<no-verify-fixpoint>,jump-threading,dse)")
+    assert creating == "lv-fold<verify>,lv-combine<verify>,lv-thread<verify>,lv-dse<verify>"
     nested = "lv<threads=1>(function(mem2reg,gvn),lv-dce<verify>)"
     assert printed(opt, nested) == "function(mem2reg,lv-gvn<threads=1>),lv-dce<threads=1;verify>"
     assert "lv-" not in printed(opt, "gvn,adce")
@@ -195,6 +197,14 @@ def test_parameters_win_over_the_environment(opt, cpu_trace):
 def test_replace_runs_per_function_only_for_passes_that_the_inliner_needs(opt):
     assert printed(opt, "default<O2>", LV_REPLACE="1").count("lv-pipeline") == 2
     assert printed(opt, "default<O2>", LV_REPLACE="early-cse").count("lv-pipeline") == 3
+
+
+@pytest.mark.parametrize(("name", "stock"), [("jump-threading", "JumpThreadingPass"), ("DSE", "DSEPass")])
+def test_replace_runs_lv_optimize_for_passes_beyond_the_pipeline(opt, name, stock):
+    log = opt("default<O2>", "-debug-pass-manager", env={"LV_REPLACE": name}).stderr
+    assert log.count("Running pass: LVOptimizePass") == 2
+    assert f"Skipping pass: {stock}" in log
+    assert f"Running pass: {stock}" not in log
 
 
 def test_the_tiers_inliner(llvm, opt):

@@ -34,6 +34,9 @@ impl Solver {
         if request.stages.contains(Stages::THREAD) {
             return local::thread(&Work::reading(function), plan);
         }
+        if request.stages.contains(Stages::DSE) {
+            return local::find_needless(&self.tables.lend_pointers(function), plan);
+        }
         let work = &mut self.tables.lend(function, *request);
         let shape = work.shape;
         (0..shape.blocks).map(BlockId).for_each(|b| work.start_flow(b));

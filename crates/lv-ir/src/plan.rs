@@ -1,6 +1,6 @@
 //! A backend's answer for one function.
 
-use crate::{BlockEdit, Bound, EdgeEdit, FlowStep, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
+use crate::{Access, BlockEdit, Bound, EdgeEdit, FlowStep, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
 
 /// What changes in one function. Each list has a fixed order, so equal answers are equal plans.
 ///
@@ -27,6 +27,8 @@ pub struct Plan {
     pub rewrites: Vec<Rewrite>,
     /// Edges to thread. A plan with these has nothing else.
     pub threads: Vec<Thread>,
+    /// Needless accesses. A plan with these has nothing else.
+    pub accesses: Vec<Access>,
 }
 
 impl Plan {
@@ -42,6 +44,7 @@ impl Plan {
         self.steps.clear();
         self.rewrites.clear();
         self.threads.clear();
+        self.accesses.clear();
     }
 
     /// How many rewrites it makes: each instruction, operand and block that changes is one, and so is
@@ -54,6 +57,7 @@ impl Plan {
             + moved
             + self.rewrites.len()
             + self.threads.len()
+            + self.accesses.len()
     }
 
     /// Whether it changes a block or an edge.
@@ -68,6 +72,6 @@ impl Plan {
 
     /// Whether it names only reasons, from which `lv-rounds` builds new code.
     pub fn creates(&self) -> bool {
-        !(self.rewrites.is_empty() && self.threads.is_empty())
+        !(self.rewrites.is_empty() && self.threads.is_empty() && self.accesses.is_empty())
     }
 }

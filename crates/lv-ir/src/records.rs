@@ -107,6 +107,26 @@ pub struct Range {
     pub high: Word,
 }
 
+/// A place in the tree of types that `!tbaa` describes: the path from the root in the high bits, then a one.
+///
+/// Steps are hashed and long paths are cut, so some types that differ have one class.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct AliasClass(pub u32);
+
+impl AliasClass {
+    /// May overlap every access.
+    pub const ANY: Self = Self(0);
+
+    /// Whether accesses of the two classes never overlap, since neither path starts with the other.
+    #[inline]
+    pub fn excludes(self, other: Self) -> bool {
+        self != Self::ANY
+            && other != Self::ANY
+            && (self.0 ^ other.0) >> 1 >> self.0.trailing_zeros().max(other.0.trailing_zeros()) != 0
+    }
+}
+
 /// What is declared about a node.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -117,8 +137,8 @@ pub struct Detail {
     pub high: Word,
     /// For an alloca, an argument or a global: how many low bits of its address are zero.
     pub alignment: u32,
-    /// Zero. It fills the record.
-    pub spare: u32,
+    /// For a load or a store: the type that it accesses.
+    pub class: AliasClass,
 }
 
 impl Detail {
@@ -128,7 +148,7 @@ impl Detail {
     /// Declares only a range.
     #[inline]
     pub const fn range(low: Word, high: Word) -> Self {
-        Self { low, high, alignment: 0, spare: 0 }
+        Self { low, high, alignment: 0, class: AliasClass::ANY }
     }
 }
 
@@ -332,6 +352,16 @@ pub struct Rewrite {
     pub node: NodeId,
     /// The rule's number.
     pub rule: u32,
+}
+
+/// A load, a store, a fill or a copy that is needless, or that can read past a temporary.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Access {
+    /// The instruction.
+    pub node: NodeId,
+    /// The earlier access that gives its bytes; itself if it is a write that nothing reads.
+    pub witness: NodeId,
 }
 
 /// An edge that goes past its target, through a copy of what that does.

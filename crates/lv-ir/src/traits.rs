@@ -36,10 +36,15 @@ bitflags! {
         const CANNOT_UNWIND = 1 << 10;
         /// Neither it nor, for a terminator, its block may change.
         const PINNED = 1 << 11;
-        /// A `noalias` argument: memory that is written is reached through it, or else never through it.
+        /// A call that comes back, waits for no thread, and touches only what its arguments point to.
+        const CONFINED = 1 << 12;
+        /// A `noalias` argument, or an alloca that lasts as long as the function runs. Memory that is written
+        /// is reached through it, or else never through it.
         const IDENTIFIED = 1 << 13;
         /// An argument or a global whose memory nothing writes while the function runs.
         const UNCHANGING = 1 << 14;
+        /// A call whose key holds a [`Passing`] for each of its first arguments.
+        const DESCRIBED = 1 << 15;
         /// `nuw`.
         const NUW = 1 << 16;
         /// `nsw`, or on a GEP `nusw`.
@@ -73,6 +78,32 @@ impl Traits {
         traits.set(Self::CHEAP, !(is_call || (op >= Op::Udiv && op <= Op::Srem)));
         traits.set(Self::COMMUTES, op.commutes());
         traits
+    }
+}
+
+/// What a call does not do with an argument. `shim/read.h` of `lv-llvm` has the same bits.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct Passing(pub u32);
+
+bitflags! {
+    impl Passing: u32 {
+        /// It reads nothing through it.
+        const UNREAD = 1;
+        /// It writes nothing through it.
+        const UNWRITTEN = 1 << 1;
+        /// It leaves no copy through which something may read.
+        const UNSHOWN = 1 << 2;
+        /// It leaves no copy through which something may write.
+        const UNESCAPED = 1 << 3;
+    }
+}
+
+impl Passing {
+    /// What the `key` of a call says about argument `k`.
+    #[inline]
+    pub fn of(key: u32, k: u32) -> Self {
+        Self(if k < 8 { key >> (4 * k) & 15 } else { 0 })
     }
 }
 
@@ -118,6 +149,10 @@ bitflags! {
         const NULL_IS_VALID = 1 << 4;
         /// It has a convergent call, which must stay under the branches that it is under.
         const CONVERGENT = 1 << 5;
+        /// A sanitizer checks its accesses, or they may be seen on a path that no edge shows.
+        const KEEP_ACCESSES = 1 << 6;
+        /// An integer's most significant byte comes first.
+        const BIG_ENDIAN = 1 << 7;
     }
 }
 
@@ -142,6 +177,8 @@ bitflags! {
         const COMBINE = 1 << 5;
         /// Threading. A request for this stage has no other.
         const THREAD = 1 << 6;
+        /// Needless accesses to memory. A request for this stage has no other.
+        const DSE = 1 << 7;
         /// With [`Self::CFG`]: threading follows, so a diamond that ends in a test stays one.
         const BEFORE_THREAD = 1 << 8;
     }

@@ -21,11 +21,11 @@ fn within(first: impl Id, count: u32, len: usize) -> bool {
 fn least_operands(op: Op) -> u32 {
     let within = |first, last| (first..=last).contains(&op);
     match op {
-        Op::Select | Op::Fshl | Op::Fshr => 3,
+        Op::Select | Op::Fshl | Op::Fshr | Op::Fill => 3,
         Op::Insert | Op::Store | Op::Index => 2,
         _ if within(Op::Add, Op::Sge) || within(Op::Umin, Op::Smax) || within(Op::UaddSat, Op::SsubSat) => 2,
         _ if op.reports_overflow() => 2,
-        Op::Load | Op::Lifetime | Op::Fill | Op::Assume | Op::Branch | Op::Switch => 1,
+        Op::Load | Op::Lifetime | Op::Assume | Op::Branch | Op::Switch => 1,
         _ => u32::from(op.is_arithmetic() || within(Op::Freeze, Op::Extract)),
     }
 }
@@ -105,7 +105,11 @@ impl Function {
         let known = !(Op::Ugt..=Op::Sge).contains(&node.op);
         let placed = is_instruction != node.op.is_leaf() && is_instruction == node.block.is_some();
         require(known && placed, "a node has an unknown operation")?;
-        let least = least_operands(node.op).max(if node.traits.contains(Traits::COMMUTES) { 2 } else { 0 });
+        let least = least_operands(node.op).max(if node.traits.contains(Traits::COMMUTES) {
+            2
+        } else {
+            u32::from(node.traits.contains(Traits::DESCRIBED))
+        });
         let has_operands = within(node.first, node.count, self.operands.len()) && node.count >= least;
         require(has_operands, "a node lacks operands")?;
         require(self.details.has(node.detail), "a node lacks its detail")?;

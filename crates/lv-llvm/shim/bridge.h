@@ -25,7 +25,7 @@ struct Text {
   llvm::StringRef ref() const { return {Data, Size}; }
 };
 
-enum class PassKind : uint32_t { Fold, Cse, Gvn, Cfg, Dce, Pipeline, Combine, Thread, Optimize };
+enum class PassKind : uint32_t { Fold, Cse, Gvn, Cfg, Dce, Pipeline, Combine, Thread, Dse, Optimize };
 enum class Hook : uint32_t { Start, Early, ScalarLate, Last, End, FullLtoEarly, FullLtoLast };
 enum class Phase : uint32_t { Ordinary, ThinPreLink, ThinPostLink, FullPreLink };
 enum class Effort : uint32_t { O0, O1, O2, O3, Size };

@@ -5,7 +5,7 @@
 #include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -81,6 +81,8 @@ Instruction *create(const Blueprint &B, ArrayRef<Value *> Operands, Function &F)
     return SelectInst::Create(Operands[0], Operands[1], Operands[2]);
   case LLVMFreeze:
     return new FreezeInst(Operands[0]);
+  case LLVMStore:
+    return new StoreInst(Operands[0], Operands[1], /*isVolatile=*/false, Align(1));
   case LLVMGetElementPtr:
     return createAddress(B, Operands[0], Operands[1], *F.getParent());
   case LLVMCall: {
@@ -121,6 +123,8 @@ Instruction *lv_make_instruction(const Blueprint *B, Value *const *Operands, Ins
   ArrayRef<Value *> Given(Operands, std::find(Operands, Operands + 3, nullptr));
   Instruction *I = inherit(create(*B, Given, *Before->getFunction()), Origin);
   I->insertInto(Before->getParent(), Before->getIterator());
+  if (auto *Store = dyn_cast<StoreInst>(I))
+    Store->setAlignment(cast<MemIntrinsic>(Origin)->getDestAlign().valueOrOne());
   // A select in place of a branch goes the way that the branch would.
   if (Origin->isTerminator() && isa<SelectInst>(I) && Origin->hasMetadataOtherThanDebugLoc())
     I->copyMetadata(*Origin, {LLVMContext::MD_prof, LLVMContext::MD_unpredictable});

@@ -3,7 +3,7 @@
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -77,6 +77,24 @@ void lv_erase_dead(Instruction *I) {
 void lv_set_operand(Instruction *I, uint32_t Index, Value *V) { I->setOperand(Index, V); }
 
 void lv_swap_operand(Instruction *I, Value *Old, Value *New) { I->replaceUsesOfWith(Old, New); }
+
+/// Has a load or a copy read Address, which lies Skipped bytes into the source of Copy. What was promised
+/// about the old address goes, and what was promised about the value stays.
+void lv_redirect(Instruction *Reader, Value *Address, MemTransferInst *Copy, uint32_t Skipped) {
+  Align Alignment = commonAlignment(Copy->getSourceAlign().valueOrOne(), Skipped);
+  Reader->dropUnknownNonDebugMetadata({LLVMContext::MD_range, LLVMContext::MD_nonnull, LLVMContext::MD_noundef,
+                                       LLVMContext::MD_align, LLVMContext::MD_nosanitize});
+  if (auto *Load = dyn_cast<LoadInst>(Reader)) {
+    Load->setOperand(0, Address);
+    return Load->setAlignment(Alignment);
+  }
+  auto *Call = cast<MemTransferInst>(Reader);
+  Call->setAttributes(Call->getAttributes().removeParamAttributes(Call->getContext(), 1));
+  // `tail` promises that it touches no alloca.
+  Call->setTailCall(false);
+  Call->setSource(Address);
+  Call->setSourceAlignment(Alignment);
+}
 
 /// Index is at most the number of entries.
 void lv_set_incoming(PHINode *Phi, uint32_t Index, Value *V, BasicBlock *From) {

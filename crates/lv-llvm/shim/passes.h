@@ -33,7 +33,8 @@ struct PassNames {
 inline constexpr PassNames Passes[] = {
     {"lv-fold", "LVFoldPass"},       {"lv-cse", "LVCSEPass"},       {"lv-gvn", "LVGVNPass"},
     {"lv-cfg", "LVCFGPass"},         {"lv-dce", "LVDCEPass"},       {"lv-pipeline", "LVPipelinePass"},
-    {"lv-combine", "LVCombinePass"}, {"lv-thread", "LVThreadPass"}, {"lv-optimize", "LVOptimizePass"},
+    {"lv-combine", "LVCombinePass"}, {"lv-thread", "LVThreadPass"}, {"lv-dse", "LVDSEPass"},
+    {"lv-optimize", "LVOptimizePass"},
 };
 
 /// The pass that turns the skipping of stock passes on and off: `lv-stock<skip>`, `lv-stock<run>`.

@@ -2,6 +2,7 @@
 // context, not even to a cache: no struct layout, no lazily built argument, no new constant.
 
 #include "read.h"
+#include "classes.h"
 #include "layout.h"
 
 #include "llvm-c/Core.h"
@@ -25,6 +26,8 @@ struct Reader {
   SmallVector<uintptr_t, 0> Operands;
   SmallVector<uint32_t, 0> Successors;
   Layouts Types;
+  AliasClasses Classes;
+  bool ReadsClasses = false;
   /// Null unless addresses are to be read in full.
   const DataLayout *Layout = nullptr;
 };
@@ -121,6 +124,11 @@ void readIndices(ArrayRef<unsigned> Indices, RawInstruction &Raw) {
   Raw.Flags |= flagIf(Indices.size() > 1, HasIndexPath);
 }
 
+void readClass(const Instruction &Access, Reader &R, RawInstruction &Raw) {
+  if (R.ReadsClasses && Raw.Flags & HasMetadata)
+    Raw.Key = reinterpret_cast<const void *>(uintptr_t(R.Classes.of(Access)));
+}
+
 void readDetails(const Instruction &I, uint32_t PointerBits, Reader &R, RawInstruction &Raw) {
   switch (I.getOpcode()) {
   case Instruction::Add:
@@ -156,16 +164,19 @@ void readDetails(const Instruction &I, uint32_t PointerBits, Reader &R, RawInstr
     break;
   case Instruction::Alloca:
     Raw.Detail = Log2(cast<AllocaInst>(I).getAlign());
-    Raw.Flags |= flagIf(cast<AllocaInst>(I).isSwiftError(), IsUnselectable);
+    Raw.Flags |= flagIf(cast<AllocaInst>(I).isSwiftError(), IsUnselectable) |
+                 flagIf(R.Layout && cast<AllocaInst>(I).isStaticAlloca(), IsStatic);
     break;
   case Instruction::Load:
     Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple) |
                  flagIf(isa<Constant>(I.getOperand(0)) && readInitializer(cast<LoadInst>(I)), ReadsConstant);
     Raw.Detail = scalarSize(I.getType(), PointerBits);
+    readClass(I, R, Raw);
     break;
   case Instruction::Store:
     Raw.Flags |= flagIf(cast<StoreInst>(I).isSimple(), IsSimple);
     Raw.Detail = scalarSize(I.getOperand(0)->getType(), PointerBits);
+    readClass(I, R, Raw);
     break;
   case Instruction::PtrToInt:
   case Instruction::IntToPtr: {
@@ -302,6 +313,15 @@ uint32_t functionFlags(const Function &F) {
          flagIf(F.hasPersonalityFn() && !canSimplifyInvokeNoUnwind(&F), CatchesFaults);
 }
 
+uint32_t memoryFlags(const Function &F) {
+  AttributeSet Attributes = F.getAttributes().getFnAttrs();
+  bool IsChecked = false;
+  for (auto Kind : {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
+                    Attribute::SanitizeMemTag, Attribute::SanitizeThread, Attribute::SanitizeType})
+    IsChecked |= Attributes.hasAttribute(Kind);
+  return flagIf(IsChecked, HasCheckedAccesses) | flagIf(F.getDataLayout().isBigEndian(), IsBigEndian);
+}
+
 void promiseRange(const ConstantRange &Range, Promise &Promised) {
   if (Range.getBitWidth() <= 64 && !Range.isEmptySet())
     Promised = {Range.getUnsignedMin().getZExtValue(), Range.getUnsignedMax().getZExtValue(), HasRange, 0};
@@ -352,7 +372,10 @@ Reader *lv_reader_new() { return new Reader; }
 
 void lv_reader_free(Reader *R) { delete R; }
 
-void lv_reader_forget(Reader *R) { R->Types.forget(); }
+void lv_reader_forget(Reader *R) {
+  R->Types.forget();
+  R->Classes.forget();
+}
 
 uint32_t lv_count_block_numbers(const Function *F) { return F->getMaxBlockNumber(); }
 
@@ -364,6 +387,9 @@ uint32_t lv_intrinsic_id(const char *Name, size_t Size) { return LLVMLookupIntri
 
 void lv_read_function(Reader *R, const Function *F, bool InFull, RawFunction *Raw) {
   R->Layout = InFull ? &F->getDataLayout() : nullptr;
+  uint32_t Flags = functionFlags(*F) | (InFull ? memoryFlags(*F) : 0);
+  R->ReadsClasses = InFull && !(Flags & HasCheckedAccesses);
+  R->Classes.startFunction();
   R->Blocks.clear();
   R->Instructions.clear();
   R->Operands.clear();
@@ -378,7 +404,7 @@ void lv_read_function(Reader *R, const Function *F, bool InFull, RawFunction *Ra
           {0, 0},
           F->getMaxBlockNumber(),
           PointerBits,
-          functionFlags(*F)};
+          Flags};
   // Arguments that were never built have no uses.
   if (!F->hasLazyArguments()) {
     Raw->Arguments[0] = reinterpret_cast<uintptr_t>(F->arg_begin());
@@ -438,19 +464,44 @@ void lv_read_call(const CallBase *Call, RawCall *Raw) {
 
   MemoryEffects Effects = Call->getMemoryEffects();
   auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
-  bool Hidden = Call->hasFnAttr(Attribute::ReturnsTwice) || (Assembly && Assembly->hasSideEffects()) ||
-                isa<DbgInfoIntrinsic>(Call);
+  bool Twice = Call->hasFnAttr(Attribute::ReturnsTwice);
+  bool Hidden = Twice || (Assembly && Assembly->hasSideEffects()) || isa<DbgInfoIntrinsic>(Call);
   Raw->Flags =
       flagIf(!Effects.doesNotAccessMemory(), TouchesMemory) |
       flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
       flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
-      flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect) |
+      flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect) | flagIf(Twice, ReturnsTwice) |
       flagIf(Call->isConvergent(), IsConvergent) | flagIf(Call->cannotDuplicate(), CannotDuplicate);
   if (Effects.onlyReadsMemory())
     Raw->Flags |=
         flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |
         flagIf(Call->isConvergent() || Call->isStrictFP() || Call->cannotMerge(), IsTiedToItsPlace) |
         flagIf(hasRigidAttribute(Call->getAttributes()), HasRigidAttribute);
+}
+
+void lv_read_reach(const CallBase *Call, RawReach *Raw) {
+  MemoryEffects Effects = Call->getMemoryEffects();
+  *Raw = {0, Effects.onlyAccessesInaccessibleOrArgMem() && Call->doesNotThrow() &&
+                 Call->hasFnAttr(Attribute::WillReturn) && Call->hasFnAttr(Attribute::NoSync)};
+  // All calls of one callee with one attribute list share the answer, so variable arguments have no part.
+  ArrayRef<Type *> Parameters = Call->getFunctionType()->params().take_front(8);
+  for (auto [K, T] : enumerate(Parameters)) {
+    uint32_t Passing = flagIf(T->isIntegerTy() || T->isFloatingPointTy() || T->isMetadataTy(),
+                              Unread | Unwritten | Unshown | Unescaped);
+    if (T->isPointerTy()) {
+#if LLVM_VERSION_MAJOR >= 21
+      CaptureComponents Captured = Call->getCaptureInfo(K);
+      Passing = flagIf(!capturesAnyProvenance(Captured), Unshown) |
+                flagIf(!capturesFullProvenance(Captured), Unescaped);
+#else
+      Passing = flagIf(Call->doesNotCapture(K), Unshown | Unescaped);
+#endif
+      // The call itself reads what is passed by value, whatever the callee does with its copy.
+      Passing |= flagIf(Call->onlyReadsMemory(K), Unwritten) |
+                 flagIf(Call->onlyWritesMemory(K) && !Call->isPassPointeeByValueArgument(K), Unread);
+    }
+    Raw->Passing |= Passing << 4 * K;
+  }
 }
 
 const void *lv_called_type(const CallBase *Call) { return Call->getFunctionType(); }

@@ -41,12 +41,15 @@ enum : uint32_t {
   IsIndirect = 1 << 12,
   /// A load from a constant's initializer, or a field of a constant. lv_read_constant gives the value.
   ReadsConstant = 1 << 13,
+  /// An alloca that lasts as long as the function runs.
+  IsStatic = 1 << 14,
 };
 
 struct RawInstruction {
   const void *Handle;
   const void *Type;
-  /// Uniqued by the context: a GEP's source type, a shuffle's mask, a call's attributes.
+  /// Uniqued by the context: a GEP's source type, a shuffle's mask, a call's attributes. For a load or a
+  /// store, its alias class.
   const void *Key;
   /// An LLVMOpcode.
   uint32_t Opcode;
@@ -86,6 +89,8 @@ enum : uint32_t {
   IsPresplitCoroutine = 1 << 1,
   IsInstrumented = 1 << 2,
   CatchesFaults = 1 << 3,
+  HasCheckedAccesses = 1 << 4,
+  IsBigEndian = 1 << 5,
 };
 
 template <typename T> struct Span {
@@ -149,6 +154,17 @@ enum : uint32_t {
   HasRigidAttribute = 1 << 7,
   IsConvergent = 1 << 8,
   CannotDuplicate = 1 << 9,
+  ReturnsTwice = 1 << 10,
+};
+
+/// RawReach::Passing has four bits for each of the first eight arguments, as `lv_ir::Passing` names them.
+enum : uint32_t { Unread = 1 << 0, Unwritten = 1 << 1, Unshown = 1 << 2, Unescaped = 1 << 3 };
+
+/// Which memory a direct call can reach.
+struct RawReach {
+  uint32_t Passing;
+  /// It comes back, waits for no thread, and touches only what its arguments point to.
+  bool IsConfined;
 };
 
 struct RawCall {

@@ -5,6 +5,7 @@
 #include "llvm-c/Core.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm/ADT/Any.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
@@ -96,7 +97,10 @@ struct Glue {
       return Whole.str();
     std::string Joined = (Shared + ";" + Written.Parameters).str();
     StringRef Parameters = StringRef(Joined).trim(';');
-    return Parameters.empty() ? Ours.str() : (Ours + "<" + Parameters + ">").str();
+    std::string Result;
+    for (StringRef Pass : split(Ours, ','))
+      Result += (Result.empty() ? "" : ",") + (Parameters.empty() ? Pass.str() : (Pass + "<" + Parameters + ">").str());
+    return Result;
   }
 
   /// Adds what the host and other plugins hang inside the stock inliner, such as some sanitizers.

@@ -35,6 +35,7 @@ enum Step {
     Merge { follower: Handle, leader: Handle },
     Replace { instruction: Handle, with: Handle, passes_name: bool },
     SwapOperand { instruction: Handle, old: Handle, new: Handle },
+    Redirect { reader: Handle, address: Handle, copy: Handle, skipped: u32 },
     HideFromDebugger { instruction: Handle },
     Focus(Handle),
     SetOperand { index: u32, with: Handle },
@@ -102,6 +103,7 @@ unsafe extern "C" {
     fn lv_replace(instruction: Handle, with: Handle);
     fn lv_take_name(instruction: Handle, from: Handle);
     fn lv_swap_operand(instruction: Handle, old: Handle, new: Handle);
+    fn lv_redirect(reader: Handle, address: Handle, copy: Handle, skipped: u32);
     fn lv_hide_from_debugger(instruction: Handle);
     fn lv_set_operand(instruction: Handle, index: u32, value: Handle);
     fn lv_set_incoming(phi: Handle, index: u32, value: Handle, from: Handle);
@@ -171,6 +173,9 @@ impl Script {
                     }
                     Step::SwapOperand { instruction, old, new } => {
                         lv_swap_operand(at(instruction), at(old), at(new));
+                    }
+                    Step::Redirect { reader, address, copy, skipped } => {
+                        lv_redirect(at(reader), at(address), at(copy), skipped);
                     }
                     Step::HideFromDebugger { instruction } => lv_hide_from_debugger(at(instruction)),
                     Step::Focus(instruction) => focus = at(instruction),

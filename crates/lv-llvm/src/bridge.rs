@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
-use lv_compute::settings::{Settings, SettingsError, StockPass};
+use lv_compute::settings::{Settings, SettingsError};
 use lv_tier::{Goal, Tier};
 
 use crate::hooks::{self, Place};
@@ -177,7 +177,7 @@ unsafe extern "C" fn skips(session: &Session, class: Text, is_loop_pass: bool) -
 unsafe extern "C" fn replacement(stock_name: Text) -> Text {
     // SAFETY: the shim lends the text for this call.
     let stock_name = unsafe { stock_name.get() };
-    Text::of(StockPass::from_name(&stock_name).map_or("", StockPass::replacement))
+    Text::of(hooks::replacement(&stock_name))
 }
 
 unsafe extern "C" fn create_pass(session: &Session, kind: PassKind, parameters: Text) -> Box<Pass> {

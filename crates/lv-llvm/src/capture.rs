@@ -200,6 +200,12 @@ fn restrict(function: &mut Function, listing: &Listing, flags: u32) {
     if listing.flags & raw::function::IS_INSTRUMENTED != 0 || flags & raw::instruction::IS_UNSELECTABLE != 0 {
         function.traits |= FunctionTraits::KEEP_BRANCHES;
     }
+    if listing.flags & (raw::function::HAS_CHECKED_ACCESSES | raw::function::CATCHES_FAULTS) != 0 {
+        function.traits |= FunctionTraits::KEEP_ACCESSES;
+    }
+    if listing.flags & raw::function::IS_BIG_ENDIAN != 0 {
+        function.traits |= FunctionTraits::BIG_ENDIAN;
+    }
     if listing.flags & raw::function::NULL_IS_VALID != 0 {
         function.traits |= FunctionTraits::NULL_IS_VALID;
     }

@@ -63,20 +63,36 @@ pub fn skips_any(settings: &Settings) -> bool {
 pub fn skips(settings: &Settings, class: &str, is_loop_pass: bool) -> bool {
     match settings.tier_choice() {
         Some(_) => is_loop_pass || lv_tier::skips(class),
-        None => settings.replace.iter().any(|pass| class_of(pass) == class),
+        None => settings.replace.names().any(|name| class_of(name) == class),
     }
 }
 
-fn class_of(pass: StockPass) -> &'static str {
-    match pass {
-        StockPass::Sccp => "SCCPPass",
-        StockPass::InstCombine => "InstCombinePass",
-        StockPass::EarlyCse => "EarlyCSEPass",
-        StockPass::SimplifyCfg => "SimplifyCFGPass",
-        StockPass::Gvn => "GVNPass",
-        StockPass::Dce => "DCEPass",
-        StockPass::Adce => "ADCEPass",
-    }
+/// The stock passes that ours stand in for: the name, the C++ class, and what the name means inside `lv(...)`.
+const STOCK: [(&str, &str, &str); 9] = [
+    ("sccp", "SCCPPass", "lv-fold"),
+    ("instcombine", "InstCombinePass", "lv-fold,lv-combine"),
+    ("early-cse", "EarlyCSEPass", "lv-cse"),
+    ("simplifycfg", "SimplifyCFGPass", "lv-cfg"),
+    ("gvn", "GVNPass", "lv-gvn"),
+    ("dce", "DCEPass", "lv-dce"),
+    ("adce", "ADCEPass", "lv-dce"),
+    ("jump-threading", "JumpThreadingPass", "lv-thread"),
+    ("dse", "DSEPass", "lv-dse"),
+];
+
+fn class_of(name: &str) -> &'static str {
+    STOCK.iter().find(|pass| pass.0 == name).map_or("", |pass| pass.1)
+}
+
+/// Our passes for the stock pass `name`, between commas; none if it is not one of those.
+pub fn replacement(name: &str) -> &'static str {
+    STOCK.iter().find(|pass| pass.0.eq_ignore_ascii_case(name)).map_or("", |pass| pass.2)
+}
+
+/// The pass that does the work of all the `replaced` ones.
+fn stand_in(replaced: StockPasses) -> &'static str {
+    let is_beyond_pipeline = |name| matches!(name, "jump-threading" | "dse");
+    if replaced.names().any(is_beyond_pipeline) { "lv-optimize" } else { "lv-pipeline" }
 }
 
 /// The text of the pipeline to add at `place`.
@@ -91,7 +107,7 @@ pub fn pipeline_at(settings: &Settings, place: &Place) -> String {
         None => {
             let is_wanted = is_among(settings.auto_insert, place.hook, place.phase)
                 || (place.level != Level::O0 && stands_in(settings.replace, place.hook));
-            let ours = if is_wanted { "lv-pipeline" } else { "" };
+            let ours = if is_wanted { stand_in(settings.replace) } else { "" };
             if skips_any(settings) { between_switches(place.hook, ours) } else { ours.to_owned() }
         }
     }
@@ -152,7 +168,7 @@ fn tier_at(tier: Tier, place: &Place) -> String {
     between_switches(place.hook, &ours)
 }
 
-/// Whether `lv-pipeline` runs at `hook` to do the work of the `replaced` passes.
+/// Whether our pass runs at `hook` to do the work of the `replaced` passes.
 fn stands_in(replaced: StockPasses, hook: Hook) -> bool {
     // The inliner sizes up callees after these have cleaned them. Only without one of them is it worth
     // running there, one function at a time.

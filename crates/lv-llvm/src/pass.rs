@@ -25,11 +25,12 @@ pub enum PassKind {
     Pipeline,
     Combine,
     Thread,
+    Dse,
     Optimize,
 }
 
 impl PassKind {
-    const ALL: [(&str, Stages); 9] = [
+    const ALL: [(&str, Stages); 10] = [
         ("lv-fold", Stages::FOLD),
         ("lv-cse", Stages::CSE),
         ("lv-gvn", Stages::GVN),
@@ -38,6 +39,7 @@ impl PassKind {
         ("lv-pipeline", Stages::PIPELINE),
         ("lv-combine", Stages::COMBINE),
         ("lv-thread", Stages::THREAD),
+        ("lv-dse", Stages::DSE),
         ("lv-optimize", Stages::all()),
     ];
 

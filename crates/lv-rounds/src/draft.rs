@@ -12,7 +12,7 @@ use lv_ir::{
 
 pub use compact::Origins;
 
-use crate::{rewrite, thread};
+use crate::{access, rewrite, thread};
 
 /// One change that a draft has made, in the order in which LLVM's IR can follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,10 @@ pub enum Edit {
     Retarget { edge: EdgeId },
     /// All uses of `node` take [`Draft::value`] of it.
     Replace { node: NodeId },
+    /// Likewise, and that value keeps only the metadata that both have.
+    Merge { node: NodeId },
+    /// The load or copy `node` reads `address`, which lies `skipped` bytes into the source of `copy`.
+    Redirect { node: NodeId, address: NodeId, copy: NodeId, skipped: u32 },
     /// `node` has copies, or PHIs that stand for it.
     Split { node: NodeId },
     /// `node` goes.
@@ -70,6 +74,7 @@ pub struct Draft {
     compactor: compact::Compactor,
     rewriter: rewrite::Rewriter,
     threader: thread::Threader,
+    forwarder: access::Forwarder,
 }
 
 impl Draft {
@@ -112,6 +117,12 @@ impl Draft {
                 let mut threader = std::mem::take(&mut self.threader);
                 let done = threader.run(self, function, &plan.threads);
                 self.threader = threader;
+                done
+            }
+            all if all == plan.accesses.len() => {
+                let mut forwarder = std::mem::take(&mut self.forwarder);
+                let done = forwarder.run(self, function, &plan.accesses);
+                self.forwarder = forwarder;
                 done
             }
             _ => Err(Rejection::Mixed),
@@ -281,6 +292,21 @@ impl Draft {
     #[inline]
     pub(crate) fn replace(&mut self, n: NodeId, with: NodeId) {
         self.successors[n] = with;
+    }
+
+    /// Makes `leader` stand for the equal `n`, and leaves it only what both promised.
+    pub(crate) fn merge(&mut self, n: NodeId, leader: NodeId) {
+        self.replace(n, leader);
+        let Function { nodes, details, .. } = &mut self.function;
+        let node = nodes[n];
+        nodes[leader].traits &= node.traits | !Traits::FLAGS;
+        if details[nodes[leader].detail] != details[node.detail] {
+            self.forget_detail(leader);
+        }
+    }
+
+    pub(crate) fn forget_detail(&mut self, n: NodeId) {
+        self.function.nodes[n].detail = DetailId::BLANK;
     }
 
     pub(crate) fn set_operand(&mut self, slot: SlotId, value: NodeId) {

@@ -6,6 +6,7 @@
 //! A plan that creates only names its reasons: a rule of the table, an edge that is decided. The draft
 //! checks each against the function and builds the result itself, so a backend cannot make a wrong one.
 
+mod access;
 mod draft;
 mod reshape;
 mod rewrite;

@@ -3,14 +3,16 @@
 use lv_ir::{Request, Stages};
 
 /// The most that a pass does. One more round of any kind removes under 0.5% more on the corpus.
-const ORDER: [Stages; 8] = [
+const ORDER: [Stages; 10] = [
     Stages::PIPELINE.union(Stages::BEFORE_THREAD),
     Stages::COMBINE,
     Stages::THREAD,
+    Stages::DSE,
     Stages::COMBINE,
     Stages::PIPELINE,
     Stages::COMBINE,
     Stages::THREAD,
+    Stages::DSE,
     Stages::PIPELINE,
 ];
 
@@ -20,8 +22,10 @@ pub fn rounds(pass: Request) -> Vec<Request> {
     if Stages::PIPELINE.contains(asked) {
         return vec![Request { stages: asked, ..pass }];
     }
-    // Threading leaves blocks that never run and PHIs of one value.
-    let tidying = if asked.contains(Stages::THREAD) { Stages::CFG | Stages::DCE } else { Stages::empty() };
+    // Threading leaves blocks that never run and PHIs of one value. Erased stores leave values and allocas.
+    let mut tidying = Stages::empty();
+    tidying.set(Stages::CFG, asked.contains(Stages::THREAD));
+    tidying.set(Stages::DCE, asked.intersects(Stages::THREAD | Stages::DSE));
     let stages = ORDER.iter().map(|&round| round & (asked | tidying)).filter(|stages| !stages.is_empty());
     stages.map(|stages| Request { stages, ..pass }).collect()
 }
@@ -48,6 +52,7 @@ impl Schedule {
         if round.stages.contains(Stages::BEFORE_THREAD) {
             finished.remove(Stages::CFG);
         }
-        self.0 = if changed { Stages::all() } else { self.0 } & !finished;
+        // The other stages seldom make an access needless where none was.
+        self.0 = if changed { self.0 | !Stages::DSE } else { self.0 } & !finished;
     }
 }

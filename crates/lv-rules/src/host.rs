@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use lv_ir::{Function, Id, Request, Stages};
+use lv_ir::{Function, Id, NodeId, Request, SlotId, Stages};
 
 use crate::Work;
+use crate::pointers::Pointer;
 
 impl<'a> Work<'a> {
     /// `function` without any table to write, for the rules that only read it.
@@ -37,8 +38,25 @@ impl<'a> Work<'a> {
             uses: none(),
             first_accesses: none(),
             bounds: none(),
+            pointers: none(),
             tally: none(),
         }
+    }
+
+    /// `function` with what the rules for accesses need to know of its pointers, which goes into `table`.
+    pub fn with_pointers(function: &'a Function, table: &'a mut lv_ir::Table<NodeId, Pointer>) -> Self {
+        table.provide(function.nodes.count());
+        let pointers = Table::from(&mut table.as_mut_slice()[..function.nodes.len()]);
+        let mut work = Work { pointers, ..Work::reading(function) };
+        work.find_pointers();
+        work
+    }
+
+    #[inline(never)]
+    fn find_pointers(&mut self) {
+        (0..self.shape.nodes).map(NodeId).for_each(|v| self.start_pointer(v));
+        (0..self.shape.instructions).map(NodeId).for_each(|n| self.note_pointers(n));
+        (self.first_row().0..self.shape.operands).map(SlotId).for_each(|slot| self.note_argument(slot));
     }
 }
 
@@ -110,6 +128,11 @@ pub(crate) mod atomic {
     #[inline]
     pub fn or<T: Copy + BitOr<Output = T>>(place: &mut T, value: T) -> T {
         swap(place, *place | value)
+    }
+
+    #[inline]
+    pub fn min<T: Copy + Ord>(place: &mut T, value: T) -> T {
+        swap(place, value.min(*place))
     }
 
     /// Compares and swaps, and on a device publishes the caller's earlier writes.

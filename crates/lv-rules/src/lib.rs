@@ -15,10 +15,12 @@
 //! | The plan | `edits` |
 //! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], [`reshape`] |
 //! | Threading | `thread` |
+//! | Needless accesses | [`pointers`], `accesses` |
 
 // GLSL has no ranges, and the translator no let-chains or iterators.
 #![allow(clippy::manual_range_contains, clippy::manual_swap, clippy::manual_div_ceil)]
 
+mod accesses;
 pub mod bounds;
 mod branches;
 mod bypass;
@@ -35,6 +37,7 @@ mod liveness;
 mod memory;
 mod numbering;
 mod phis;
+pub mod pointers;
 mod ranges;
 mod reach;
 pub mod reshape;

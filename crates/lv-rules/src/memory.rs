@@ -26,6 +26,14 @@ fn is_local(node: Node) -> bool {
     node.op == Op::Alloca || node.traits.contains(Traits::IDENTIFIED)
 }
 
+/// Whether two objects that are not one node have no byte in common.
+#[inline]
+pub(crate) fn are_distinct(x: Node, y: Node) -> bool {
+    (is_local(x) && is_origin(y))
+        || (is_local(y) && is_origin(x))
+        || (x.op == Op::Global && y.op == Op::Global)
+}
+
 impl Work<'_> {
     /// The unknown state at the start of block `b`.
     #[inline]
@@ -54,26 +62,24 @@ impl Work<'_> {
         Address { base: self.operand(address, 0), offset: node.key }
     }
 
-    /// Whether `size` bytes at `x` and `other_size` bytes at `y` cannot overlap. A size of 0 is unknown.
+    /// Whether `load` at `x` and `write` at `y` cannot overlap. Their keys are their sizes, or 0.
     #[inline]
-    fn are_apart(&self, x: NodeId, size: u32, y: NodeId, other_size: u32) -> bool {
+    fn are_apart(&self, load: Node, x: NodeId, write: Node, y: NodeId) -> bool {
         let x_object = self.object_of(x);
         let y_object = self.object_of(y);
-        let x_node = self.nodes[x_object];
-        let y_node = self.nodes[y_object];
-        let distinct = (is_local(x_node) && is_origin(y_node))
-            || (is_local(y_node) && is_origin(x_node))
-            || (x_node.op == Op::Global && y_node.op == Op::Global);
-        if distinct && x_object != y_object {
+        if are_distinct(self.nodes[x_object], self.nodes[y_object]) && x_object != y_object {
             return true;
         }
         let a = self.address_of(x);
         let b = self.address_of(y);
-        size != 0
-            && other_size != 0
-            && self.equal(a.base, b.base)
-            && b.offset.wrapping_sub(a.offset) >= size
-            && a.offset.wrapping_sub(b.offset) >= other_size
+        // What addresses show goes before what types promise.
+        if !self.equal(a.base, b.base) {
+            return self.details[load.detail].class.excludes(self.details[write.detail].class);
+        }
+        load.key != 0
+            && write.key != 0
+            && b.offset.wrapping_sub(a.offset) >= load.key
+            && a.offset.wrapping_sub(b.offset) >= write.key
     }
 
     /// Records the memory state that load `n` depends on, and gives the value stored there, or `NONE`.
@@ -99,7 +105,7 @@ impl Work<'_> {
                 found = stored;
                 break;
             }
-            if !self.are_apart(address, load.key, written, write.key) {
+            if !self.are_apart(load, address, write, written) {
                 break;
             }
             state = self.values[w].memory;

@@ -12,6 +12,7 @@ use lv_ir::{
 
 use crate::bounds::Bounds;
 use crate::host::{Table, View};
+use crate::pointers::Pointer;
 
 /// Bounds on what one rule looks at. Past one, the rule finds nothing, on every backend alike.
 pub mod limit {
@@ -39,6 +40,12 @@ pub mod limit {
     pub const PATH: u32 = 3;
     /// PHIs and instructions of a block that is copied.
     pub const COPIED: u32 = 32;
+    /// GEPs between a pointer and its object.
+    pub const DERIVED: u32 = 6;
+    /// Instructions in one walk from an access.
+    pub const WALK: u32 = 192;
+    /// Edges into a block, or out of one, that such a walk follows.
+    pub const FORKS: u32 = 16;
 }
 
 /// The levels of the constant lattice.
@@ -357,6 +364,8 @@ pub struct Work<'a> {
     pub first_accesses: Table<'a, NodeId, NodeId>,
     /// For combining on a device: one per node.
     pub bounds: Table<'a, NodeId, Bounds>,
+    /// For needless accesses: one per node.
+    pub pointers: Table<'a, NodeId, Pointer>,
     /// One record.
     pub tally: Table<'a, u32, Tally>,
 }

@@ -79,7 +79,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_THREADS"), Some("threads"), threads, "a whole number, 1 or more", parse_threads, show_optional),
     row!(Some("LV_ONLY"), Some("only"), only, "a pattern for function names", optional, show_optional),
     row!(Some("LV_REWRITE_LIMIT"), Some("rewrite-limit"), rewrite_limit, COUNT, optional, show_optional),
-    row!(Some("LV_REPLACE"), None, replace, "0, 1 or a list of sccp, instcombine, early-cse, simplifycfg, gvn, dce and adce, with commas", StockPasses::parse, show),
+    row!(Some("LV_REPLACE"), None, replace, "0, 1 or a list of sccp, instcombine, early-cse, simplifycfg, gvn, dce, adce, jump-threading and dse, with commas", StockPasses::parse, show),
     Setting {
         variable: Some("LV_TIER"),
         parameter: None,

@@ -119,7 +119,7 @@ keywords! {
     StockPass {
         /// Stands for `lv-fold`.
         Sccp = "sccp",
-        /// Stands for `lv-fold`, which does far less.
+        /// Stands for `lv-fold`, which `lv-combine` follows inside `lv(...)`.
         InstCombine = "instcombine",
         /// Stands for `lv-cse`.
         EarlyCse = "early-cse",
@@ -147,11 +147,14 @@ impl StockPass {
     }
 }
 
-/// A set of [`StockPass`]es.
+/// A set of [`StockPass`]es. One that is parsed may also hold `jump-threading` and `dse`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct StockPasses(u8);
+pub struct StockPasses(u16);
 
 impl StockPasses {
+    /// The members that are no [`StockPass`]. Their bits follow those of the others.
+    const FURTHER: [&'static str; 2] = ["jump-threading", "dse"];
+
     /// The empty set.
     pub const NONE: Self = Self(0);
     /// What `LV_REPLACE=1` means.
@@ -173,22 +176,33 @@ impl StockPasses {
         self == Self::NONE
     }
 
-    /// The set's members.
+    /// The set's members that are [`StockPass`]es.
     pub fn iter(self) -> impl Iterator<Item = StockPass> {
         StockPass::ALL.iter().copied().filter(move |&pass| self.contains(pass))
     }
 
+    /// The names of all its members.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        Self::members().filter(move |member| self.0 & member.1 != 0).map(|member| member.0)
+    }
+
+    /// The name and the bit of each possible member.
+    fn members() -> impl Iterator<Item = (&'static str, u16)> {
+        StockPass::ALL.iter().map(|pass| pass.name()).chain(Self::FURTHER).zip((0..).map(|bit| 1 << bit))
+    }
+
     pub(crate) fn parse(text: &str) -> Option<Self> {
+        let bit = |name: &str| Self::members().find(|member| member.0.eq_ignore_ascii_case(name.trim()));
         match parse_switch(text) {
             Some(on) => Some(if on { Self::RECOMMENDED } else { Self::NONE }),
-            None => list(text).try_fold(Self::NONE, |set, name| Some(set.with(StockPass::from_name(name)?))),
+            None => list(text).try_fold(Self::NONE, |set, name| Some(Self(set.0 | bit(name)?.1))),
         }
     }
 }
 
 impl fmt::Display for StockPasses {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&self.iter().map(StockPass::name).collect::<Vec<_>>().join(","))
+        out.pad(&self.names().collect::<Vec<_>>().join(","))
     }
 }
 

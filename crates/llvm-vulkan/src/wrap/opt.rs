@@ -11,7 +11,7 @@ use crate::tools::{Tool, exec};
 /// Becomes `opt`.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
     let mut command = wrapper.command(&Tool::Opt.find()?);
-    let replaced: Vec<&str> = wrapper.settings.replace.iter().map(|pass| pass.name()).collect();
+    let replaced: Vec<&str> = wrapper.settings.replace.names().collect();
     note_optnone(&mut command, OPTNONE_IR_CURE);
     command.arg(joined("-load-pass-plugin=", wrapper.plugin.path()));
     exec(command.args(rewrite_arguments(response_file::expand(arguments), &replaced, wrapper.fast)))

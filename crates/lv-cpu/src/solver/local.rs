@@ -1,6 +1,6 @@
 //! The stages in which each instruction or edge is examined alone.
 
-use lv_ir::{EdgeId, NodeId, Plan, Rewrite, SlotId, Thread};
+use lv_ir::{Access, EdgeId, NodeId, Plan, Rewrite, SlotId, Thread};
 use lv_rules::Work;
 use lv_rules::term::NO_RULE;
 
@@ -25,4 +25,14 @@ pub fn combine(work: &mut Work, plan: &mut Plan) {
 pub fn thread(work: &Work, plan: &mut Plan) {
     let threads = (0..work.shape.edges).map(EdgeId).map(|edge| Thread { edge, onward: work.thread(edge) });
     plan.threads.extend(threads.filter(|thread| thread.onward.is_some()));
+}
+
+#[inline(never)]
+pub fn find_needless(work: &Work, plan: &mut Plan) {
+    for node in (0..work.shape.instructions).map(NodeId) {
+        let witness = work.witness_for(node);
+        if witness.is_some() {
+            plan.accesses.push(Access { node, witness });
+        }
+    }
 }

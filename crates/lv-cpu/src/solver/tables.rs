@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use lv_ir::{FlowStep, Function, NodeId, Request, Select};
 use lv_rules::Work;
 use lv_rules::host::Table;
+use lv_rules::pointers::Pointer;
 use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
 
 /// Tables that only grow. What an earlier function left in them is overwritten before it is read.
@@ -23,6 +24,7 @@ pub struct Tables {
     steps: Vec<FlowStep>,
     uses: Vec<u32>,
     first_accesses: Vec<NodeId>,
+    pointers: lv_ir::Table<NodeId, Pointer>,
     tally: Vec<Tally>,
 }
 
@@ -41,6 +43,11 @@ impl Tables {
         let nodes = function.nodes.count();
         let (uses, first_accesses) = (lend(&mut self.uses, nodes), lend(&mut self.first_accesses, nodes));
         Work { uses, first_accesses, ..Work::reading(function) }
+    }
+
+    /// With only the table of pointers, which is filled.
+    pub fn lend_pointers<'a>(&'a mut self, function: &'a Function) -> Work<'a> {
+        Work::with_pointers(function, &mut self.pointers)
     }
 
     pub fn lend<'a>(&'a mut self, function: &'a Function, request: Request) -> Work<'a> {

@@ -18,7 +18,7 @@ macro_rules! lists {
     };
 }
 
-lists!(nodes, uses, blocks, edges, rows, selects, bounds, steps, rewrites, threads);
+lists!(nodes, uses, blocks, edges, rows, selects, bounds, steps, rewrites, threads, accesses);
 
 /// Writes what [`read_plans`] reads.
 ///

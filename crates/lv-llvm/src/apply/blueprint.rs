@@ -49,6 +49,7 @@ impl Blueprint {
             Op::Sext => (LLVMSExt, 0),
             Op::Select => (LLVMSelect, 0),
             Op::Freeze => (LLVMFreeze, 0),
+            Op::Store => (LLVMStore, 0),
             Op::Offset => (LLVMGetElementPtr, 1),
             Op::Index => (LLVMGetElementPtr, node.key),
             op => (LLVMCall, intrinsic_of(op).expect("plans create no other operation")),

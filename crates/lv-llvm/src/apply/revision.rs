@@ -85,6 +85,21 @@ pub fn write_revision(draft: &Draft, handles: &mut Handles, script: &mut ScriptB
                 let with = script.value(function, handles, draft.value(node));
                 script.push(Step::Replace { instruction: handles.values[node], with, passes_name });
             }
+            Edit::Merge { node } => {
+                script.push(Step::Merge {
+                    follower: handles.values[node],
+                    leader: handles.values[draft.value(node)],
+                });
+            }
+            Edit::Redirect { node, address, copy, skipped } => {
+                let address = script.value(function, handles, draft.value(address));
+                script.push(Step::Redirect {
+                    reader: handles.values[node],
+                    address,
+                    copy: handles.values[copy],
+                    skipped,
+                });
+            }
             Edit::Split { node } => script.push(Step::HideFromDebugger { instruction: handles.values[node] }),
             Edit::Erase { node } => script.push(Step::Erase { instruction: handles.values[node] }),
         }

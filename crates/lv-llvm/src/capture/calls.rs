@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use lv_ir::{Op, Traits};
+use lv_ir::{FunctionTraits, Op, Traits};
 
 use super::instructions::only_if;
 use super::raw::{Handle, Promise, RawInstruction, call, instruction, intrinsic_id};
@@ -63,7 +63,10 @@ pub struct CallKind {
     pub op: Op,
     pub traits: Traits,
     pub promised: Promise,
-    pub is_convergent: bool,
+    /// What it makes of the function that it is in.
+    pub caller_traits: FunctionTraits,
+    /// The key that goes with [`Traits::DESCRIBED`].
+    pub passing: u32,
     /// What two such calls must share besides their operands: the attributes, if they cannot be
     /// intersected, and else the function type.
     pub key: Handle,
@@ -74,7 +77,7 @@ const SPECIAL: u32 = instruction::HAS_BUNDLES | instruction::IS_MUST_TAIL | inst
 
 /// # Safety
 /// `raw` must be a call or an invoke.
-unsafe fn examine(raw: &RawInstruction) -> CallKind {
+unsafe fn examine(raw: &RawInstruction, in_full: bool) -> CallKind {
     // SAFETY: the caller's promise.
     let (facts, function_type) = unsafe { raw.call() };
     let has = |flags| facts.flags & flags != 0;
@@ -91,6 +94,10 @@ unsafe fn examine(raw: &RawInstruction) -> CallKind {
     let known = known.filter(|&operation| operation >= Op::Lifetime || (is_pure && is_harmless));
     let clobbers =
         has(call::WRITES_VISIBLE_MEMORY | call::HAS_HIDDEN_EFFECT) || raw.has(instruction::IS_VOLATILE);
+    let is_described =
+        in_full && is_plain && known.is_none() && !is_pure && !raw.has(instruction::IS_INDIRECT);
+    // SAFETY: the caller's promise.
+    let reach = is_described.then(|| unsafe { raw.reach() });
     CallKind {
         op: known.unwrap_or(Op::Other),
         traits: only_if(is_pure, Traits::MERGEABLE)
@@ -101,9 +108,13 @@ unsafe fn examine(raw: &RawInstruction) -> CallKind {
                 has(call::IS_CONVERGENT | call::CANNOT_DUPLICATE | call::HAS_HIDDEN_EFFECT),
                 Traits::UNIQUE,
             )
-            | only_if(has(call::NO_UNWIND), Traits::CANNOT_UNWIND),
+            | only_if(has(call::NO_UNWIND), Traits::CANNOT_UNWIND)
+            | only_if(is_described, Traits::DESCRIBED)
+            | only_if(reach.as_ref().is_some_and(|reach| reach.is_confined), Traits::CONFINED),
         promised: facts.promised,
-        is_convergent: has(call::IS_CONVERGENT) && known.is_none(),
+        caller_traits: only_if(has(call::IS_CONVERGENT) && known.is_none(), FunctionTraits::CONVERGENT)
+            | only_if(has(call::RETURNS_TWICE), FunctionTraits::KEEP_ACCESSES),
+        passing: reach.map_or(0, |reach| reach.passing),
         key: if has(call::HAS_RIGID_ATTRIBUTE) { raw.key } else { function_type },
     }
 }
@@ -137,10 +148,10 @@ impl CallCache {
     /// # Safety
     /// `raw` must be a call or an invoke, of `callee`.
     #[inline]
-    pub unsafe fn kind_of(&mut self, raw: &RawInstruction, callee: Handle) -> CallKind {
+    pub unsafe fn kind_of(&mut self, raw: &RawInstruction, callee: Handle, in_full: bool) -> CallKind {
         if raw.has(SPECIAL | instruction::IS_INDIRECT) {
             // SAFETY: the caller's promise.
-            return unsafe { examine(raw) };
+            return unsafe { examine(raw, in_full) };
         }
         if self.entries.is_empty() {
             self.entries.resize(Self::ENTRIES, Entry::default());
@@ -150,7 +161,7 @@ impl CallCache {
         let entry = &mut self.entries[hash as usize % Self::ENTRIES];
         if entry.site != site || entry.run != self.run {
             // SAFETY: the caller's promise.
-            *entry = Entry { site, run: self.run, kind: unsafe { examine(raw) } };
+            *entry = Entry { site, run: self.run, kind: unsafe { examine(raw, in_full) } };
         }
         entry.kind
     }

@@ -144,7 +144,10 @@ pub fn meaning(raw: &RawInstruction) -> Meaning {
         }
         opcode::STORE if raw.has(instruction::IS_SIMPLE) => (Op::Store, Traits::CLOBBERS, raw.detail),
         opcode::PHI => (Op::Phi, Traits::MERGEABLE | Traits::REMOVABLE, 0),
-        opcode::ALLOCA => (Op::Alloca, Traits::REMOVABLE | Traits::UNIQUE, 0),
+        opcode::ALLOCA => {
+            let identified = only_if(raw.has(instruction::IS_STATIC), Traits::IDENTIFIED);
+            (Op::Alloca, Traits::REMOVABLE | Traits::UNIQUE | identified, 0)
+        }
         opcode::FREEZE => (Op::Freeze, Traits::REMOVABLE | Traits::CHEAP, 0),
         opcode::LANDING_PAD => (Op::Other, only_if(raw.has(instruction::IS_SIMPLE), Traits::UNWINDS_ON), 0),
         _ => (Op::Other, Traits::CLOBBERS, 0),

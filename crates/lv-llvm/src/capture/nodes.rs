@@ -1,6 +1,6 @@
 //! Makes the nodes of a snapshot: instructions, and the values that they use.
 
-use lv_ir::{BlockId, Detail, DetailId, Function, FunctionTraits, Node, NodeId, Op, SlotId, Traits, Type};
+use lv_ir::{AliasClass, BlockId, Detail, DetailId, Function, Node, NodeId, Op, SlotId, Traits, Type};
 
 use super::instructions::{Meaning, meaning, only_if, opcode};
 use super::raw::{self, Handle, Listing, Promise, RawBlock, RawInstruction, ValueKind, instruction, promise};
@@ -106,6 +106,13 @@ impl<'a> Builder<'a> {
     fn aligned(&mut self, detail: DetailId, alignment: u32) -> DetailId {
         let details = &mut self.function.details;
         if alignment == 0 { detail } else { details.add(Detail { alignment, ..details[detail] }) }
+    }
+
+    /// `detail`, for the load or store `raw` with its alias class.
+    #[inline]
+    fn classed(&mut self, detail: DetailId, raw: &RawInstruction) -> DetailId {
+        let (class, details) = (AliasClass(raw.key as u32), &mut self.function.details);
+        if class == AliasClass::ANY { detail } else { details.add(Detail { class, ..details[detail] }) }
     }
 
     /// The range that `promised` gives a value that is no literal. A range of one value is left out: it
@@ -226,11 +233,9 @@ impl<'a> Builder<'a> {
         assert!(raw.opcode == opcode::CALL || raw.opcode == opcode::INVOKE);
         let callee = self.listing.operands_of(raw).last().copied().unwrap_or_default();
         // SAFETY: it is a call, whose last operand is its callee.
-        let kind = unsafe { self.names.calls.kind_of(raw, callee) };
-        if kind.is_convergent {
-            self.function.traits |= FunctionTraits::CONVERGENT;
-        }
-        let mut meaning = Meaning { op: kind.op, traits: kind.traits, key: 0 };
+        let kind = unsafe { self.names.calls.kind_of(raw, callee, self.listing.in_full) };
+        self.function.traits |= kind.caller_traits;
+        let mut meaning = Meaning { op: kind.op, traits: kind.traits, key: kind.passing };
         // A coroutine may resume on another thread, where a call that reads no memory answers differently.
         if self.listing.flags & raw::function::IS_PRESPLIT_COROUTINE != 0 && kind.op == Op::Other {
             meaning.traits &= !Traits::MERGEABLE;
@@ -289,7 +294,9 @@ impl<'a> Builder<'a> {
                 let promised = unsafe { raw.load_promise() };
                 self.has_alias_types |= promised.flags & promise::HAS_ALIAS_TYPE != 0;
                 detail = self.promised_range(promised, raw.type_kind);
+                detail = self.classed(detail, raw);
             }
+            Op::Load | Op::Store => detail = self.classed(detail, raw),
             Op::Alloca => {
                 let is_not_null = raw.type_kind == Type::POINTER.0 && !self.null_is_valid;
                 detail = self.aligned(if is_not_null { NOT_NULL } else { DetailId::BLANK }, raw.detail);
@@ -315,7 +322,7 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn add_terminator(&mut self, raw: &RawInstruction, block: BlockId, successors: usize) {
         let mut operands = self.listing.operands_of(raw);
-        let mut detail = DetailId::BLANK;
+        let (mut detail, mut key) = (DetailId::BLANK, 0);
         let (op, traits) = match raw.opcode {
             opcode::BRANCH => (if successors == 1 { Op::Jump } else { Op::Branch }, Traits::empty()),
             opcode::SWITCH => {
@@ -325,12 +332,14 @@ impl<'a> Builder<'a> {
             opcode::INVOKE => {
                 let call;
                 (call, detail) = self.read_call(raw);
+                key = only_if(call.traits.contains(Traits::DESCRIBED), call.key);
                 let catches_faults = self.listing.flags & raw::function::CATCHES_FAULTS != 0;
                 (
                     Op::Invoke,
                     call.traits
                         & (Traits::CLOBBERS
                             | Traits::UNIQUE
+                            | Traits::DESCRIBED
                             | only_if(!catches_faults, Traits::CANNOT_UNWIND)),
                 )
             }
@@ -338,6 +347,6 @@ impl<'a> Builder<'a> {
             opcode::RESUME => (Op::Exit, Traits::CLOBBERS | Traits::UNWINDS_ON),
             _ => (Op::Exit, Traits::CLOBBERS),
         };
-        self.add_node(raw, block, Meaning { op, traits, key: 0 }, detail, operands);
+        self.add_node(raw, block, Meaning { op, traits, key }, detail, operands);
     }
 }

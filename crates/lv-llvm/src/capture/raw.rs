@@ -25,6 +25,7 @@ pub mod instruction {
     pub const IS_TOKEN: u32 = 1 << 11;
     pub const IS_INDIRECT: u32 = 1 << 12;
     pub const READS_CONSTANT: u32 = 1 << 13;
+    pub const IS_STATIC: u32 = 1 << 14;
 }
 
 pub mod block {
@@ -39,6 +40,8 @@ pub mod function {
     pub const IS_PRESPLIT_COROUTINE: u32 = 1 << 1;
     pub const IS_INSTRUMENTED: u32 = 1 << 2;
     pub const CATCHES_FAULTS: u32 = 1 << 3;
+    pub const HAS_CHECKED_ACCESSES: u32 = 1 << 4;
+    pub const IS_BIG_ENDIAN: u32 = 1 << 5;
 }
 
 pub mod promise {
@@ -61,6 +64,7 @@ pub mod call {
     pub const HAS_RIGID_ATTRIBUTE: u32 = 1 << 7;
     pub const IS_CONVERGENT: u32 = 1 << 8;
     pub const CANNOT_DUPLICATE: u32 = 1 << 9;
+    pub const RETURNS_TWICE: u32 = 1 << 10;
 }
 
 #[repr(C)]
@@ -144,6 +148,12 @@ pub struct RawCall {
     pub flags: u32,
 }
 
+#[repr(C)]
+pub struct RawReach {
+    pub passing: u32,
+    pub is_confined: bool,
+}
+
 unsafe extern "C" {
     safe fn lv_reader_new() -> NonNull<c_void>;
     fn lv_reader_free(reader: NonNull<c_void>);
@@ -155,6 +165,7 @@ unsafe extern "C" {
     fn lv_read_constant(instruction: Handle) -> u64;
     fn lv_read_load(load: Handle, promised: *mut Promise);
     fn lv_read_call(call: Handle, raw: *mut RawCall);
+    fn lv_read_reach(call: Handle, raw: *mut RawReach);
     fn lv_function_name(function: Handle) -> Span<u8>;
     fn lv_intrinsic_id(name: *const u8, size: usize) -> u32;
     fn lv_called_type(call: Handle) -> Handle;
@@ -257,6 +268,7 @@ impl Reader {
                 block_numbers: raw.block_numbers as usize,
                 pointer_bits: raw.pointer_bits,
                 flags: raw.flags,
+                in_full,
             }
         }
     }
@@ -272,6 +284,7 @@ pub struct Listing<'a> {
     pub block_numbers: usize,
     pub pointer_bits: u32,
     pub flags: u32,
+    pub in_full: bool,
 }
 
 impl<'a> Listing<'a> {
@@ -323,6 +336,13 @@ impl RawInstruction {
     pub unsafe fn call(&self) -> (RawCall, Handle) {
         // SAFETY: the caller's promise.
         unsafe { (filled(|raw| lv_read_call(self.handle, raw)), lv_called_type(self.handle)) }
+    }
+
+    /// # Safety
+    /// It must be a call or an invoke.
+    pub unsafe fn reach(&self) -> RawReach {
+        // SAFETY: the caller's promise.
+        unsafe { filled(|raw| lv_read_reach(self.handle, raw)) }
     }
 
     pub fn index_path(&self) -> Option<&[u32]> {

@@ -43,6 +43,7 @@ pub fn limit_rewrites(
             // Each of these stands alone.
             plan.rewrites.truncate(left as usize);
             plan.threads.truncate(left as usize);
+            plan.accesses.truncate(left as usize);
             continue;
         }
         plan.clear();

@@ -44,7 +44,8 @@ impl Summary {
     fn add_revision(&mut self, draft: &Draft) {
         for edit in draft.edits() {
             match *edit {
-                Edit::Replace { .. } => self.folded += 1,
+                Edit::Replace { .. } | Edit::Redirect { .. } => self.folded += 1,
+                Edit::Merge { .. } => self.merged += 1,
                 Edit::Erase { node } => self.erased += u32::from(draft.value(node).is_none()),
                 Edit::Retarget { .. } | Edit::Call { .. } => {
                     (self.branches, self.cfg_changed) = (self.branches + 1, true)

@@ -1,8 +1,6 @@
 //! Makes a draft of what a checked plan of the pipeline's stages leaves.
 
-use lv_ir::{
-    BlockEdit, BlockId, BlockTraits, DetailId, Fate, NodeEdit, NodeId, Op, Outcome, Place, Traits, Type,
-};
+use lv_ir::{BlockEdit, BlockId, BlockTraits, Fate, NodeEdit, NodeId, Op, Outcome, Place, Traits, Type};
 
 use super::{Draft, instruction};
 
@@ -43,14 +41,7 @@ impl Draft {
             Fate::Dead => NodeId::NONE,
             _ => edit.with,
         };
-        self.replace(edit.node, with);
-        if edit.fate == Fate::Merged {
-            let leader = &mut self.function.nodes[with];
-            leader.traits &= node.traits | !Traits::FLAGS;
-            if self.function.details[leader.detail] != self.function.details[node.detail] {
-                leader.detail = DetailId::BLANK;
-            }
-        }
+        if edit.fate == Fate::Merged { self.merge(edit.node, with) } else { self.replace(edit.node, with) }
     }
 
     fn adopt_chain(&mut self, outcome: Outcome, head: &BlockEdit) {

@@ -1,6 +1,6 @@
 //! The stages in which each instruction or edge is examined alone: a few sweeps and one submission.
 
-use lv_ir::{EdgeId, NodeId, Plan, Rewrite, Stages, Thread};
+use lv_ir::{Access, EdgeId, NodeId, Plan, Rewrite, Stages, Thread};
 
 use super::batch::{Batch, Shader, shader};
 use super::tables::{Per, TableId};
@@ -21,15 +21,25 @@ const MATCHERS: [Shader; 7] = [
 
 impl Batch<'_, '_> {
     pub fn solve_locally(&mut self) -> Result<Vec<Plan>> {
-        let combines = self.wants(Stages::COMBINE);
-        self.job.stage(if combines { "combining" } else { "threading" })?;
+        let (combines, threads) = (self.wants(Stages::COMBINE), self.wants(Stages::THREAD));
+        self.job.stage(if combines {
+            "combining"
+        } else if threads {
+            "threading"
+        } else {
+            "accesses"
+        })?;
         self.fill(&[TableId::Verdicts, TableId::FirstAccesses], NO_VERDICT)?;
         if combines {
             self.fill(&[TableId::Uses], 0)?;
             self.sweep(shader!("combine_start"), Per::Node, 0)?;
             MATCHERS.into_iter().try_for_each(|matcher| self.sweep(matcher, Per::Instruction, 0))?;
-        } else {
+        } else if threads {
             self.sweep(shader!("thread"), Per::Edge, 0)?;
+        } else {
+            self.sweep(shader!("pointers_start"), Per::Node, 0)?;
+            self.sweep(shader!("pointers"), Per::Instruction, 0)?;
+            self.sweep(shader!("accesses"), Per::Instruction, 0)?;
         }
         let span = self.table(TableId::Verdicts, 0);
         self.fetch(&[span])?;
@@ -40,12 +50,15 @@ impl Batch<'_, '_> {
         let plan = |counts: &super::layout::Counts| {
             let rewrite = |(n, rule)| Rewrite { node: NodeId(n), rule };
             let thread = |(e, onward)| Thread { edge: EdgeId(e), onward: EdgeId(onward) };
-            let rewrites = next(counts.get(Per::Instruction)).into_iter().map(rewrite).collect();
-            Plan {
-                rewrites,
-                threads: next(counts.get(Per::Edge)).into_iter().map(thread).collect(),
-                ..Plan::default()
+            let access = |(n, witness)| Access { node: NodeId(n), witness: NodeId(witness) };
+            let (mut plan, found) = (Plan::default(), next(counts.get(Per::Instruction)).into_iter());
+            if combines {
+                plan.rewrites.extend(found.map(rewrite))
+            } else {
+                plan.accesses.extend(found.map(access))
             }
+            plan.threads.extend(next(counts.get(Per::Edge)).into_iter().map(thread));
+            plan
         };
         Ok(self.counts.iter().map(plan).collect())
     }

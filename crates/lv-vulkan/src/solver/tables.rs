@@ -102,6 +102,7 @@ tables! {
     Uses "uses": State, Local, [1 Node];
     FirstAccesses "first_accesses": State, Local, [1 Node];
     Bounds "bounds": State, Local, [1 Node];
+    Pointers "pointers": State, Local, [1 Node];
     Verdicts "verdicts": State, Local, [1 Instruction, 1 Edge];
     Flow "flow": State, Always, [1 Block];
     Tree "tree": State, Always, [1 Block];
