@@ -68,6 +68,9 @@ void fence() {
 #define control_LOAD(word) HEAP_LOAD(scratch_heap, word)
 #define control_STORE(word, value) HEAP_STORE(scratch_heap, word, value)
 
+// An earlier stage is unfinished, so the tables cannot be trusted. Only a dispatch of its own sets this.
+#define is_abandoned (control_LOAD(CONTROL_ABANDONED) != 0u)
+
 // Whole records are written only to the plans.
 #define record_STORE(start, word, value) plans_BATCH_STORE(start + word, value)
 

@@ -14,7 +14,7 @@ void main() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint invocation = group * SWEEP_LANES + gl_LocalInvocationID.x;
     uint tile = invocation / TILE_ITEMS, lane = invocation % TILE_ITEMS;
-    if (tile < tile_count) {
+    if (tile < (is_abandoned ? 0u : tile_count)) {
         uint owner_and_last = HEAP_LOAD(input_heap, tile_list + 2u * tile);
         if (lane <= owner_and_last % TILE_ITEMS) {
             enter_function(owner_and_last / TILE_ITEMS);

@@ -68,16 +68,17 @@ void main() {
     if (gl_LocalInvocationIndex == 0u) reports = 0u;
     sync();
     uint report = atomicAdd(reports, 1u), seen = 0u, trips = 0u, kind = 0u, index = 0u;
-    uint steps = 0u, busy_steps = 0u;
+    uint steps = 0u, busy_steps = 0u, last_step = is_abandoned ? 0u : most_steps;
     bool busy = false;
     for (;; steps++) {
-        // Nothing is pushed or reported between these two barriers, so all invocations decide alike.
+        // Nothing is pushed or reported between these two barriers, so all invocations decide alike. No other
+        // workgroup pushes to a local queue, and a round reads only tickets that were dealt before it began.
         sync();
         uint tail = is_round ? share_end : control_LOAD(queue + QUEUE_TAIL);
         uint news = reports - seen, idle = news % TRIP;
         trips += news / TRIP + ADVANCE_LOOPS + 1u;
         bool finished = idle == LANES && head == tail;
-        if (finished || steps == most_steps || trips > most_trips || tail - head > most_backlog) break;
+        if (finished || steps == last_step || trips > most_trips || tail - head > most_backlog) break;
 
         uint ticket = head + (report - seen) % TRIP;
         if (!busy && ticket < tail) {

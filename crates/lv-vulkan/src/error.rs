@@ -136,6 +136,10 @@ pub enum Error {
         "the Vulkan worklist of the stage '{0}' makes no progress; set LV_BACKEND=cpu, and please report this"
     )]
     NoProgress(&'static str),
+    /// A stage needed more rounds than were recorded for it. The solver then starts again; no caller sees this.
+    #[doc(hidden)]
+    #[error("internal error in the Vulkan backend: a stage was left unfinished")]
+    Unfinished,
     /// The device service is wanted, and none runs or can start.
     #[error("cannot start the device service: {0}; with LV_SERVICE=0 the compiler opens the device itself")]
     NoService(String),

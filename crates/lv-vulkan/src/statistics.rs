@@ -16,6 +16,14 @@ pub struct Statistics {
     pub bytes_down: u64,
     /// The most bytes of buffers that one job held at once.
     pub peak_bytes: u64,
+    /// The longest chain of the solver's worklist steps. Each is one barrier to the next, in one workgroup.
+    pub worklist_chain: u64,
+    /// Those steps in all workgroups.
+    pub worklist_steps: u64,
+    /// The invocations that had work, summed over those steps.
+    pub busy_lane_steps: u64,
+    /// The invocations in such a workgroup.
+    pub lanes: u32,
     /// Milliseconds on the device per [stage](crate::Job::stage), in order of first use. Empty
     /// unless timestamps were asked for and the queue gives them.
     pub stage_ms: Vec<(&'static str, f64)>,
@@ -36,6 +44,10 @@ impl Statistics {
         self.dispatches += other.dispatches;
         self.bytes_up += other.bytes_up;
         self.bytes_down += other.bytes_down;
+        self.worklist_chain += other.worklist_chain;
+        self.worklist_steps += other.worklist_steps;
+        self.busy_lane_steps += other.busy_lane_steps;
+        self.lanes = self.lanes.max(other.lanes);
         self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
         for &(stage, ms) in &other.stage_ms {
             self.add_time(stage, ms);

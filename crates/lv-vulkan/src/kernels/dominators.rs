@@ -16,8 +16,8 @@ const LIFT: Kernel = KERNEL.with(0, 5);
 const RANK_FACTOR: usize = 4;
 
 /// Structured control flow takes two or three rounds. A long irreducible ladder takes one per rung,
-/// so past this many the local solver takes over, in near-linear time.
-const MOST_ROUNDS: u32 = 24;
+/// so past the second number the local solver takes over, in near-linear time.
+const ROUNDS: [u32; 2] = [4, 24];
 
 /// Three words per node, as `Dominance` in `dominance.glsl`: the immediate dominator, a preorder
 /// number, and the end of the subtree's preorder numbers.
@@ -45,7 +45,7 @@ fn lift(job: &mut Job, graph: &Graph, forest: &Forest, tree: Span) -> Result<boo
     let leaves = graph.nodes().next_power_of_two();
     let heap = job.buffer(2 * leaves)?;
     let mut tours = [job.buffer(graph.nodes() * 4)?, job.buffer(graph.nodes() * 4)?];
-    let converged = converge(job, forest.unfinished, MOST_ROUNDS, |job, _| {
+    let converged = converge(job, forest.unfinished, ROUNDS, |job, _| {
         let run = |job: &mut Job, kernel, [tour, next]: [Span; 2]| {
             let tiles = if kernel == WIDEN { forest.edge_tiles } else { forest.node_tiles };
             let buffers = [forest.unfinished, forest.sources, forest.nodes, tree, heap, tour, next];

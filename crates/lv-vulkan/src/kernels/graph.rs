@@ -121,22 +121,26 @@ impl Tiles {
 
 /// Runs rounds in growing batches until one leaves the word `unfinished` at zero.
 ///
-/// Returns false if `most_rounds` were not enough.
+/// Returns false if `most_rounds` were not enough. A speculating job runs `likely_rounds`, and does not wait.
 pub(super) fn converge(
     job: &mut Job,
     unfinished: Span,
-    most_rounds: u32,
+    [likely_rounds, most_rounds]: [u32; 2],
     mut round: impl FnMut(&mut Job, u32) -> Result<()>,
 ) -> Result<bool> {
     /// Keeps a submission far from the seconds after which a display driver resets the device.
     const MOST_BATCH_ROUNDS: u32 = 8;
+    let mut run = |job: &mut Job, mut numbers: Range<u32>| {
+        numbers.try_for_each(|number| job.fill(unfinished, 0).and_then(|()| round(job, number)))
+    };
+    if job.is_speculating() {
+        run(job, 0..likely_rounds)?;
+        return job.expect_below(unfinished, 1).map(|()| true);
+    }
     let mut done = 0;
     while done < most_rounds {
         let end = most_rounds.min(done + done.clamp(1, MOST_BATCH_ROUNDS));
-        for number in done..end {
-            job.fill(unfinished, 0)?;
-            round(job, number)?;
-        }
+        run(job, done..end)?;
         if job.read(unfinished)? == [0] {
             return Ok(true);
         }

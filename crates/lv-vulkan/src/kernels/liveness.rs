@@ -2,6 +2,7 @@
 
 use super::common::NONE;
 use super::graph::{Graph, Tiles, converge};
+use super::local;
 use crate::{Error, Job, Kernel, Result, Span};
 
 const KERNEL: Kernel = Kernel::named("library/liveness");
@@ -32,7 +33,7 @@ pub fn liveness(job: &mut Job, graph: &Graph, live_in: Span, defs: Span, row_wor
     run(job, LINK, edges, edges.count())?;
     if !large.is_empty() {
         let edges = Tiles::new(job, &large, |component| &component.edges)?;
-        if !converge(job, unfinished, MOST_SWEEPS, |job, _| {
+        if !converge(job, unfinished, [MOST_SWEEPS; 2], |job, _| {
             run(job, SWEEP, edges, edges.count() * row_words)
         })? {
             small.extend(large);
@@ -42,8 +43,7 @@ pub fn liveness(job: &mut Job, graph: &Graph, live_in: Span, defs: Span, row_wor
     if let Some(largest) = small.iter().map(|component| component.size()).max() {
         let components = Tiles::whole(job, &small)?;
         let groups = (small.len() * row_words).div_ceil(crate::GROUP_SIZE);
-        // A round takes thousands of steps, and an item one for each of a word's bits at worst.
-        if !converge(job, unfinished, largest as u32 / 16 + 8, |job, _| {
+        if !converge(job, unfinished, local::rounds(largest), |job, _| {
             run(job, WORKLIST, components, groups)
         })? {
             return Err(Error::Internal("the liveness worklist did not finish".into()));

@@ -19,6 +19,12 @@ pub enum Goal {
     Tree(Span),
 }
 
+/// The rounds that a component of this size is likely to take, and the most. A round is thousands of steps,
+/// and a node or an edge takes a few, or some dozens at worst.
+pub fn rounds(size: usize) -> [u32; 2] {
+    [size as u32 / 2048 + 1, size as u32 / 16 + 8]
+}
+
 pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal: Goal) -> Result<()> {
     // Neighbouring lanes run in step, so they should have about as much to do.
     components.sort_unstable_by_key(|component| Reverse(component.size()));
@@ -40,8 +46,7 @@ pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal:
     let buffers = [graph.first_edge, graph.targets, graph.roots, cursors, numbers, slots, links, tree];
     let (count, groups) = (components.len() as u32, components.len().div_ceil(GROUP_SIZE));
     let round = |job: &mut Job, _| job.dispatch(kernel, &buffers, &[count], groups);
-    // A round takes thousands of steps, and an item some dozens at worst.
-    if !converge(job, cursors.slice(0, 1), largest as u32 / 16 + 8, round)? {
+    if !converge(job, cursors.slice(0, 1), rounds(largest), round)? {
         return Err(Error::Internal("the local graph solver did not finish".into()));
     }
     job.release(cursors);

@@ -15,7 +15,7 @@ const JUMP_FACTOR: usize = 8;
 
 /// A control-flow graph in reverse postorder takes a few rounds, and a chain in any order some twenty.
 /// Long cycles in a random order take more, so the local solver finishes those, in linear time.
-const MOST_ROUNDS: u32 = 48;
+const ROUNDS: [u32; 2] = [4, 48];
 
 /// Per node, 1 if a root reaches it and 0 otherwise.
 pub fn reachability(job: &mut Job, graph: &Graph) -> Result<Span> {
@@ -62,7 +62,7 @@ impl Forest {
         per_edge(job, FIND_SOURCES, 0)?;
         per_node(job, ADOPT)?;
         per_edge(job, OFFER, 0)?;
-        let converged = converge(job, self.unfinished, MOST_ROUNDS, |job, round| {
+        let converged = converge(job, self.unfinished, ROUNDS, |job, round| {
             per_node(job, ADOPT)?;
             for _ in 0..jumps(self.most_nodes, JUMP_FACTOR) {
                 per_node(job, JUMP)?;

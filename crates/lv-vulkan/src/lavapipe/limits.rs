@@ -4,7 +4,9 @@ use crate::device_info::{DeviceInfo, DeviceType};
 
 /// Lavapipe ends a shader's loops after 65,535 trips. The rest is for the step that crosses this line.
 pub const MOST_TRIPS: u32 = 30_000;
-/// The same for a workgroup of one invocation, which leaves nearly all to that step.
+/// The steps of a worklist that nearly always fit those trips.
+pub const LIKELY_STEPS: u32 = 512;
+/// The line for a workgroup of one invocation, which leaves nearly all to that step.
 pub const MOST_TRIPS_ALONE: u32 = 2_000;
 
 /// Khronos's number for the vendor.

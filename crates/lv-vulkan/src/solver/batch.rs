@@ -3,19 +3,14 @@
 use lv_ir::{Function, Request};
 
 use super::layout::{Counts, Layout, SWEPT};
-use super::queues::Tuning;
+use super::queues::{MOST_BEATS, MOST_LOCAL_STEPS, MOST_ROUND_STEPS, Tuning};
 use super::tables::{
-    CONTROL_GRID, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_STEPS, CONTROL_UNFINISHED, Heap, Per, SWEEP_LANES,
-    TABLES, TableId,
+    CONTROL_ABANDONED, CONTROL_BUSY_STEPS, CONTROL_CHAINS, CONTROL_GRID, CONTROL_OVERRUN, CONTROL_QUEUES,
+    CONTROL_STEPS, CONTROL_UNFINISHED, Heap, Per, SWEEP_LANES, TABLES, TableId,
 };
 use super::upload::{Queues, write_functions, write_tiles};
 use crate::{Error, Job, Kernel, Result, Span};
 
-/// The steps after which a workgroup stops, in a local dispatch and in a round. With the beats of one
-/// submission, they keep it far from the seconds after which a display driver resets the device.
-const MOST_LOCAL_STEPS: u32 = 2048;
-const MOST_ROUND_STEPS: u32 = 64;
-const MOST_BEATS: u32 = 16;
 /// A worklist takes a few steps for each node, operand and edge. One that takes this many goes in circles.
 const MOST_STEPS_PER_ITEM: usize = 1024;
 
@@ -75,6 +70,8 @@ pub struct Batch<'a, 'j> {
     /// Counts the local dispatches.
     beat: u32,
     control: Control,
+    /// What each worklist is given before the next stage goes ahead, if the job speculates.
+    likely_beats: Option<u32>,
 }
 
 impl<'a, 'j> Batch<'a, 'j> {
@@ -98,6 +95,10 @@ impl<'a, 'j> Batch<'a, 'j> {
         job.write(heaps[Heap::Scratch as usize].slice(0, queues.control.len()), &queues.control)?;
         let wide = functions.iter().any(|function| function.has_wide_integers());
         let (beat, control) = Default::default();
+        let likely_beats = tuning.likely_beats(counts, queues.count() - 1).filter(|_| !queues.has_general());
+        job.speculate(
+            likely_beats.map(|_| heaps[Heap::Scratch as usize].slice(CONTROL_ABANDONED as usize, 1)),
+        );
         Ok(Self {
             job,
             functions,
@@ -111,6 +112,7 @@ impl<'a, 'j> Batch<'a, 'j> {
             queues,
             beat,
             control,
+            likely_beats,
         })
     }
 
@@ -157,27 +159,21 @@ impl<'a, 'j> Batch<'a, 'j> {
         )
     }
 
+    /// Has a shader of `worklist.glsl` empty the queues before any later command.
+    pub fn drain(&mut self, shader: Shader, option: u32) -> Result<()> {
+        let Some(beats) = self.likely_beats else { return self.drain_now(shader, option).map(drop) };
+        self.record_beats(shader, option, beats)?;
+        self.job.expect_below(self.control_words(CONTROL_UNFINISHED, 1), self.beat)
+    }
+
     /// Runs a shader of `worklist.glsl` until the queues are empty.
-    pub fn drain(&mut self, shader: Shader, option: u32) -> Result<Control> {
-        let Tuning { most_trips, general_backlog, .. } = self.tuning;
-        let kernel = shader.worklist(self.wide, &self.tuning);
-        let most_dealt = self.tuning.most_dealt(&self.layout.counts) as u32;
-        let grid = self.heaps[Heap::Scratch as usize].slice(CONTROL_GRID as usize, 3);
+    pub fn drain_now(&mut self, shader: Shader, option: u32) -> Result<Control> {
         let items = [Per::Node, Per::Operand, Per::Edge].map(|per| self.layout.counts.get(per));
-        let (mut beats, mut steps_left) = (2, MOST_STEPS_PER_ITEM * items.iter().sum::<usize>());
+        let mut steps_left = MOST_STEPS_PER_ITEM * items.iter().sum::<usize>();
+        let mut beats = self.likely_beats.unwrap_or(2);
         loop {
             let steps_before = self.control.word(CONTROL_STEPS);
-            for _ in 0..beats {
-                self.beat += 1;
-                let limits =
-                    |round, steps| [round, self.beat, steps, most_trips, general_backlog, most_dealt, option];
-                let local = self.parameters(&limits(0, MOST_LOCAL_STEPS));
-                let round = self.parameters(&limits(1, MOST_ROUND_STEPS));
-                self.job.dispatch(kernel, &self.heaps, &local, self.queues.count())?;
-                if self.queues.has_general() {
-                    self.job.dispatch_indirect(kernel, &self.heaps, &round, grid)?;
-                }
-            }
+            self.record_beats(shader, option, beats)?;
             let control = self.fetch(&[])?;
             if control.word(CONTROL_UNFINISHED) != self.beat {
                 return Ok(control);
@@ -191,12 +187,43 @@ impl<'a, 'j> Batch<'a, 'j> {
         }
     }
 
+    fn record_beats(&mut self, shader: Shader, option: u32, beats: u32) -> Result<()> {
+        let Tuning { most_trips, general_backlog, .. } = self.tuning;
+        let kernel = shader.worklist(self.wide, &self.tuning);
+        let most_dealt = self.tuning.most_dealt(&self.layout.counts) as u32;
+        for _ in 0..beats {
+            self.beat += 1;
+            let limits =
+                |round, steps| [round, self.beat, steps, most_trips, general_backlog, most_dealt, option];
+            let local = self.parameters(&limits(0, MOST_LOCAL_STEPS));
+            let round = self.parameters(&limits(1, MOST_ROUND_STEPS));
+            self.job.dispatch(kernel, &self.heaps, &local, self.queues.count())?;
+            if self.queues.has_general() {
+                self.job.dispatch_indirect(
+                    kernel,
+                    &self.heaps,
+                    &round,
+                    self.control_words(CONTROL_GRID, 3),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn control_words(&self, first: u32, count: u32) -> Span {
+        self.heaps[Heap::Scratch as usize].slice(first as usize, count as usize)
+    }
+
     /// Runs what was recorded, and brings back `spans` and the control words.
     pub fn fetch(&mut self, spans: &[Span]) -> Result<Control> {
-        let span = self.heaps[Heap::Scratch as usize].slice(0, CONTROL_QUEUES as usize);
+        let span = self.control_words(0, CONTROL_QUEUES);
         self.job.fetch(&[spans, &[span]].concat())?;
         self.control.0.copy_from_slice(self.job.words(span)?);
-        if self.control.is_set(CONTROL_OVERRUN) { Err(Error::LoopLimit) } else { Ok(self.control) }
+        match [CONTROL_OVERRUN, CONTROL_ABANDONED].map(|word| self.control.is_set(word)) {
+            [true, _] => Err(Error::LoopLimit),
+            [_, true] => Err(Error::Unfinished),
+            _ => Ok(self.control),
+        }
     }
 
     /// Sums a table whose spare word is zero, in place, and gives the total.
@@ -214,6 +241,13 @@ impl<'a, 'j> Batch<'a, 'j> {
 
 impl Drop for Batch<'_, '_> {
     fn drop(&mut self) {
+        let word = |word| u64::from(self.control.word(word));
+        let statistics = &mut self.job.statistics;
+        statistics.worklist_chain += (0..3).map(|index| word(CONTROL_CHAINS + index)).max().unwrap_or(0);
+        statistics.lanes = self.tuning.lanes;
+        statistics.worklist_steps += word(CONTROL_STEPS);
+        statistics.busy_lane_steps += word(CONTROL_BUSY_STEPS);
+        self.job.speculate(None);
         self.heaps.into_iter().for_each(|heap| self.job.release(heap));
     }
 }

@@ -55,6 +55,10 @@ fn solve_in_batches(
             Batch::upload(job, &sorted[batch.clone()], &counts[batch.clone()], *request, tuning)?.solve()
         };
         let solved = match attempt(tuning) {
+            Err(Error::Unfinished) => attempt(tuning.patient()),
+            solved => solved,
+        };
+        let solved = match solved {
             // A test of one workgroup size must not pass at another.
             Err(Error::LoopLimit) if may_retry => attempt(tuning.cautious()),
             solved => solved,

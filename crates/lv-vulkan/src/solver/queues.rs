@@ -13,6 +13,13 @@ const MOST_LOCAL_INSTRUCTIONS: usize = 1 << 15;
 /// What one workgroup of a GPU takes on. Less would leave its lanes idle, and more the device.
 const INSTRUCTIONS_PER_QUEUE: usize = 1024;
 const MOST_QUEUES: usize = 8192;
+/// The steps after which a workgroup stops, in a local dispatch and in a round. With the beats of one
+/// stage in a submission, they keep it far from the seconds after which a display driver resets the device.
+pub const MOST_LOCAL_STEPS: u32 = 2048;
+pub const MOST_ROUND_STEPS: u32 = 64;
+pub const MOST_BEATS: u32 = 16;
+/// What is allowed for beyond one step for each instruction.
+const LEAST_STEPS: u32 = 256;
 
 /// The worklist kernels' parameters for one device.
 #[derive(Clone, Copy)]
@@ -27,6 +34,8 @@ pub struct Tuning {
     pub fences: bool,
     /// Whether to run the shaders' variants for software devices.
     pub flattened: bool,
+    speculates: bool,
+    on_cpu: bool,
     most_round_items: usize,
     software: bool,
     local_queues: bool,
@@ -49,6 +58,8 @@ impl Tuning {
             general_backlog: 256,
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
             flattened: software && lavapipe::views_fit(device),
+            speculates: true,
+            on_cpu,
             most_round_items: if on_cpu { 1 << 12 } else { 1 << 17 },
             software,
             local_queues,
@@ -57,7 +68,24 @@ impl Tuning {
 
     /// The same with one invocation per workgroup, which has a driver's whole allowance of trips to itself.
     pub fn cautious(self) -> Self {
-        Self { lanes: 1, most_trips: lavapipe::MOST_TRIPS_ALONE, ..self }
+        Self { lanes: 1, most_trips: lavapipe::MOST_TRIPS_ALONE, ..self.patient() }
+    }
+
+    /// The same, waiting for each stage to finish before the next is recorded.
+    pub fn patient(self) -> Self {
+        Self { speculates: false, ..self }
+    }
+
+    /// The beats that very likely empty so many local queues, if that is worth counting on.
+    pub fn likely_beats(&self, functions: &[Counts], queues: usize) -> Option<u32> {
+        let sizes = || functions.iter().map(|counts| counts.get(Per::Instruction));
+        // The largest function may be one chain, and the others share the lanes.
+        let steps = sizes().max()? + sizes().sum::<usize>() / (queues * self.lanes as usize).max(1);
+        // Nothing resets a software device, but its beats are shorter.
+        let (per_beat, most) =
+            if self.on_cpu { (lavapipe::LIKELY_STEPS, u32::MAX) } else { (MOST_LOCAL_STEPS, MOST_BEATS) };
+        Some((steps as u32 + LEAST_STEPS).div_ceil(per_beat))
+            .filter(|&beats| self.speculates && beats <= most)
     }
 
     /// The most items in one round of a batch with these sizes.

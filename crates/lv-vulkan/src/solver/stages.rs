@@ -55,6 +55,10 @@ impl Batch<'_, '_> {
     /// Finds the blocks that are reached, with their dominators, or those that are kept.
     fn find_blocks(&mut self, which: u32) -> Result<()> {
         self.job.stage(if which == GRAPH_KEPT { "reachability" } else { "dominators" })?;
+        if self.job.is_speculating() {
+            // The library's kernels run even if the sweeps are abandoned, and must find a graph.
+            self.fill(&[TableId::GraphTargets], u32::MAX)?;
+        }
         self.sweep(shader!("graph_nodes"), Per::Block, which)?;
         self.sweep(shader!("graph_edges"), Per::Edge, which)?;
         let (mut blocks, mut edges) = (0, 0);
@@ -87,7 +91,7 @@ impl Batch<'_, '_> {
         let pass = |batch: &mut Self, again: u32| {
             batch.fill(&[TableId::Slots], u32::MAX)?;
             batch.sweep(shader!("numbering_start"), Per::Block, again)?;
-            batch.drain(shader!("numbering"), again)
+            batch.drain_now(shader!("numbering"), again)
         };
         let mut control = pass(self, 0)?;
         if control.is_set(CONTROL_REFUSED) {

@@ -155,6 +155,8 @@ shared_numbers! {
     CONTROL_BUSY_STEPS = 10;
     /// Three words: the longest chain of such steps that ends in an even beat, in an odd one, and in a round.
     CONTROL_CHAINS = 11;
+    /// The latch of a speculating job. Once it is set, the solver's kernels do nothing.
+    CONTROL_ABANDONED = 14;
     /// The queues follow, the general one first.
     CONTROL_QUEUES = 16;
 

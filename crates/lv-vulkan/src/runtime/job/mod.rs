@@ -4,6 +4,7 @@ mod ahead;
 mod dispatch;
 mod loans;
 mod run;
+mod speculation;
 mod transfer;
 
 use loans::Loans;
@@ -32,8 +33,10 @@ pub struct Job<'a> {
     requested: Vec<(Span, Span)>,
     /// The same for the last submission.
     downloaded: Vec<(Span, Span)>,
+    /// Set by the device when a speculation has failed.
+    latch: Option<Span>,
     stage: &'static str,
-    statistics: Statistics,
+    pub(crate) statistics: Statistics,
 }
 
 impl<'a> Job<'a> {
@@ -45,6 +48,7 @@ impl<'a> Job<'a> {
             loans: Loans::new(&device.pool, config.memory_limit_bytes, alone),
             requested: Vec::new(),
             downloaded: Vec::new(),
+            latch: None,
             stage: "other",
             statistics: Statistics { device: device.info().name.clone(), ..Statistics::default() },
         })
