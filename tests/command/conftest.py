@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,15 @@ def here(tmp_path, monkeypatch, command):
 def lv():
     """Runs the command."""
     return lambda *arguments, **options: run("llvm-vulkan", *arguments, **options)
+
+
+@pytest.fixture
+def own_copy(here, command):
+    """The folder of a copy of the command, whose plugin a test may change."""
+    Path("bin").mkdir()
+    for name in ("llvm-vulkan", "llvm-vulkan-cc", "llvm-vulkan-rustc", "libllvm_vulkan.so"):
+        shutil.copy(command.with_name(name), "bin")
+    return here / "bin"
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
-"""`llvm-vulkan cargo` on a project with a dependency, a build script and a procedural macro."""
+"""`llvm-vulkan cargo` and `llvm-vulkan-rustc`, with dependencies, build scripts and macros."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -71,6 +70,7 @@ pub fn finds_nightly() -> bool {{
 }
 
 SMALL = {"Cargo.toml": manifest("small", "[workspace]\n"), "src/main.rs": 'fn main() { println!("small"); }'}
+LOGGER = '#!/bin/sh\necho "$@" >>"$(dirname "$0")/log"\nexec "$@"\n'
 
 
 def crates(runs):
@@ -97,23 +97,89 @@ def test_release_builds_keep_rustflags(lv, write, traced, backend):
     assert not any(name in module for module in crates(runs) for name in ("build", "macros"))
 
 
-def test_a_changed_plugin_or_setting_rebuilds(write, here, command, traced):
+def test_a_changed_plugin_or_setting_rebuilds(write, own_copy, traced):
     write(SMALL)
-    Path("bin").mkdir()
-    for name in ("llvm-vulkan", "libllvm_vulkan.so"):
-        shutil.copy(command.with_name(name), "bin")
 
     def rebuilds(*fast, **settings):
-        assert run(here / "bin/llvm-vulkan", *fast, "cargo", "run", env=settings).stdout == "small\n"
+        assert run(own_copy / "llvm-vulkan", *fast, "cargo", "run", env=settings).stdout == "small\n"
         return bool(traced())
 
     run("cargo", "build")
-    assert [rebuilds(), rebuilds()] == [True, False]
+    assert [rebuilds(), rebuilds(LV_THREADS="1", LV_BACKEND="auto")] == [True, False]
     assert [rebuilds("--fast"), rebuilds("--fast"), rebuilds(LV_CONSERVATIVE="1")] == [True, False, True]
     with Path("bin/libllvm_vulkan.so").open("ab") as plugin:
         plugin.write(b"\0")
     assert [rebuilds(), rebuilds()] == [True, False]
     assert "Compiling" not in run("cargo", "build").stderr, "the stock build's outputs are still there"
+
+
+def test_plain_cargo_with_the_wrapper_in_its_configuration(write, own_copy, traced):
+    write(SMALL)
+    run("cargo", "build")
+
+    def rebuilds(tier, **settings):
+        wrapper = '[build]\nrustc-wrapper = "bin/llvm-vulkan-rustc"\n'
+        write({".cargo/config.toml": f'{wrapper}[env]\nLV_TIER = "{tier}"\n'})
+        result = run("cargo", "run", env=settings)
+        compiled = "Compiling" in result.stderr
+        assert result.stdout == "small\n" and bool(traced()) == (compiled and tier != "off")
+        return compiled
+
+    assert [rebuilds(tier) for tier in ("fast", "fast", "release", "off", "off", "auto")] == [
+        1,
+        0,
+        1,
+        1,
+        0,
+        1,
+    ]
+    assert not rebuilds("auto", LV_THREADS="1", LV_BACKEND="auto", LV_TRACE="1")
+    assert [rebuilds("auto", LV_ONLY="a\\b c") for _ in range(2)] == [True, False]
+    with (own_copy / "libllvm_vulkan.so").open("ab") as plugin:
+        plugin.write(b"\0")
+    assert [rebuilds("auto", LV_ONLY="a\\b c") for _ in range(2)] == [True, False]
+    Path(".cargo/config.toml").unlink()
+    assert "Compiling" not in run("cargo", "build").stderr, "the stock build's outputs are still there"
+
+
+def test_auto_gives_each_crate_the_tier_of_its_level(lv, write, here, traced):
+    dependencies = "".join(f'{name} = {{ path = "../{name}" }}\n' for name in ("hot", "tiny"))
+    profiles = '[profile.dev.package]\nhot.opt-level = 3\ntiny.opt-level = "z"\n[workspace]\n'
+    write({**SMALL, "Cargo.toml": manifest("small", f"[dependencies]\n{dependencies}{profiles}")})
+    for name in ("hot", "tiny"):
+        write(
+            {f"../{name}/Cargo.toml": manifest(name), f"../{name}/src/lib.rs": PROJECT["../sums/src/lib.rs"]}
+        )
+    write({"logger": LOGGER, ".cargo/config.toml": '[build]\nrustc-wrapper = "./logger"\n'})
+    Path("logger").chmod(0o755)
+    lv("--tier=auto", "cargo", "build", env={"CARGO_INCREMENTAL": "0"})
+    calls = [line for line in Path("log").read_text().splitlines() if "opt-level=" in line]
+    levels = {call.split()[2]: call.rpartition("opt-level=")[2][0] for call in calls}
+    assert levels == {"small": "1", "hot": "3", "tiny": "z"}, "the configured wrapper ran, behind ours"
+    assert {module.split(".")[0] for module in crates(traced())} & set(levels) == {"small", "hot"}
+
+
+def test_c_from_the_cc_crate_gets_the_tier_when_clang_compiles_it(write, llvm, traced):
+    check = 'assert_eq!(std::env::var("A-NAME").unwrap(), "kept");'
+    write(
+        {
+            "Cargo.toml": manifest("mixed", '[build-dependencies]\ncc = "1"\n[workspace]\n'),
+            ".cargo/config.toml": '[build]\nrustc-wrapper = "llvm-vulkan-rustc"\n',
+            "build.rs": f'fn main() {{ {check} cc::Build::new().file("area.c").compile("area") }}',
+            "area.c": "int area(int side) { return side * side + side * side; }",
+            "src/main.rs": 'extern "C" { fn area(x: i32) -> i32; }\n'
+            'fn main() { print!("{}", unsafe { area(4) }) }',
+        }
+    )
+
+    def passes_see_c(compiler, tier):
+        environment = {"CC": str(compiler), "LV_TIER": tier, "A-NAME": "kept"}
+        assert run("cargo", "run", "--offline", env=environment).stdout == "32"
+        return "area.c" in crates(traced())
+
+    clang = llvm.tool("clang")
+    assert [passes_see_c(clang, tier) for tier in ("off", "fast", "fast", "release")] == [0, 1, 0, 1]
+    assert not passes_see_c("gcc", "release")
 
 
 def test_builds_stay_incremental(lv, write, traced):
@@ -128,7 +194,7 @@ def test_builds_stay_incremental(lv, write, traced):
 
 
 def test_the_users_wrapper_runs_and_stable_stays_stable(lv, write, here):
-    write({**SMALL, "logger": '#!/bin/sh\necho "$@" >>"$(dirname "$0")/log"\nexec "$@"\n'})
+    write({**SMALL, "logger": LOGGER})
     Path("logger").chmod(0o755)
     lv("cargo", "build", env={"RUSTC_WRAPPER": str(here / "logger")})
     assert "-Zllvm-plugins=" in Path("log").read_text()

@@ -25,6 +25,9 @@ def check_installation(prefix, home, root):
     run("llvm-vulkan-cc", "-O1", "-c", "-emit-llvm", "main.c", "-o", "ir/main.bc", env=environment)
     run("llvm-vulkan", "build", "ir", "-o", "built", env=environment)
     assert run("./built").stdout == "32\n"
+    comparison = ("compare", "--json", "--rounds=2", "--build", '"$CC" -O2 main.c', "--run", "./a.out")
+    assert json.loads(run("llvm-vulkan", *comparison, env=environment).stdout)["outputs_agree"]
+    assert "rustc-wrapper" in run("llvm-vulkan-rustc", env=environment, check=False).stderr
     return plugin
 
 
@@ -44,7 +47,7 @@ def test_the_archive(root, here, program, command):
 def test_the_executables_alone(root, here, program, command):
     """They are all that `cargo install` copies."""
     Path("cargo/bin").mkdir(parents=True)
-    for name in ("llvm-vulkan", "llvm-vulkan-cc", "llvm-vulkan-build"):
+    for name in ("llvm-vulkan", "llvm-vulkan-cc", "llvm-vulkan-rustc", "llvm-vulkan-build"):
         shutil.copy(command.with_name(name), "cargo/bin")
     plugin = check_installation(here / "cargo", here / "home", root)
     assert plugin.is_relative_to(here / "home/.local/share")

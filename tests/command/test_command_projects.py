@@ -1,6 +1,5 @@
 """Make and CMake projects with one line changed, and ccache in front."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -61,15 +60,11 @@ def test_cmake_and_ninja(write, traced, environment, options):
 
 
 @pytest.mark.parametrize("configuration", [{}, {"CCACHE_SLOPPINESS": "time_macros", "CCACHE_NOCPP2": "1"}])
-def test_ccache_misses_when_the_plugin_or_a_setting_changes(program, here, command, traced, configuration):
-    Path("bin").mkdir()
-    for name in ("llvm-vulkan", "llvm-vulkan-cc", "libllvm_vulkan.so"):
-        shutil.copy(command.with_name(name), "bin")
-
+def test_ccache_misses_when_the_plugin_or_a_setting_changes(program, here, own_copy, traced, configuration):
     def compiles(**settings):
         Path("main.o").unlink(missing_ok=True)
         environment = {"CCACHE_DIR": str(here / "cache"), **configuration, **settings}
-        result = run("ccache", here / "bin/llvm-vulkan-cc", "-O1", "-MD", "-c", program, env=environment)
+        result = run("ccache", own_copy / "llvm-vulkan-cc", "-O1", "-MD", "-c", program, env=environment)
         assert result.stderr == "" and Path("main.o").exists()
         return bool(traced())
 

@@ -121,6 +121,9 @@ def test_calibrate_stores_what_doctor_shows(lv, here, monkeypatch):
 
 def test_help_and_completions_name_every_subcommand(lv):
     names = [
+        "compare",
+        "launch",
+        "add-llvm",
         "cc",
         "c++",
         "flang",
@@ -137,7 +140,7 @@ def test_help_and_completions_name_every_subcommand(lv):
         lv("--help").stdout,
         *(lv("completions", shell).stdout for shell in ("bash", "zsh", "fish")),
     ]:
-        assert all(name in text for name in [*names, "fast"])
+        assert all(name in text for name in [*names, "fast", "tier"])
     script = lv("completions", "bash").stdout
     script += "\nCOMP_WORDS=(llvm-vulkan build --cle); COMP_CWORD=2\n"
     script += '"$(complete -p llvm-vulkan | sed "s/.*-F //;s/ .*//")" llvm-vulkan --cle build\n'

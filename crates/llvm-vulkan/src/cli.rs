@@ -4,25 +4,30 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::PossibleValue;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use lv_compute::calibration::DEFAULT_MOST_INSTRUCTIONS;
 
 const EXAMPLES: &str = "\
 Examples:
-  make CC='llvm-vulkan --fast cc'
-  CC=llvm-vulkan-cc CXX=llvm-vulkan-c++ cmake -B build
-  llvm-vulkan --fast cargo test
+  llvm-vulkan compare --clean 'make clean' --build make --run ./program
+  make CC='llvm-vulkan --tier auto launch clang'
+  cmake -B build -DCMAKE_C_COMPILER_LAUNCHER='llvm-vulkan;--tier=auto;launch'
+  llvm-vulkan --tier auto cargo test
   llvm-vulkan build ir/ -o program -- -lm
 
 Settings are LV_* environment variables; `llvm-vulkan doctor` lists them.";
 
-/// Compile with LLVMVulkan's passes, or trade a little run time for much shorter builds with --fast.
+/// Shorter builds with clang, flang and rustc. With no tier, LLVMVulkan's passes join the compiler's own.
 #[derive(Debug, Parser)]
-#[command(name = "llvm-vulkan", bin_name = "llvm-vulkan", after_help = EXAMPLES)]
+#[command(name = "llvm-vulkan", bin_name = "llvm-vulkan", after_help = EXAMPLES, args_override_self = true)]
 #[command(version = concat!(env!("CARGO_PKG_VERSION"), " for LLVM ", env!("BUILT_LLVM_VERSION")))]
 pub struct Cli {
-    /// Use the fast tier in place of whatever -O the build gives
+    /// The pipeline to use in place of the compiler's [default: $LV_TIER]
+    #[arg(long, value_name = "NAME", value_parser = tiers(), ignore_case = true)]
+    pub tier: Option<String>,
+    /// The same as --tier fast
     #[arg(long)]
     pub fast: bool,
     /// What to do.
@@ -30,9 +35,25 @@ pub struct Cli {
     pub action: Action,
 }
 
+fn tiers() -> [PossibleValue; 6] {
+    [
+        PossibleValue::new("fast")
+            .help("Compile much sooner than -O1, to slower code, whatever -O the build gives"),
+        PossibleValue::new("release").help("Compile sooner than -O2, to code like its"),
+        PossibleValue::new("auto").help("By each file's level: fast up to -O1, release above, off for size"),
+        PossibleValue::new("off").help("The plain compiler"),
+        PossibleValue::new("fast-stock").hide(true),
+        PossibleValue::new("release-stock").hide(true),
+    ]
+}
+
 /// The subcommands.
 #[derive(Debug, Subcommand)]
 pub enum Action {
+    /// Build and run your project plain and in each tier, and recommend one
+    Compare(Compare),
+    /// Run the build's own clang or flang with our passes, as a compiler launcher
+    Launch(Launch),
     /// Run clang with our passes
     Cc(Forwarded),
     /// Run clang++ with our passes
@@ -51,6 +72,12 @@ pub enum Action {
         /// Print JSON
         #[arg(long)]
         json: bool,
+    },
+    /// Build a plugin for another version of LLVM, and keep it beside the others
+    AddLlvm {
+        /// That LLVM's llvm-config
+        #[arg(value_hint = ValueHint::CommandName)]
+        llvm_config: PathBuf,
     },
     /// Print the plugin's path, for -fpass-plugin= and the like
     PluginPath,
@@ -96,6 +123,34 @@ pub struct Forwarded {
     pub arguments: Vec<OsString>,
 }
 
+/// The arguments of `launch`.
+#[derive(Debug, Args)]
+pub struct Launch {
+    /// The compiler and its arguments, after ccache or sccache if you use one
+    #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+    pub compiler: Vec<OsString>,
+}
+
+/// The options of `compare`. Each command is a line for `sh`.
+#[derive(Debug, Args)]
+pub struct Compare {
+    /// The command that builds
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub build: OsString,
+    /// The command to run before each build, so that it compiles again
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub clean: Option<OsString>,
+    /// The command to time after each build. Its standard output is compared
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub run: Option<OsString>,
+    /// How many times to build and run in each tier
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(2..))]
+    pub rounds: u16,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 /// The options of `stats`.
 #[derive(Debug, Args)]
 pub struct Stats {
@@ -121,7 +176,7 @@ pub struct Build {
     /// The standard pipeline to run after our passes, and the code generator's effort
     #[arg(short = 'O', default_value = "2", value_parser = ["0", "1", "2", "3", "s", "z"])]
     pub level: String,
-    /// A pipeline, as opt takes it, in place of the one that -O or --fast picks
+    /// A pipeline, as opt takes it, in place of the one that -O or the tier picks
     #[arg(long, value_name = "PIPELINE")]
     pub passes: Option<String>,
     /// Link statically

@@ -1,11 +1,31 @@
 //! Writing files whole or not at all, and telling contents apart.
 
+use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use lv_compute::settings::{Entry, Settings};
+use lv_file::Draft;
 use xxhash_rust::xxh3::Xxh3;
+
+/// The settings that say where and how the work is done, or watched. Any other may change the output.
+#[rustfmt::skip]
+const NEUTRAL: &[&str] = &[
+    "LV_AUTO_ENABLE", "LV_BACKEND", "LV_DEVICE", "LV_DEVICE_NAME", "LV_DUMP_DIR", "LV_FAST_PATHS",
+    "LV_MEMORY_LIMIT_BYTES", "LV_MIN_ITEMS", "LV_SERVICE", "LV_TEST_DEVICE", "LV_THREADS", "LV_TIMESTAMPS",
+    "LV_TRACE", "LV_TRACE_FILE", "LV_VALIDATION", "LV_VERIFY",
+];
+
+fn shaping(settings: &Settings) -> impl Iterator<Item = Entry> {
+    settings.listing().into_iter().filter(|entry| !NEUTRAL.contains(&entry.variable))
+}
+
+/// The variables that may change the output.
+pub fn shaping_variables(settings: &Settings) -> Vec<String> {
+    shaping(settings).map(|entry| entry.variable.to_owned()).collect()
+}
 
 /// A hash of everything that an output depends on.
 #[derive(Clone, Default)]
@@ -25,9 +45,9 @@ impl Fingerprint {
         self.add(format!("{stamp:?}"))
     }
 
-    /// Adds the value in force of every setting.
-    pub fn add_settings(&mut self, settings: &lv_compute::settings::Settings) -> &mut Self {
-        for entry in settings.listing() {
+    /// Adds the value in force of every setting that may change the output.
+    pub fn add_settings(&mut self, settings: &Settings) -> &mut Self {
+        for entry in shaping(settings) {
             self.add(entry.variable).add(entry.value);
         }
         self
@@ -57,6 +77,24 @@ pub fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
     } else {
         lv_file::replace(path, content).with_context(|| unwritable(path))
     }
+}
+
+/// The same for a file that can be run by whoever can read it.
+pub fn write_script(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let draft = Draft::holding(path, text.as_bytes())?;
+        let mode = fs::metadata(draft.path())?.mode();
+        fs::set_permissions(draft.path(), fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+        draft.commit()
+    };
+    if holds(path, text.as_bytes()) { Ok(()) } else { write().with_context(|| unwritable(path)) }
+}
+
+/// The word as a shell must be given it.
+pub fn quoted(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    // Only a zero byte cannot be quoted, and no path or argument has one.
+    shlex::try_quote(&word).unwrap_or_default().into_owned()
 }
 
 /// Reads a file, naming it on failure.

@@ -2,23 +2,45 @@
 
 use std::io::ErrorKind;
 use std::os::unix::fs::symlink;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 
-use crate::tools::Missing;
+use crate::output::Missing;
+
+/// A hash of the source that the command was built from.
+pub const SOURCE: &str = env!("BUILT_SOURCE");
 
 /// The links that belong beside the command. CMake derives the archiver's name from the compiler's.
 const LINKS: [&str; 3] = include!("links.in");
+
+/// What travels inside the executable, since `cargo install` installs nothing else.
+#[derive(Clone, Copy)]
+pub struct Embedded {
+    /// The plugin that was built with it.
+    pub plugin: &'static [u8],
+    /// A tar archive of the workspace.
+    pub source: &'static [u8],
+}
 
 /// The running executable.
 pub fn executable() -> Result<PathBuf> {
     std::env::current_exe().context("cannot find the running executable; is /proc mounted?")
 }
 
+/// Becomes the `llvm-vulkan` beside the running executable, under the one-word form `name`.
+pub fn run_as(name: &str) -> ExitCode {
+    let command = std::env::current_exe().unwrap_or_default().with_file_name("llvm-vulkan");
+    let error = Command::new(&command).arg0(name).args(std::env::args_os().skip(1)).exec();
+    eprintln!("{name}: error: cannot run {}: {error}; install both in one folder", command.display());
+    ExitCode::from(127)
+}
+
 /// Completes a `cargo install`, which makes no links and cannot name an executable `c++`.
 /// A folder that we may not write to is no error: only the one-word forms are then missing.
-pub fn add_missing_links() {
+pub(crate) fn add_missing_links() {
     let Ok(command) = executable() else { return };
     let is_installed = command.ends_with("llvm-vulkan") && command.with_file_name("llvm-vulkan-cc").exists();
     if is_installed {
@@ -28,17 +50,16 @@ pub fn add_missing_links() {
     }
 }
 
-/// Makes a link to the running executable, and the folders that lead there, unless the name is taken.
-pub fn link_to_command(link: &Path) -> Result<()> {
-    link.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    match symlink(executable()?, link) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        result => Ok(result?),
+/// Makes a link, and the folders that lead there, unless the name is taken.
+pub(crate) fn link(target: &Path, link: &Path) -> Result<()> {
+    match link.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| symlink(target, link)) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && link.is_symlink() => Ok(()),
+        result => result.with_context(|| format!("cannot create {}", link.display())),
     }
 }
 
 /// The executable behind `build`, the only one that links LLVM.
-pub fn builder() -> Result<PathBuf> {
+pub(crate) fn builder() -> Result<PathBuf> {
     let path = executable()?.with_file_name("llvm-vulkan-build");
     if !path.exists() {
         let cure = "install it in one folder with llvm-vulkan";
@@ -47,9 +68,8 @@ pub fn builder() -> Result<PathBuf> {
     Ok(path)
 }
 
-/// The folder for files that the command unpacks for itself. It is safe to delete between builds.
-pub fn data_folder() -> Result<PathBuf> {
-    let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = absolute("XDG_DATA_HOME").or_else(|| Some(absolute("HOME")?.join(".local/share")));
+/// The folder for files that the command makes for itself.
+pub(crate) fn data_folder() -> Result<PathBuf> {
+    let base = dirs::data_dir().filter(|base| base.is_absolute());
     Ok(base.context("no place to unpack files: set HOME or XDG_DATA_HOME")?.join("llvm-vulkan"))
 }

@@ -4,6 +4,9 @@
 
 use std::process::ExitCode;
 
+use lv_command::install::Embedded;
+use lv_command::{dispatch, output};
+
 // The assembler includes the file, since `include_bytes!` would break `cargo check`, which builds no plugin.
 std::arch::global_asm!(
     ".pushsection .rodata.lv_plugin, \"a\"",
@@ -23,5 +26,7 @@ unsafe extern "C" {
 fn main() -> ExitCode {
     let (start, end) = (&raw const lv_plugin_start, &raw const lv_plugin_end);
     // SAFETY: the two labels enclose one read-only run of bytes in this executable.
-    lv_command::main(unsafe { std::slice::from_raw_parts(start, end.addr() - start.addr()) })
+    let plugin = unsafe { std::slice::from_raw_parts(start, end.addr() - start.addr()) };
+    let source = include_bytes!(concat!(env!("OUT_DIR"), "/source.tar"));
+    output::exit_status(dispatch::run(Embedded { plugin, source }))
 }

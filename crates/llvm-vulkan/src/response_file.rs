@@ -33,16 +33,16 @@ fn expand_into(words: &mut Vec<OsString>, arguments: &[OsString], open: &mut Vec
 
 /// Text as an editor saved it, with its byte-order mark removed and UTF-16 turned into UTF-8.
 pub fn plain_text(content: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    let decode = |units: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = units.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16_lossy(&units).into_bytes().into()
-    };
-    match content {
-        [0xef, 0xbb, 0xbf, rest @ ..] => rest.into(),
-        [0xff, 0xfe, rest @ ..] => decode(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => decode(rest, u16::from_be_bytes),
-        _ => content.into(),
+    match encoding_rs::Encoding::for_bom(content) {
+        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => content[mark..].into(),
+        Some((encoding, _)) => encoding.decode(content).0.into_owned().into_bytes().into(),
+        None => content.into(),
     }
+}
+
+/// The words in several lines of flags, with those of their `@file`s.
+pub fn words_of(lines: &[OsString]) -> Vec<OsString> {
+    expand(&lines.iter().flat_map(|line| split(line.as_bytes())).collect::<Vec<_>>())
 }
 
 /// Splits at white space, honouring quotes and backslashes. Unlike a shell it knows no comments.

@@ -5,7 +5,7 @@ use lv_service::Status;
 use serde_json::{Value, json};
 
 use crate::cli::ServiceAction;
-use crate::print;
+use crate::output::print;
 
 const NONE_RUNS: &str = "No device service is running. One starts with the next compile that uses Vulkan.\n";
 

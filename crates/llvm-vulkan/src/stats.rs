@@ -10,6 +10,7 @@ use lv_compute::Settings;
 use serde_json::{Map, Value, json};
 
 use crate::cli::Stats;
+use crate::output::print;
 use crate::{files, response_file};
 
 const COUNTS: [&str; 8] = [
@@ -40,7 +41,7 @@ pub fn run(options: &Stats) -> Result<()> {
         records.extend(read(path)?);
     }
     let summary = summarize(&records, options.top);
-    crate::print(if options.json { format!("{summary:#}\n") } else { render(&summary)? })
+    print(if options.json { format!("{summary:#}\n") } else { render(&summary)? })
 }
 
 /// The trace's lines in a file. All other lines are passed over, so a build's whole log will do.

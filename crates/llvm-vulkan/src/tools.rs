@@ -1,11 +1,13 @@
 //! Finding and running the LLVM tools that match the plugin.
 
-use std::os::unix::fs::PermissionsExt;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+
+use crate::output::Missing;
 
 /// The version of the LLVM that the plugin was built against, such as `22.1.8`.
 pub const LLVM_VERSION: &str = env!("BUILT_LLVM_VERSION");
@@ -17,10 +19,10 @@ pub fn major(version: &str) -> &str {
     version.split('.').next().unwrap_or(version)
 }
 
-/// A program that cannot be found or started. The command then exits with 127, as a shell does.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Missing(pub String);
+/// The compiler caches that may stand before a compiler, or pose as one.
+pub const CACHES: [&str; 2] = ["ccache", "sccache"];
+/// The name of each folder in which `compare` has scripts pose as compilers.
+pub const STAND_INS: &str = "llvm-vulkan-stand-ins";
 
 /// One of LLVM's executables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,10 +71,11 @@ impl Tool {
     pub fn find(self) -> Result<PathBuf, Missing> {
         let (name, major) = (self.name(), major(LLVM_VERSION));
         let versioned = format!("{name}-{major}");
-        let chosen = std::env::var_os("LV_LLVM_BIN").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let chosen = variable("LV_LLVM_BIN").map(PathBuf::from);
         let folder = chosen.as_deref().unwrap_or(Path::new(LLVM_BIN));
         let search_path = || chosen.is_none().then(|| on_path(&versioned).or_else(|| on_path(name)))?;
-        let found = [folder.join(name), folder.join(&versioned)].into_iter().find(|path| is_executable(path));
+        let found =
+            [folder.join(name), folder.join(&versioned)].into_iter().find(|path| which::which(path).is_ok());
         found.or_else(search_path).ok_or_else(|| {
             Missing(format!(
                 "cannot find {name} in {}{}: install LLVM {major}'s (on Debian, the package {}-{major}), \
@@ -85,17 +88,47 @@ impl Tool {
     }
 }
 
-/// Searches `PATH`, but for ccache's stand-ins: behind us, ccache would not see the plugin change.
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    let is_ccache = |path: &Path| path.canonicalize().is_ok_and(|real| real.ends_with("ccache"));
-    let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders)
-        .map(|folder| folder.join(name))
-        .find(|path| is_executable(path) && !is_ccache(path))
+/// Searches `PATH`, but for what only poses as a compiler: behind `cc`, a cache would not see the plugin change.
+pub fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
+    let is_stand_in = |path: &Path| path.parent().is_some_and(|folder| folder.ends_with(STAND_INS));
+    which::which_all(name).ok()?.find(|path| !is_stand_in(path) && !is_cache(path))
 }
 
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+/// Whether the path leads to a compiler cache.
+pub fn is_cache(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| CACHES.iter().any(|cache| real.ends_with(cache)))
+}
+
+/// Cargo's path.
+pub fn cargo() -> Result<PathBuf, Missing> {
+    on_path("cargo").ok_or_else(|| Missing("cannot find cargo on PATH: install Rust".into()))
+}
+
+/// An environment variable. Empty means unset.
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// An option and its value in one word.
+pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
+    let mut word = OsString::from(option);
+    word.push(value);
+    word
+}
+
+/// The command that these words spell.
+pub fn command_of<'a>(mut words: impl Iterator<Item = &'a OsString>) -> Result<Command> {
+    let mut command = Command::new(words.next().context("no compiler was named")?);
+    command.args(words);
+    Ok(command)
+}
+
+/// What a command prints, if it succeeds.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| not_started(command, &error))?;
+    let (program, complaint) = (command.get_program().display(), String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success(), "{program} failed ({}): {}", output.status, complaint.trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// The error for a command that did not start.
@@ -103,13 +136,16 @@ pub fn not_started(command: &Command, error: &std::io::Error) -> anyhow::Error {
     Missing(format!("cannot run {}: {error}", Path::new(command.get_program()).display())).into()
 }
 
+/// Unlike the bare plugin, the command uses the device service unless it is told otherwise.
+pub fn preferring_service(command: &mut Command) -> &mut Command {
+    let is_unset =
+        variable("LV_SERVICE").is_none_or(|value| value.as_encoded_bytes().trim_ascii().is_empty());
+    command.envs(is_unset.then_some(("LV_SERVICE", "auto")))
+}
+
 /// Becomes the command, so that signals, streams, the jobserver and the exit status are simply its own.
 pub fn exec(command: &mut Command) -> Result<()> {
-    // Unlike the bare plugin, the command uses the device service unless it is told otherwise.
-    if std::env::var_os("LV_SERVICE").is_none_or(|value| value.as_encoded_bytes().trim_ascii().is_empty()) {
-        command.env("LV_SERVICE", "auto");
-    }
-    let error = command.exec();
+    let error = preferring_service(command).exec();
     Err(not_started(command, &error))
 }
 

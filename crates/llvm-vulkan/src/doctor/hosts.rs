@@ -1,45 +1,41 @@
-//! The programs that can load the plugin, and which LLVM each has.
+//! The programs that can load a plugin, and which LLVM each has.
 
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::tools::{LLVM_VERSION, Tool, major, on_path, version_in};
+use crate::host::{Host, Kind};
+use crate::plugin;
+use crate::tools::{Tool, on_path, output_of, version_in};
 
-/// One such program.
-pub struct Host {
+/// What was found of one such program.
+pub struct Finding {
     pub name: &'static str,
     pub path: Option<PathBuf>,
-    pub llvm: Option<String>,
+    pub host: Option<Host>,
     /// Why it cannot be used, and the cure.
     pub advice: Option<String>,
 }
 
 /// The hosts that the command would run.
-pub fn survey() -> Vec<Host> {
-    let llvm_tools = [Tool::Clang, Tool::ClangXx, Tool::Flang, Tool::Opt, Tool::Lld].map(|tool| {
-        examine(
-            tool.name(),
-            tool.find().map_err(|missing| missing.0),
-            "--version",
-            "set LV_LLVM_BIN to the folder of",
-        )
-    });
-    let rustc = on_path("rustc").ok_or_else(|| "not on PATH; only `llvm-vulkan cargo` needs it".to_owned());
-    llvm_tools.into_iter().chain([examine("rustc", rustc, "-vV", "pick a Rust toolchain with")]).collect()
+pub fn survey() -> Vec<Finding> {
+    let llvm_tools = [Tool::Clang, Tool::ClangXx, Tool::Flang, Tool::Opt, Tool::Lld]
+        .map(|tool| examine(tool.name(), tool.find().map_err(|missing| missing.0), Kind::of(tool)));
+    let rustc = on_path("rustc").ok_or_else(|| "not on PATH; only Cargo builds need it".to_owned());
+    llvm_tools.into_iter().chain([examine("rustc", rustc, Kind::Rustc)]).collect()
 }
 
-fn examine(name: &'static str, found: Result<PathBuf, String>, flag: &str, cure: &str) -> Host {
+fn examine(name: &'static str, found: Result<PathBuf, String>, kind: Kind) -> Finding {
     let path = match found {
         Ok(path) => path,
-        Err(advice) => return Host { name, path: None, llvm: None, advice: Some(advice) },
+        Err(advice) => return Finding { name, path: None, host: None, advice: Some(advice) },
     };
-    let banner = Command::new(&path).arg(flag).output().map(|output| output.stdout).unwrap_or_default();
-    let llvm = version_in(&String::from_utf8_lossy(&banner)).map(String::from);
-    let ours = major(LLVM_VERSION);
-    let advice = match llvm.as_deref().map(major) {
-        Some(theirs) if theirs == ours => None,
-        Some(_) => Some(format!("does not match; {cure} LLVM {ours}")),
+    let flag = if kind == Kind::Rustc { "-vV" } else { "--version" };
+    let banner = output_of(Command::new(&path).arg(flag)).unwrap_or_default();
+    let host = version_in(&banner).map(|llvm| Host { path: path.clone(), llvm: llvm.to_owned(), kind });
+    let advice = match &host {
+        Some(host) if plugin::exists_for(&host.llvm) => None,
+        Some(host) => Some(format!("does not match any plugin; {}", plugin::cure(host))),
         None => Some(format!("`{} {flag}` names no version of LLVM", path.display())),
     };
-    Host { name, path: Some(path), llvm, advice }
+    Finding { name, path: Some(path), host, advice }
 }

@@ -12,13 +12,15 @@ use lv_compute::settings::{BackendChoice, Settings};
 use lv_compute::{DeviceInfo, list_devices};
 use serde_json::{Value, json};
 
-use crate::plugin::Plugin;
+use crate::install::Embedded;
+use crate::output::print;
+use crate::plugin::{self, Plugin};
 use crate::tools::{LLVM_BIN, LLVM_VERSION};
-use hosts::Host;
+use hosts::Finding;
 
 struct Report {
     plugin: Option<PathBuf>,
-    hosts: Vec<Host>,
+    hosts: Vec<Finding>,
     devices: Result<Vec<DeviceInfo>, String>,
     /// The stored calibration in words, or why it cannot be read.
     calibration: Option<String>,
@@ -30,17 +32,17 @@ struct Report {
 }
 
 /// Prints the report, and fails if it has problems.
-pub fn run(embedded: &[u8], json: bool) -> Result<()> {
+pub fn run(embedded: Embedded, json: bool) -> Result<()> {
     let report = Report::gather(embedded);
-    crate::print(if json { format!("{:#}\n", report.to_json()) } else { report.to_text()? })?;
+    print(if json { format!("{:#}\n", report.to_json()) } else { report.to_text()? })?;
     ensure!(report.problems.is_empty(), "{}", report.problems.join("\n"));
     Ok(())
 }
 
 impl Report {
-    fn gather(embedded: &[u8]) -> Self {
+    fn gather(embedded: Embedded) -> Self {
         let mut problems = Vec::new();
-        let plugin = Plugin::find(embedded).map_err(|error| problems.push(format!("{error:#}"))).ok();
+        let plugin = Plugin::own(embedded).map_err(|error| problems.push(format!("{error:#}"))).ok();
         let plugin = plugin.map(|plugin| plugin.path().to_owned());
         let settings = Settings::from_env().map_err(|error| problems.push(error.to_string())).ok();
         let hosts = hosts::survey();
@@ -55,12 +57,12 @@ impl Report {
             }
         };
         let mut self_tests = Vec::new();
-        if let (Some(plugin), Some(settings)) = (&plugin, &settings) {
+        if let (Some(_), Some(settings)) = (&plugin, &settings) {
             let has_device = devices.as_ref().is_ok_and(|devices| !devices.is_empty());
             let needs_device = settings.backend == BackendChoice::Vulkan;
             let vulkan = (has_device || needs_device).then_some(BackendChoice::Vulkan);
             for backend in [BackendChoice::Cpu].into_iter().chain(vulkan) {
-                let outcome = self_test::run(&hosts, plugin, backend).map_err(|error| format!("{error:#}"));
+                let outcome = self_test::run(&hosts, embedded, backend).map_err(|error| format!("{error:#}"));
                 if let (Err(error), true) = (&outcome, backend == BackendChoice::Cpu || needs_device) {
                     problems.push(format!("the self-test with LV_BACKEND={backend} failed: {error}"));
                 }
@@ -73,7 +75,7 @@ impl Report {
     fn to_json(&self) -> Value {
         let hosts = self.hosts.iter().map(|host| {
             let path = host.path.as_ref().map(|path| path.to_string_lossy());
-            json!({ "name": host.name, "path": path, "llvm": host.llvm, "matches": host.advice.is_none(), "advice": host.advice })
+            json!({ "name": host.name, "path": path, "llvm": host.host.as_ref().map(|host| &host.llvm), "matches": host.advice.is_none(), "advice": host.advice })
         });
         let settings = self.settings.iter().flat_map(Settings::listing).map(|entry| {
             (entry.variable.to_owned(), json!({ "value": entry.value, "default": entry.is_default }))
@@ -87,6 +89,7 @@ impl Report {
             "llvm_vulkan": env!("CARGO_PKG_VERSION"),
             "llvm": { "version": LLVM_VERSION, "bin": LLVM_BIN },
             "plugin": self.plugin.as_ref().map(|path| path.to_string_lossy()),
+            "added_plugins": added_plugins().map(|(major, path)| (major, path.to_string_lossy().into_owned())).collect::<Value>(),
             "hosts": hosts.collect::<Value>(),
             "devices": self.devices.iter().flatten().map(device_json).collect::<Value>(),
             "vulkan_error": self.devices.as_ref().err(),
@@ -106,10 +109,13 @@ impl Report {
         if let Some(plugin) = &self.plugin {
             writeln!(text, "plugin: {}", plugin.display())?;
         }
+        for (major, path) in added_plugins() {
+            writeln!(text, "plugin for LLVM {major}: {}", path.display())?;
+        }
         text += "\nHosts\n";
         for host in &self.hosts {
-            let found = host.path.as_ref().zip(host.llvm.as_ref());
-            let found = found.map(|(path, llvm)| format!("LLVM {llvm}, {}: ", path.display()));
+            let found =
+                host.host.as_ref().map(|host| format!("LLVM {}, {}: ", host.llvm, host.path.display()));
             writeln!(
                 text,
                 "  {:<8} {}{}",
@@ -147,6 +153,10 @@ impl Report {
         }
         Ok(text)
     }
+}
+
+fn added_plugins() -> impl Iterator<Item = (String, PathBuf)> {
+    plugin::MAJORS.filter_map(|major| Some((major.to_string(), plugin::added(&major.to_string())?)))
 }
 
 fn device_json(device: &DeviceInfo) -> Value {

@@ -1,16 +1,16 @@
 //! Optimizing a known function through a real host.
 
 use std::io::Write;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use lv_compute::settings::BackendChoice;
 use serde_json::Value;
 
-use super::hosts::Host;
-use crate::tools::not_started;
-use crate::wrap::joined;
+use super::hosts::Finding;
+use crate::install::Embedded;
+use crate::plugin::Plugin;
+use crate::tools::{joined, not_started};
 
 /// It takes folding, branch resolution and dead code removal to leave only `ret i32 42`.
 const PROGRAM: &str = "\
@@ -40,10 +40,10 @@ const SET_ASIDE: [&str; 8] = [
 ];
 
 /// Returns the name of the device that did the work.
-pub fn run(hosts: &[Host], plugin: &Path, backend: BackendChoice) -> Result<String> {
-    let usable = |name| hosts.iter().find(|host| host.name == name && host.advice.is_none())?.path.as_ref();
+pub fn run(hosts: &[Finding], embedded: Embedded, backend: BackendChoice) -> Result<String> {
+    let usable = |name| hosts.iter().find(|host| host.name == name && host.advice.is_none())?.host.as_ref();
     // At -O0 no stock pass could do our work for us.
-    let (program, load, arguments): (_, _, &[&str]) = match usable("clang") {
+    let (host, load, arguments): (_, _, &[&str]) = match usable("clang") {
         Some(clang) => {
             (clang, "-fpass-plugin=", &["-w", "-O0", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-"])
         }
@@ -51,8 +51,11 @@ pub fn run(hosts: &[Host], plugin: &Path, backend: BackendChoice) -> Result<Stri
             (usable("opt").context("it needs a matching clang or opt")?, "-load-pass-plugin=", &["-O0", "-S"])
         }
     };
-    let mut command = Command::new(program);
-    command.arg(joined(load, plugin)).args(arguments).env("LV_BACKEND", backend.name());
+    let mut command = Command::new(&host.path);
+    command
+        .arg(joined(load, Plugin::for_host(embedded, host)?.path()))
+        .args(arguments)
+        .env("LV_BACKEND", backend.name());
     command
         .envs([("LV_AUTO_INSERT", "start"), ("LV_VERIFY", "1"), ("LV_TRACE", "json")])
         .envs(SET_ASIDE.map(|name| (name, "")));

@@ -1,35 +1,41 @@
 //! `cargo`: sets the command up as Cargo's `RUSTC_WRAPPER`, which leaves every source of `rustflags` alone.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use lv_tier::TierChoice;
 
-use super::{Wrapper, rustc};
+use super::rustc;
+use super::wrapper::Wrapper;
 use crate::files::Fingerprint;
-use crate::install;
-use crate::tools::{Missing, exec, on_path};
+use crate::plugin::Plugin;
+use crate::tools::{self, exec};
+use crate::{choice, install};
 
 /// Becomes `cargo`.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
-    let cargo = on_path("cargo").ok_or_else(|| Missing("cannot find cargo on PATH: install Rust".into()))?;
-    let fingerprint = wrapper.fingerprint()?.finish();
-    let mut command = wrapper.command(&cargo);
-    let theirs = std::env::var_os("RUSTC_WRAPPER").or_else(|| std::env::var_os("CARGO_BUILD_RUSTC_WRAPPER"));
-    if let Some(theirs) = theirs.filter(|path| !Path::new(path).ends_with(rustc::NAME)) {
-        command.env(rustc::NEXT_WRAPPER, theirs);
+    let mut command = Command::new(tools::cargo()?);
+    command.envs(wrapper.choice().map(choice::variable));
+    if wrapper.choice() != Some(TierChoice::Off) {
+        let fingerprint = wrapper.recipe().add(Plugin::own(wrapper.embedded)?.hash()?).finish();
+        command.envs(environment(&fingerprint)?);
     }
-    command.env("RUSTC_WRAPPER", wrapper_link(&fingerprint)?);
-    command.env(rustc::FINGERPRINT, fingerprint).env(rustc::PLUGIN, wrapper.plugin.path());
     exec(command.args(arguments))
 }
 
-/// Cargo remembers what `rustc -vV` said for each wrapper path, so each fingerprint needs a path of its own.
-fn wrapper_link(fingerprint: &str) -> Result<PathBuf> {
+/// The variables that put our wrapper before the user's, with outputs of their own for each fingerprint.
+pub fn environment(fingerprint: &str) -> Result<Vec<(&'static str, OsString)>> {
+    // Cargo remembers what `rustc -vV` said for each wrapper path, so each fingerprint needs its own.
     let executable = install::executable()?;
     let name =
         Fingerprint::default().add(fingerprint).add(executable.as_os_str().as_encoded_bytes()).finish();
     let link = install::data_folder()?.join("cargo").join(name).join(rustc::NAME);
-    install::link_to_command(&link).with_context(|| format!("cannot create {}", link.display()))?;
-    Ok(link)
+    install::link(&executable, &link)?;
+    let mut variables = vec![("RUSTC_WRAPPER", link.into()), (rustc::FINGERPRINT, fingerprint.into())];
+    // A configuration that cannot be read is Cargo's to report.
+    let theirs = cargo_config2::Config::load().ok().and_then(|config| config.build.rustc_wrapper);
+    let theirs = theirs.filter(|path| !path.ends_with(rustc::NAME));
+    variables.extend(theirs.map(|path| (rustc::NEXT_WRAPPER, path.into())));
+    Ok(variables)
 }

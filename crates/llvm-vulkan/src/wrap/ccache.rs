@@ -1,7 +1,7 @@
-//! Making ccache notice the plugin and the settings, neither of which is on the command line that it sees.
+//! Making a cache in front of us notice the plugin and the settings, neither of which it can see.
 //!
-//! ccache hashes what our `-E` prints. There we add a line marker that names a file after our fingerprint.
-//! No such file exists, so ccache also stores no direct-mode entry, which would let it skip asking us.
+//! It hashes what our `-E` prints. There we add a line marker that names a file after our fingerprint.
+//! No such file exists, so the cache also stores no direct-mode entry, which would let it skip asking us.
 
 use std::ffi::OsString;
 
@@ -9,16 +9,21 @@ use anyhow::Result;
 
 use crate::{files, install};
 
-/// Whether a compiler cache started us.
-pub fn is_parent() -> bool {
-    let parent = std::fs::read_link(format!("/proc/{}/exe", std::os::unix::process::parent_id()));
-    parent.is_ok_and(|path| path.file_name().is_some_and(|name| name.to_string_lossy().contains("ccache")))
+/// The name of the compiler cache that started us, if one did.
+pub fn parent() -> Option<String> {
+    let parent = std::fs::read_link(format!("/proc/{}/exe", std::os::unix::process::parent_id())).ok()?;
+    Some(parent.file_name()?.to_string_lossy().into_owned()).filter(|name| name.contains("ccache"))
 }
 
 /// The preprocessor flags that add the marker.
-pub fn flags(fingerprint: &str) -> Result<[OsString; 3]> {
-    let header = install::data_folder()?.join("ccache.h");
-    files::write_if_changed(&header, b"#line 1 LLVM_VULKAN_FINGERPRINT\n")?;
-    let definition = format!("-DLLVM_VULKAN_FINGERPRINT=\"/llvm-vulkan/{fingerprint}\"");
-    Ok([definition.into(), "-include".into(), header.into()])
+pub fn flags(cache: &str, fingerprint: &str) -> Result<[OsString; 2]> {
+    let mut text = format!("#line 1 \"/llvm-vulkan/{fingerprint}\"\n");
+    // sccache asks for no line markers. Unlike ccache it never compiles this text, where a pragma would warn.
+    if cache.contains("sccache") {
+        text += &format!("#pragma llvm_vulkan _{fingerprint}\n");
+    }
+    let name = files::Fingerprint::default().add(&text).finish();
+    let header = install::data_folder()?.join("caches").join(name + ".h");
+    files::write_if_changed(&header, text.as_bytes())?;
+    Ok(["-include".into(), header.into()])
 }

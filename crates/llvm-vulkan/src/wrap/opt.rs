@@ -1,23 +1,41 @@
 //! `opt`. A plugin cannot take over a stock name in a written pipeline, so here the pipeline is rewritten.
 
 use std::ffi::OsString;
+use std::process::Command;
 
 use anyhow::Result;
+use lv_tier::{Level, flags};
 
-use super::{OPTNONE_IR_CURE, Wrapper, joined, note_optnone};
+use super::wrapper::{OPTNONE_IR_CURE, Wrapper, note_optnone};
+use crate::host::{Host, Kind};
 use crate::response_file;
-use crate::tools::{Tool, exec};
+use crate::tools::{Tool, exec, joined};
 
 /// Becomes `opt`.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
-    let mut command = wrapper.command(&Tool::Opt.find()?);
+    let path = Tool::Opt.find()?;
+    let mut command = Command::new(&path);
+    let words = response_file::expand(arguments);
+    let level_of =
+        |word: &OsString| Level::from_suffix(word.to_str()?.trim_start_matches('-').strip_prefix('O')?);
+    let asked = words
+        .iter()
+        .filter(|word| word.as_encoded_bytes().starts_with(b"-"))
+        .filter_map(level_of)
+        .next_back();
+    let asked = asked.unwrap_or(Level::O0);
+    if wrapper.is_off(asked) {
+        return exec(command.args(arguments));
+    }
+    let level = wrapper.goal(asked).and_then(|goal| flags::level(goal, asked));
     let replaced: Vec<&str> = wrapper.settings.replace.names().collect();
-    note_optnone(&mut command, OPTNONE_IR_CURE);
-    command.arg(joined("-load-pass-plugin=", wrapper.plugin.path()));
-    exec(command.args(rewrite_arguments(response_file::expand(arguments), &replaced, wrapper.fast)))
+    note_optnone(command.envs(wrapper.insertion()), OPTNONE_IR_CURE);
+    command.arg(joined("-load-pass-plugin=", wrapper.plugin(&Host::own(path, Kind::Other)?)?.path()));
+    exec(command.args(rewrite_arguments(words, &replaced, level)))
 }
 
-fn rewrite_arguments(arguments: Vec<OsString>, replaced: &[&str], fast: bool) -> Vec<OsString> {
+/// `level` is the tier's, if that takes the place of the one in the arguments.
+fn rewrite_arguments(arguments: Vec<OsString>, replaced: &[&str], level: Option<&str>) -> Vec<OsString> {
     let (mut rewritten, mut has_pipeline) = (Vec::new(), false);
     let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {
@@ -33,7 +51,7 @@ fn rewrite_arguments(arguments: Vec<OsString>, replaced: &[&str], fast: bool) ->
                 let pipeline = pipeline.map(|text| rewrite_pipeline(&text.to_string_lossy(), replaced));
                 rewritten.push(pipeline.map_or(argument, |text| joined("-passes=", text)));
             }
-            "O0" | "O1" | "O2" | "O3" | "Os" | "Oz" if fast => {}
+            "O0" | "O1" | "O2" | "O3" | "Os" | "Oz" if level.is_some() => {}
             "O0" | "O1" | "O2" | "O3" | "Os" | "Oz" => {
                 has_pipeline = true;
                 rewritten.push(argument);
@@ -43,7 +61,7 @@ fn rewrite_arguments(arguments: Vec<OsString>, replaced: &[&str], fast: bool) ->
     }
     // A response file on a pipe stays unread, and may hold the pipeline.
     if !has_pipeline && !rewritten.iter().any(|word| word.as_encoded_bytes().starts_with(b"@")) {
-        rewritten.insert(0, if fast { "-O1".into() } else { "-passes=lv-pipeline".into() });
+        rewritten.insert(0, level.map_or("-passes=lv-pipeline".into(), |level| joined("-O", level)));
     }
     rewritten
 }
@@ -105,12 +123,12 @@ mod tests {
     #[test]
     fn every_spelling_of_the_pipeline_is_found() {
         let rewrite =
-            |line: &str, fast| rewrite_arguments(response_file::split(line.as_bytes()), &["gvn"], fast);
+            |line: &str, level| rewrite_arguments(response_file::split(line.as_bytes()), &["gvn"], level);
         for line in ["-passes=gvn a.ll", "--passes gvn a.ll", "-p gvn a.ll", "--p=gvn a.ll"] {
-            assert_eq!(rewrite(line, false), ["-passes=lv(gvn)", "a.ll"]);
+            assert_eq!(rewrite(line, None), ["-passes=lv(gvn)", "a.ll"]);
         }
-        assert_eq!(rewrite("a.ll", false), ["-passes=lv-pipeline", "a.ll"]);
-        assert_eq!(rewrite("-O3 a.ll", false), ["-O3", "a.ll"]);
-        assert_eq!(rewrite("-O3 a.ll", true), ["-O1", "a.ll"]);
+        assert_eq!(rewrite("a.ll", None), ["-passes=lv-pipeline", "a.ll"]);
+        assert_eq!(rewrite("-O3 a.ll", None), ["-O3", "a.ll"]);
+        assert_eq!(rewrite("-O3 a.ll", Some("1")), ["-O1", "a.ll"]);
     }
 }

@@ -1,56 +1,81 @@
-//! The `RUSTC_WRAPPER` behind `llvm-vulkan cargo`: it adds the plugin to those crates that end up in the program.
+//! `llvm-vulkan-rustc`, Cargo's wrapper of rustc: it adds the plugin to the crates that end up in the program.
 
 use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
-use lv_compute::settings::Settings;
-use lv_tier::Goal;
+use anyhow::{Context, Result, ensure};
 use lv_tier::flags::QUICK_SELECTOR_VARIABLE;
+use lv_tier::{Goal, TierChoice};
 
-use super::joined;
 use super::unit::Unit;
-use crate::files::{self, Fingerprint};
+use super::wrapper::Wrapper;
+use super::{build_script, dep_info};
+use crate::files::shaping_variables;
+use crate::host::Host;
 use crate::install;
-use crate::tools::{LLVM_VERSION, exec, major, not_started, version_in};
+use crate::output::print;
+use crate::plugin::Plugin;
+use crate::tools::{command_of, exec, joined, not_started, output_of, preferring_service, variable};
 
 /// The name under which the command acts as this wrapper.
 pub const NAME: &str = "llvm-vulkan-rustc";
-/// The variable that holds the fingerprint of the plugin and the settings.
+/// The variable by which `llvm-vulkan cargo` gives each set of settings outputs of its own.
 pub const FINGERPRINT: &str = "LLVM_VULKAN_CARGO_FINGERPRINT";
-/// The variable that holds the plugin's path.
-pub const PLUGIN: &str = "LLVM_VULKAN_CARGO_PLUGIN";
 /// The variable that holds the user's own wrapper.
 pub const NEXT_WRAPPER: &str = "LLVM_VULKAN_CARGO_WRAPPER";
 
-/// Becomes the compiler that `arguments` start with.
-pub fn run(arguments: &[OsString]) -> Result<()> {
-    let (Some(fingerprint), Some(plugin)) = (variable(FINGERPRINT), variable(PLUGIN)) else {
-        bail!("{NAME} is for Cargo to run: use `llvm-vulkan cargo`");
-    };
-    // The compiler may be several words, as in `clippy-driver rustc`.
+/// Runs the compiler that `arguments` start with.
+pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
     let is_option = |word: &OsString| matches!(word.as_encoded_bytes().first(), Some(b'-' | b'@'));
     let (compiler, options) =
         arguments.split_at(arguments.iter().position(is_option).unwrap_or(arguments.len()));
+    ensure!(
+        !compiler.is_empty(),
+        "{NAME} is for Cargo to run: name it as `build.rustc-wrapper` in .cargo/config.toml"
+    );
     let mut command = command_of(variable(NEXT_WRAPPER).iter().chain(arguments))?;
     // Only a build script has this variable. It probes the compiler, and must find it as it really is.
     if variable("CARGO_CFG_TARGET_ARCH").is_some() {
         return exec(&mut command);
     }
     if options == ["-vV"] {
-        // Cargo names its outputs after this text: each fingerprint gets its own, beside the stock build's.
-        let version = output_of(&mut command)?;
-        return crate::print(format!("{version}llvm-vulkan: {}\n", fingerprint.display()));
+        // Cargo names its outputs after this text, so ours never pass for the stock build's.
+        let fingerprint = variable(FINGERPRINT).unwrap_or(install::SOURCE.into());
+        return print(format!("{}llvm-vulkan: {}\n", output_of(&mut command)?, fingerprint.display()));
     }
     let unit = Unit::read(options);
-    let Some(name) =
-        unit.name().filter(|_| unit.is_part_of_program(variable("CARGO_PRIMARY_PACKAGE").is_some()))
-    else {
-        return exec(&mut command);
-    };
-    let version = version_of(compiler)?;
-    check_llvm(&version)?;
+    if unit.is_part_of_program(variable("CARGO_PRIMARY_PACKAGE").is_some()) {
+        let plugin = add_plugin(&mut command, wrapper, compiler, &unit)?;
+        complete(&mut command)?;
+        record(&unit, plugin.as_ref(), shaping_variables(&wrapper.settings))
+    } else if let Some(script) = unit.build_script() {
+        complete(&mut command)?;
+        let (mut variables, compilers) = (build_script::variables(), build_script::compilers());
+        let Some((_, first)) = compilers.first() else { return record(&unit, None, variables) };
+        // With these in its dep-info, the script runs again when the C would come out differently.
+        variables.extend(shaping_variables(&wrapper.settings));
+        if wrapper.choice().is_none_or(|choice| choice == TierChoice::Off) {
+            return record(&unit, None, variables);
+        }
+        build_script::wrap(&script, &compilers)?;
+        record(&unit, Some(&wrapper.plugin(&first.host)?), variables)
+    } else {
+        exec(&mut command)
+    }
+}
+
+/// Adds the plugin and the tier's flags, unless the tier is off for this crate.
+fn add_plugin(
+    command: &mut Command,
+    wrapper: &Wrapper,
+    compiler: &[OsString],
+    unit: &Unit,
+) -> Result<Option<Plugin>> {
+    let Some(name) = unit.name().filter(|_| !wrapper.is_off(unit.level())) else { return Ok(None) };
+    let (host, version) = Host::rustc(compiler)?;
+    let plugin = wrapper.plugin(&host)?;
     let is_nightly = version
         .lines()
         .any(|line| line.starts_with("release:") && !line.contains("beta") && line.contains('-'));
@@ -60,55 +85,36 @@ pub fn run(arguments: &[OsString]) -> Result<()> {
         // This unlocks -Z for the one crate, and the empty list keeps its source to stable Rust.
         command.env("RUSTC_BOOTSTRAP", name).arg("-Zallow-features=");
     }
-    load_plugin(&mut command, Path::new(&plugin))?;
-    // Incremental state is keyed by this, and must not outlive the plugin or the settings that made it.
-    command.arg(joined("-Cmetadata=", fingerprint));
-    if Settings::from_env()?.tier.is_some() {
-        command.args(unit.tier_flags(Goal::Fast)).env(QUICK_SELECTOR_VARIABLE, "1");
+    load_plugin(command, plugin.path())?;
+    // Incremental state and sccache's entries are keyed by this, and must not outlive what made them.
+    command.arg(joined("-Cmetadata=", wrapper.recipe().add(plugin.hash()?).finish()));
+    command.envs(wrapper.insertion());
+    if let Some(goal) = wrapper.goal(unit.level()) {
+        command
+            .args(unit.tier_flags(goal))
+            .envs((goal == Goal::Fast).then_some((QUICK_SELECTOR_VARIABLE, "1")));
     }
-    exec(&mut command)
+    Ok(Some(plugin))
 }
 
-fn variable(name: &str) -> Option<OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty())
+/// Runs the compiler, and returns only if it succeeded. Otherwise the process ends as the compiler did.
+fn complete(command: &mut Command) -> Result<()> {
+    let status = preferring_service(command).status().map_err(|error| not_started(command, &error))?;
+    if let Some(signal) = status.signal() {
+        // SAFETY: neither call touches memory, and nothing is left to do in this process.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+    if status.success() { Ok(()) } else { std::process::exit(status.code().unwrap_or(1)) }
 }
 
-fn command_of<'a>(mut words: impl Iterator<Item = &'a OsString>) -> Result<Command> {
-    let mut command = Command::new(words.next().context("no compiler was named")?);
-    command.args(words);
-    Ok(command)
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output().map_err(|error| not_started(command, &error))?;
-    ensure!(output.status.success(), "{} -vV failed: {}", command.get_program().display(), output.status);
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-/// What `rustc -vV` prints. It is remembered for a compiler given by its path, as rustup's Cargo gives it.
-fn version_of(compiler: &[OsString]) -> Result<String> {
-    let ask = || output_of(command_of(compiler.iter())?.arg("-vV"));
-    let Some(path) = compiler.last().map(Path::new).filter(|path| path.is_absolute()) else { return ask() };
-    let mut key = Fingerprint::default();
-    key.add(path.as_os_str().as_encoded_bytes()).add_stamp(path);
-    key.add(variable("RUSTUP_TOOLCHAIN").unwrap_or_default().as_encoded_bytes());
-    let memo = install::data_folder()?.join("rustc").join(key.finish());
-    std::fs::read_to_string(&memo).or_else(|_| {
-        let version = ask()?;
-        files::write_if_changed(&memo, version.as_bytes())?;
-        Ok(version)
-    })
-}
-
-fn check_llvm(version: &str) -> Result<()> {
-    let (theirs, ours) = (version_in(version).unwrap_or("unknown"), major(LLVM_VERSION));
-    ensure!(
-        major(theirs) == ours,
-        "{} uses LLVM {theirs}, but the plugin is built for LLVM {LLVM_VERSION}: pick a Rust toolchain \
-         with LLVM {ours} (see `rustc -vV`), or build llvm-vulkan for rustc's LLVM",
-        version.lines().next().unwrap_or("rustc"),
-    );
-    Ok(())
+fn record(unit: &Unit, plugin: Option<&Plugin>, variables: Vec<String>) -> Result<()> {
+    let Some(path) = unit.dep_info().filter(|path| path.is_file()) else { return Ok(()) };
+    let executable = install::executable()?;
+    let inputs: Vec<&Path> = plugin.into_iter().flat_map(|plugin| [&executable, plugin.origin()]).collect();
+    dep_info::extend(&path, &inputs, &variables)
 }
 
 /// rustc splits its list of plugins at spaces and commas, so such a folder goes on the loader's path instead.

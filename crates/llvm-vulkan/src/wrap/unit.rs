@@ -1,6 +1,7 @@
 //! What one of Cargo's calls of rustc compiles, read from its arguments.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use lv_tier::{Goal, Level, flags};
 
@@ -21,7 +22,7 @@ impl Unit {
         while let Some(word) = words.next() {
             let option = match word.as_str() {
                 "-C" | "--codegen" => format!("-C{}", words.next().unwrap_or_default()),
-                "--crate-name" | "--crate-type" | "--emit" | "--target" | "--extern" => {
+                "--crate-name" | "--crate-type" | "--emit" | "--target" | "--extern" | "--out-dir" => {
                     format!("{word}={}", words.next().unwrap_or_default())
                 }
                 "-O" => "-Copt-level=3".to_owned(),
@@ -46,14 +47,35 @@ impl Unit {
         self.value("--crate-name")
     }
 
+    fn emits(&self, wanted: &str) -> bool {
+        self.has("--emit", |kinds| kinds.split(',').any(|kind| kind.starts_with(wanted)))
+    }
+
+    fn is_build_script(&self) -> bool {
+        self.name().is_some_and(|name| name.starts_with("build_script_"))
+    }
+
+    fn output(&self, suffix: &str) -> Option<PathBuf> {
+        let extra = self.value("-Cextra-filename").unwrap_or_default();
+        Some(Path::new(self.value("--out-dir")?).join(format!("{}{extra}{suffix}", self.name()?)))
+    }
+
+    /// Where rustc lists the files that it read.
+    pub fn dep_info(&self) -> Option<PathBuf> {
+        self.output(".d").filter(|_| self.emits("dep-info"))
+    }
+
+    /// The executable, if it is a build script's.
+    pub fn build_script(&self) -> Option<PathBuf> {
+        self.output("").filter(|_| self.is_build_script() && self.emits("link"))
+    }
+
     /// Whether machine code comes of it that is neither a build script, a macro, nor only for their use.
     pub fn is_part_of_program(&self, is_primary_package: bool) -> bool {
-        let generates_code =
-            self.has("--emit", |kinds| kinds.split(',').any(|kind| kind.starts_with("link")));
-        let runs_in_build = self.name().is_some_and(|name| name.starts_with("build_script_"))
+        let runs_in_build = self.is_build_script()
             || self.has("--crate-type", |kind| kind == "proc-macro")
             || self.has("--extern", |name| name == "proc_macro");
-        generates_code && !runs_in_build && (is_primary_package || !self.has_build_profile())
+        self.emits("link") && !runs_in_build && (is_primary_package || !self.has_build_profile())
     }
 
     /// Cargo does not say that a crate serves only the build, but gives it a profile of its own: no

@@ -14,7 +14,7 @@ use lv_stages::inkwell::context::Context;
 use lv_stages::inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use lv_stages::inkwell::module::Module;
 use lv_stages::{Level, Machine, Output, Pipeline, Target};
-use lv_tier::{Goal, flags};
+use lv_tier::{Goal, Tier, flags};
 
 use crate::inputs::Input;
 use crate::manifest::Manifest;
@@ -23,7 +23,10 @@ use crate::manifest::Manifest;
 pub struct Compiler<'a> {
     options: &'a Build,
     manifest: &'a Manifest,
-    fast: bool,
+    /// The tier, if one is in force.
+    goal: Option<Goal>,
+    /// Only stock passes run.
+    is_off: bool,
     level: Level,
     forms: Vec<Form>,
     /// If there are any, clang generates the code.
@@ -36,24 +39,25 @@ impl<'a> Compiler<'a> {
     /// Checks the options, so that a mistake in them is reported once and not for every file.
     pub fn new(options: &'a Build, manifest: &'a Manifest) -> Result<Self> {
         let settings = Settings::from_env()?;
-        let fast = settings.tier.is_some();
-        let level = if fast { Level::O1 } else { options.level.parse()? };
+        let asked = lv_tier::Level::from_suffix(&options.level).context("no such level")?;
+        let goal =
+            settings.tier_choice().and_then(|choice| Tier::choose(choice, asked)).map(|tier| tier.goal);
+        let is_off = settings.tier_choice().is_some() && goal.is_none();
+        let level = goal.and_then(|goal| flags::level(goal, asked)).unwrap_or(&options.level).parse()?;
         let mut forms = [&options.keep[..], &[options.stop_at.unwrap_or(Form::Obj)]].concat();
         forms.sort();
         forms.dedup();
-        let cflags: Vec<_> =
-            options.cflags.iter().flat_map(|flags| response_file::split(flags.as_encoded_bytes())).collect();
-        let cflags = response_file::expand(&cflags);
+        let cflags = response_file::words_of(&options.cflags);
         let mut recipe = Fingerprint::default();
         recipe.add(LLVM_VERSION).add_stamp(&std::env::current_exe()?).add_settings(&settings);
         recipe.add(format!("{:?}", (level, &options.passes, options.verify_each, &cflags)));
         if !cflags.is_empty() {
             recipe.add_stamp(&Tool::Clang.find()?);
         }
-        if fast {
-            set_llvm_options(flags::llvm_options(Goal::Fast))?;
+        if let Some(goal) = goal {
+            set_llvm_options(flags::llvm_options(goal))?;
         }
-        let mut compiler = Self { options, manifest, fast, level, forms, cflags, recipe };
+        let mut compiler = Self { options, manifest, goal, is_off, level, forms, cflags, recipe };
         let machine = compiler.machine(None)?;
         let pipeline = compiler.pipeline(&machine)?.to_string();
         if options.verbose {
@@ -124,13 +128,14 @@ impl<'a> Compiler<'a> {
         match &self.options.passes {
             Some(passes) => pipeline.add_passes("passes", passes)?,
             // With a tier in force, the standard pipeline is the tier.
-            None if self.fast => pipeline.add_standard("tier", self.level)?,
+            None if self.goal.is_some() => pipeline.add_standard("tier", self.level)?,
+            None if self.is_off => pipeline.add_standard("standard", self.level)?,
             None => pipeline
                 .add_passes("promote", "sroa")?
                 .add_passes("bulk", "lv-pipeline")?
                 .add_standard("standard", self.level)?,
         };
-        if self.fast {
+        if self.goal == Some(Goal::Fast) {
             pipeline.add_passes("selector", flags::QUICK_SELECTOR_PASS)?;
         }
         Ok(pipeline)
@@ -140,8 +145,8 @@ impl<'a> Compiler<'a> {
         let mut clang = Command::new(Tool::Clang.find()?);
         clang.arg(format!("--target={}", module.get_triple().as_str().to_string_lossy()));
         clang.args([step, &format!("-{}", self.level), "-Xclang", "-disable-llvm-passes"]);
-        if self.fast {
-            clang.args(flags::llvm_options(Goal::Fast).iter().flat_map(|option| ["-mllvm", option]));
+        if let Some(goal) = self.goal {
+            clang.args(flags::llvm_options(goal).iter().flat_map(|option| ["-mllvm", option]));
         }
         clang
             .args(&self.cflags)

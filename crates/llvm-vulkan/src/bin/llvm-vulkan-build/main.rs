@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use lv_command::cli::{Action, Build, Cli};
-use lv_command::progress;
+use lv_command::{output, progress};
 
 use compile::Compiler;
 use inputs::Input;
@@ -23,7 +23,7 @@ use manifest::Manifest;
 const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
-    lv_command::exit_status(match Cli::parse().action {
+    output::exit_status(match Cli::parse().action {
         Action::Build(options) => run(&options),
         _ => Err(anyhow::anyhow!("this is the executable behind `llvm-vulkan build`: run that instead")),
     })

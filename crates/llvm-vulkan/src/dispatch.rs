@@ -1,0 +1,89 @@
+//! From the process's arguments to the code that serves them.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use clap::Parser;
+use clap::error::ErrorKind;
+
+use crate::cli::{Action, Cli};
+use crate::install::{self, Embedded};
+use crate::output::print;
+use crate::plugin::Plugin;
+use crate::tools::{Tool, exec};
+use crate::wrap::wrapper::{OPTNONE_IR_CURE, Wrapper, note_optnone};
+use crate::wrap::{cargo, driver, launch, opt, rustc};
+use crate::{add_llvm, calibrate, choice, cli, compare, doctor, response_file, service, stats};
+
+/// Runs the command on the process's arguments.
+pub fn run(embedded: Embedded) -> Result<()> {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let (invoked_as, rest) = arguments.split_first().context("started without a name")?;
+    let name = Path::new(invoked_as).file_name().and_then(OsStr::to_str).unwrap_or_default();
+    let one_word = name.strip_prefix("llvm-vulkan-").unwrap_or_default();
+    match one_word {
+        "rustc" => return rustc::run(&Wrapper::new(None, embedded)?, rest),
+        "llvm-ar" => return exec(Command::new(Tool::Ar.find()?).args(rest)),
+        "llvm-ranlib" => return exec(Command::new(Tool::Ranlib.find()?).args(rest)),
+        _ => install::add_missing_links(),
+    }
+    if let Some(run) = wrapper_named(one_word) {
+        // There is no subcommand for the tier to precede, so it may stand anywhere, as in CFLAGS.
+        let (mut tier, mut theirs, mut rest) = (None, Vec::new(), rest);
+        while let [word, tail @ ..] = choice::leading(rest, &mut tier)? {
+            theirs.push(word.clone());
+            rest = tail;
+        }
+        return run(&Wrapper::new(tier, embedded)?, &theirs);
+    }
+    // A tool's arguments never meet our parser, which would take `--help` and `--` for its own.
+    let mut tier = None;
+    let after_tier = choice::leading(rest, &mut tier)
+        .unwrap_or_else(|error| clap::Error::raw(ErrorKind::InvalidValue, format!("{error}\n")).exit());
+    if let [name, theirs @ ..] = after_tier
+        && let Some(run) = name.to_str().and_then(wrapper_named)
+        && !(name == "launch" && theirs.first().is_none_or(|word| word.as_bytes().starts_with(b"-")))
+    {
+        return run(&Wrapper::new(tier, embedded)?, theirs);
+    }
+    match Cli::parse_from(&arguments).action {
+        Action::AddLlvm { llvm_config } => add_llvm::run(embedded, &llvm_config),
+        Action::Compare(options) => compare::run(&options),
+        Action::Doctor { json } => doctor::run(embedded, json),
+        Action::PluginPath => print([Plugin::own(embedded)?.path().as_os_str().as_bytes(), b"\n"].concat()),
+        Action::Calibrate { up_to } => calibrate::run(up_to),
+        Action::Replay(options) => Ok(lv_replay::run(&options, &mut std::io::stdout())?),
+        Action::Service(action) => service::run(&action),
+        Action::Stats(options) => stats::run(&options),
+        Action::Build(options) => {
+            let defined = choice::defined_in(&response_file::words_of(&options.cflags))?;
+            let tier = Wrapper::new(tier, embedded)?.for_file(defined).choice();
+            let mut builder = Command::new(install::builder()?);
+            note_optnone(&mut builder, OPTNONE_IR_CURE);
+            exec(builder.envs(tier.map(choice::variable)).args(rest))
+        }
+        Action::Completions { shell } => print(cli::completions(shell)),
+        Action::Launch(_) => bail!("name the compiler first, as in `llvm-vulkan launch clang -c a.c`"),
+        Action::Cc(_) | Action::Cxx(_) | Action::Flang(_) | Action::Opt(_) | Action::Cargo(_) => {
+            bail!("only --tier and --fast may stand before the name of a tool")
+        }
+    }
+}
+
+/// Runs a tool on the user's arguments. It returns only on failure.
+type Run = fn(&Wrapper, &[OsString]) -> Result<()>;
+
+fn wrapper_named(subcommand: &str) -> Option<Run> {
+    Some(match subcommand {
+        "cc" => |wrapper, arguments| driver::run_own(wrapper, Tool::Clang, arguments),
+        "c++" => |wrapper, arguments| driver::run_own(wrapper, Tool::ClangXx, arguments),
+        "flang" => |wrapper, arguments| driver::run_own(wrapper, Tool::Flang, arguments),
+        "launch" => launch::run,
+        "opt" => opt::run,
+        "cargo" => cargo::run,
+        _ => return None,
+    })
+}

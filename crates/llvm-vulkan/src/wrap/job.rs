@@ -1,0 +1,140 @@
+//! What a command line asks of clang or flang, as far as it matters to us.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use lv_tier::Level;
+
+/// Options whose value is the next word, which must not be mistaken for an option or an input.
+#[rustfmt::skip]
+const TAKE_A_VALUE: &[&str] = &[
+    "-o", "-D", "-U", "-I", "-L", "-l", "-B", "-J", "-T", "-u", "-e", "-z", "-MF", "-MT", "-MQ", "-MJ",
+    "-Xclang", "-Xflang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-mllvm", "-mmlir",
+    "-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-ivfsoverlay",
+    "-target", "--sysroot", "--param", "--config", "--serialize-diagnostics", "-module-dir", "-rpath",
+];
+#[rustfmt::skip]
+const STOP_BEFORE_LINKING: &[&str] = &[
+    "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-emit-ast", "--precompile", "--analyze", "--compile",
+    "--assemble", "--preprocess",
+];
+
+/// One run of a driver.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Job {
+    /// It has an input that is no object or library.
+    pub compiles: bool,
+    pub links: bool,
+    pub preprocesses: bool,
+    pub lto: bool,
+    /// Whether the linker is lld, if the user chose one.
+    pub chose_lld: Option<bool>,
+    pub quiet: bool,
+    level: Option<Level>,
+    /// The last option lacks its value, and would take our first flag for it.
+    pub cut_short: bool,
+    /// It is for one of the driver's inner tools, which have other flags.
+    pub is_internal: bool,
+}
+
+impl Job {
+    /// Reads the words, in which response files have been expanded.
+    pub fn read(words: &[OsString]) -> Self {
+        let is_internal =
+            words.first().is_some_and(|first| ["-cc1", "-cc1as", "-fc1"].iter().any(|mode| first == mode));
+        let mut job = Self { is_internal, ..Self::default() };
+        let (mut stops, mut only_inputs, mut language) = (false, false, "none".to_owned());
+        let mut words = words.iter().map(|word| word.to_string_lossy());
+        while let Some(word) = words.next() {
+            match &*word {
+                input if only_inputs || input == "-" || !input.starts_with('-') => {
+                    let extension = Path::new(input).extension().and_then(OsStr::to_str).unwrap_or_default();
+                    job.compiles |= language != "none" || !is_linker_input(input, extension);
+                    // A header is precompiled, and that leaves nothing to link.
+                    job.links |= !is_header(&language, extension);
+                }
+                "--" => only_inputs = true,
+                "-w" => job.quiet = true,
+                "-fno-lto" => job.lto = false,
+                "-x" | "--language" => match words.next() {
+                    Some(name) => language = name.into_owned(),
+                    None => job.cut_short = true,
+                },
+                option if option.starts_with("-x") => language = option[2..].to_owned(),
+                option if option.starts_with("--language=") => language = option[11..].to_owned(),
+                option if option == "-flto" || option.starts_with("-flto=") => job.lto = true,
+                option if option.starts_with("-fuse-ld=") || option.starts_with("--ld-path=") => {
+                    job.chose_lld =
+                        Some(option.rsplit(['=', '/']).next().is_some_and(|name| name.contains("lld")));
+                }
+                option if TAKE_A_VALUE.contains(&option) => job.cut_short = words.next().is_none(),
+                option => {
+                    stops |= STOP_BEFORE_LINKING.contains(&option) || option.starts_with("-fmodule-header");
+                    job.preprocesses |= option == "-E";
+                    let long = option.strip_prefix("--optimize").map(|rest| rest.trim_start_matches('='));
+                    job.level = option.strip_prefix("-O").or(long).and_then(Level::from_suffix).or(job.level);
+                }
+            }
+        }
+        job.links &= !stops;
+        job
+    }
+
+    /// The level that the build asks for.
+    pub fn level(&self) -> Level {
+        self.level.unwrap_or(Level::O0)
+    }
+}
+
+fn is_linker_input(name: &str, extension: &str) -> bool {
+    matches!(extension, "o" | "obj" | "lo" | "a" | "so" | "rlib") || name.contains(".so.")
+}
+
+fn is_header(language: &str, extension: &str) -> bool {
+    match language {
+        "none" => matches!(extension, "h" | "H" | "hh" | "hpp" | "hxx"),
+        named => named.contains("-header"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::response_file;
+
+    fn job(line: &str) -> Job {
+        Job::read(&response_file::split(line.as_bytes()))
+    }
+
+    #[test]
+    fn steps_are_told_apart() {
+        assert_eq!(job("-c a.c -o a.o"), Job { compiles: true, ..Job::default() });
+        assert_eq!(job("a.o libb.so.1 -o a"), Job { links: true, ..Job::default() });
+        assert_eq!(job("-xc - -o -c"), Job { compiles: true, links: true, ..Job::default() });
+        assert_eq!(job("--version"), Job::default());
+        assert!(job("a.c -o").cut_short);
+        assert!(job("-- -c").links);
+    }
+
+    #[test]
+    fn a_header_alone_is_not_linked() {
+        for line in ["a.h", "-x c++-header a.txt -o a.pch", "-xc-header -", "--language=c-header a.c"] {
+            assert_eq!(job(line), Job { compiles: true, ..Job::default() }, "{line}");
+        }
+        assert!(job("-xc a.h").links && job("-xc-header a.h -x none b.c").links);
+    }
+
+    #[test]
+    fn the_last_level_wins() {
+        assert_eq!(job("-O2 -Os -ObjC -Xlinker -O3").level(), Level::Size);
+        assert_eq!(job("-O0 --optimize=3").level(), Level::O3);
+    }
+
+    #[test]
+    fn the_last_choice_of_lto_and_linker_wins() {
+        assert!(job("-fno-lto -flto=thin").lto);
+        assert!(!job("-flto -fno-lto -flto-jobs=2").lto);
+        assert_eq!(job("-fuse-ld=gold -fuse-ld=lld").chose_lld, Some(true));
+        assert_eq!(job("--ld-path=/opt/lld/ld.bfd").chose_lld, Some(false));
+    }
+}

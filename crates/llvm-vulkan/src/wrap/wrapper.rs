@@ -1,0 +1,94 @@
+//! What all wrappers need to know: the tier, the settings and the plugins.
+
+use std::process::Command;
+
+use anyhow::Result;
+use lv_compute::settings::Settings;
+use lv_tier::{Goal, Level, Tier, TierChoice};
+
+use crate::choice;
+use crate::files::Fingerprint;
+use crate::host::Host;
+use crate::install::{self, Embedded};
+use crate::plugin::Plugin;
+
+/// What to do about IR that clang emitted at `-O0`.
+pub const OPTNONE_IR_CURE: &str = "have clang emit the IR with -O1, or with -Xclang -disable-O0-optnone";
+
+/// The variable by which `compare` overrides the tier that a build's own files name.
+pub const COMPARED_TIER: &str = "LLVM_VULKAN_COMPARED_TIER";
+
+/// How the command was asked to run a host.
+#[derive(Clone)]
+pub struct Wrapper {
+    /// Those of the environment, with the tier in force. With no tier, our passes join the host's pipeline.
+    pub settings: Settings,
+    pub embedded: Embedded,
+    is_compared: bool,
+}
+
+impl Wrapper {
+    /// Reads the settings. `flag` is what `--tier` said.
+    pub fn new(flag: Option<TierChoice>, embedded: Embedded) -> Result<Self> {
+        let compared = std::env::var(COMPARED_TIER).ok().and_then(|name| TierChoice::from_name(&name));
+        let mut wrapper = Self { settings: Settings::from_env()?, embedded, is_compared: compared.is_some() };
+        wrapper.prefer(compared.or(flag));
+        Ok(wrapper)
+    }
+
+    /// The same for a file whose own arguments name a tier. One that opts out does so in a comparison too.
+    pub fn for_file(&self, defined: Option<TierChoice>) -> Self {
+        let mut wrapper = self.clone();
+        wrapper.prefer(defined.filter(|&defined| !self.is_compared || defined == TierChoice::Off));
+        wrapper
+    }
+
+    fn prefer(&mut self, asked: Option<TierChoice>) {
+        use TierChoice::{Fast, FastStock, Release, ReleaseStock};
+        match (asked, self.choice()) {
+            // These say what the tier that was asked for is made of.
+            (None, _) | (Some(Fast), Some(FastStock)) | (Some(Release), Some(ReleaseStock)) => {}
+            _ => self.settings.set_tier_choice(asked),
+        }
+    }
+
+    /// The tier that was asked for.
+    pub fn choice(&self) -> Option<TierChoice> {
+        self.settings.tier_choice()
+    }
+
+    /// What that comes to for a file of this level.
+    pub fn goal(&self, level: Level) -> Option<Goal> {
+        Some(Tier::choose(self.choice()?, level)?.goal)
+    }
+
+    /// Whether a file of this level gets the plain compiler.
+    pub fn is_off(&self, level: Level) -> bool {
+        self.choice().is_some() && self.goal(level).is_none()
+    }
+
+    /// The plugin for a host's LLVM.
+    pub fn plugin(&self, host: &Host) -> Result<Plugin> {
+        Plugin::for_host(self.embedded, host)
+    }
+
+    /// The setting that makes the plugin join the host's pipeline, unless the user has chosen how it does.
+    pub fn insertion(&self) -> Option<(&'static str, &'static str)> {
+        let chosen = std::env::var("LV_AUTO_INSERT").is_ok_and(|value| !value.trim().is_empty());
+        let by_default = (!chosen && self.settings.replace.is_empty()).then_some(("LV_AUTO_INSERT", "1"));
+        self.choice().map(choice::variable).or(by_default)
+    }
+
+    /// Everything on our side, but for the plugin, that can change a host's output.
+    pub fn recipe(&self) -> Fingerprint {
+        let mut recipe = Fingerprint::default();
+        recipe.add(install::SOURCE).add_settings(&self.settings).add(format!("{:?}", self.insertion()));
+        recipe
+    }
+}
+
+/// Asks the plugin, which alone sees the IR, to say so if every function is `optnone`.
+pub fn note_optnone(command: &mut Command, cure: &str) {
+    let note = format!("note: llvm-vulkan skipped every function, since all are optnone; {cure}");
+    command.env("LV_OPTNONE_NOTE", note);
+}

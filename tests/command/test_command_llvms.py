@@ -1,0 +1,78 @@
+"""Several versions of LLVM under one installation."""
+
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lvtools.process import run
+
+pytestmark = pytest.mark.default_llvm
+
+
+def script(write, name, text):
+    write({name: f"#!/bin/sh\n{text}\n"})
+    Path(name).chmod(0o755)
+    return Path(name).resolve()
+
+
+def cure_in(message):
+    return shlex.split(message.split("`")[1])
+
+
+def test_a_compiler_without_a_plugin_names_the_command_that_adds_one(lv, write, program):
+    clang = script(write, "other/clang", "echo 'clang version 21.1.8'")
+    result = lv("launch", clang, "-c", program, check=False)
+    assert result.returncode == 1 and "uses LLVM 21.1.8" in result.stderr
+    assert cure_in(result.stderr) == ["llvm-vulkan", "add-llvm", "llvm-config-21"]
+    config = script(write, "other/llvm-config", "echo 21.1.8")
+    assert cure_in(lv("launch", clang, program, check=False).stderr)[2] == str(config)
+    script(write, "other/clang", "echo 'clang version 14.0.6'")
+    assert "only LLVM 20 to" in lv("launch", clang, program, check=False).stderr
+
+
+def test_add_llvm_builds_nothing_in_vain(lv, llvm):
+    assert "came with a plugin" in lv("add-llvm", llvm.tool("llvm-config")).stdout
+    for config, status, cause in (("llvm-config-19", 1, "LLVM 20 to"), ("absent", 127, "cannot find absent")):
+        result = lv("add-llvm", config, check=False)
+        assert result.returncode == status and cause in result.stderr
+
+
+@pytest.fixture
+def llvm21():
+    """conda-forge's LLVM 21, where scripts/test-matrix keeps it."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    prefix = Path(os.environ.get("LLVM21_PREFIX") or cache / "llvm-vulkan-toolchains/llvm21")
+    if not (prefix / "bin/llvm-config").exists():
+        names = ("llvmdev", "llvm-tools", "clang", "clangxx", "lld", "compiler-rt")
+        run(
+            "micromamba",
+            "create",
+            "-yq",
+            "-p",
+            prefix,
+            "-c",
+            "conda-forge",
+            *(f"{name}=21.1.8" for name in names),
+        )
+    return prefix / "bin"
+
+
+@pytest.mark.long
+def test_clang_21_and_22_side_by_side(here, command, program, llvm, llvm21, traced, monkeypatch):
+    Path("bin").mkdir()
+    shutil.copy(command, "bin")
+    monkeypatch.setenv("PATH", f"{here / 'bin'}:{os.environ['PATH']}")
+    run(*cure_in(run("llvm-vulkan", "launch", llvm21 / "clang", program, check=False).stderr))
+    for folder, major in ((llvm21, 21), (llvm.bin, 22)):
+        for route in (["launch", folder / "clang"], ["cc"]):
+            for flags in (["-O0"], ["-O2"], ["-O2", "-flto"]):
+                run("llvm-vulkan", "--tier=auto", *route, *flags, program, env={"LV_LLVM_BIN": str(folder)})
+                assert any(one["changed"] for one in traced()) and run("./a.out").stdout == "32\n"
+                assert f"clang version {major}.".encode() in Path("a.out").read_bytes()
+    report = json.loads(run("llvm-vulkan", "doctor", "--json", env={"LV_LLVM_BIN": str(llvm21)}).stdout)
+    assert report["ok"] and list(report["added_plugins"]) == ["21"]
+    assert list(Path(report["added_plugins"]["21"]).parent.iterdir()) == [Path(report["added_plugins"]["21"])]
