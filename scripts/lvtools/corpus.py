@@ -116,6 +116,15 @@ def _rustc(path: Path, crate: str, *features: str) -> None:
     _promote(path)
 
 
+def _rust_program(path: Path, package: str) -> None:
+    """To be linked with the shared standard library, which brings its own allocator."""
+    flags = ("--edition=2024", "-O", "-Cno-prepopulate-passes", "-Ccodegen-units=1", "-Cprefer-dynamic")
+    run(
+        "rustc", *flags, f"--emit=llvm-bc={path}", WORKLOADS / "cargo" / package / "src/main.rs", cwd=folder()
+    )
+    _promote(path)
+
+
 def _clang_each(path: Path, files: Iterable[Path], *flags: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         parts = {file: Path(scratch) / f"{file.stem}.bc" for file in sorted(files)}
@@ -158,6 +167,8 @@ _MODULES: dict[str, Callable[[Path], None]] = {
     "zlib": lambda path: _clang_each(path, source("zlib").glob("*.c"), "-DHAVE_UNISTD_H"),
     "zstd": lambda path: _clang_each(path, source("zstd").glob("*compress/*.c"), "-DZSTD_DISABLE_ASM"),
     "xml": lambda path: _rustc(path, "roxmltree", "std", "positions"),
+    "loops": lambda path: _clang(path, WORKLOADS / "loops.c"),
+    "iterators": lambda path: _rust_program(path, "iterators"),
     "lto": _link_time_module,
 }
 

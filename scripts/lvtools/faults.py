@@ -58,8 +58,8 @@ FAULTS = (
     Fault(
         "accesses may share one byte",
         "lv-rules/src/memory.rs",
-        "a.offset + Word::from(size) <= «b.offset»",
-        "b.offset + 1",
+        "b.offset.wrapping_sub(a.offset) >= «size»",
+        "size - 1",
     ),
     Fault("undef in a PHI may become poison", "lv-rules/src/phis.rs", "if «has_undef» && !(", "false"),
     Fault(
@@ -68,7 +68,23 @@ FAULTS = (
         "return «!self.identical(test.case, case)»;",
         "true",
     ),
-    Fault("a division is cheap", "lv-llvm/src/capture/instructions.rs", "(Op::Udiv, «OPAQUE», 0)", "Traits::CHEAP"),
+    Fault(
+        "a bit of `or` is never set", "lv-rules/src/bounds.rs", "Op::Select => «a.bits | b.bits»", "a.bits"
+    ),
+    Fault(
+        "threading takes each edge for true",
+        "lv-rules/src/thread.rs",
+        "let truth = «e == source.first_edge»;",
+        "true",
+    ),
+    Fault("a thread leaves out effects", "lv-rounds/src/thread.rs", "if «!is_removable» ||", "false"),
+    Fault("a new GEP is always in bounds", "lv-llvm/shim/create.cpp", "return «B.Flags & Flag» ? Set", "1u"),
+    Fault(
+        "a division is cheap",
+        "lv-llvm/src/capture/instructions.rs",
+        "(Op::Udiv, «OPAQUE», 0)",
+        "Traits::CHEAP",
+    ),
     Fault(
         "a call that may not return is dead",
         "lv-llvm/src/capture/calls.rs",
@@ -77,15 +93,15 @@ FAULTS = (
     ),
     Fault(
         "apply ignores mirrored operands",
-        "lv-llvm/src/apply/writer.rs",
+        "lv-llvm/src/apply/outcome.rs",
         "^ «u32::from(node.traits.contains(Traits::MIRRORED))»",
         "0",
     ),
     Fault(
         "a merge keeps the leader's flags",
         "lv-llvm/shim/edit.cpp",
-        "if («Leader->getRawSubclassOptionalData()»)",
-        "0",
+        "Leader->andIRFlags(«Follower»);",
+        "Leader",
     ),
     Fault(
         "a merge keeps the leader's metadata",

@@ -43,6 +43,12 @@ def program(name: str) -> Program:
     """The program whose corpus module is `name`."""
     if name == "cxx":
         return Program(name, llvm().tool("clang++"), ("-std=c++20", WORKLOADS / "containers.cpp"))
+    if name == "loops":
+        return Program(name, llvm().tool("clang"), (WORKLOADS / "loops.c",))
+    if name == "iterators":
+        folder = Path(run("rustc", "--print=target-libdir").stdout.strip())
+        library: tuple[Argument, ...] = (*folder.glob("libstd-*.so"), f"-Wl,-rpath,{folder}")
+        return Program(name, llvm().tool("clang"), ("-fPIC", corpus.module(name)), library)
     folder = corpus.source(name)
     source = (*corpus.LUA_FLAGS, corpus.lua_source()) if name == "lua" else (folder / "sqlite3.c",)
     return Program(name, llvm().tool("clang"), source, (f"-I{folder}", WORKLOADS / f"{name}-main.c"))

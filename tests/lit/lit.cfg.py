@@ -4,6 +4,7 @@
 %opt        opt with the plugin loaded, verifying after each pass
 %stock      opt without the plugin
 %referee    the fuzzer's check that its second module refines its first
+%judged     after `%opt ... -o %t`: the referee must have run every function, and found no difference
 %unchanged  after `%opt ... -S %s`: the output must be the input, as opt prints it
 """
 
@@ -38,6 +39,7 @@ config.environment = {name: value for name, value in os.environ.items() if not n
 config.environment["PATH"] = os.pathsep.join(search_path)
 config.substitutions += [
     ("%unchanged", "-o %t.after && %stock -S %s -o %t.before && diff -u %t.before %t.after"),
+    ("%judged", "%referee %s %t | grep -x 'judged \\(.*\\) of \\1'"),
     ("%opt", f"{stock} -load-pass-plugin={plugin} -verify-each"),
     ("%stock", stock),
     ("%referee", referee),

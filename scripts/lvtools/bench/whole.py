@@ -12,7 +12,7 @@ from lvtools import corpus, programs, shapes
 from lvtools.bench.passes import Bench
 from lvtools.bench.report import Row, Table
 from lvtools.process import Argument, ToolError, progress, run
-from lvtools.race import FIVE, FOUR, Racer, race
+from lvtools.race import FIVE, FOUR, NINE, Racer, race
 from lvtools.toolchain import llvm
 
 _TEN_LINES = """int clamp(int x, int low, int high) {
@@ -83,13 +83,13 @@ def inserted(bench: Bench) -> Iterator[Table]:
     yield Table("A whole -O2 compile", rows)
 
 
-def _executed(name: str, racer: Racer) -> int:
+def _executed(module_name: str, racer: Racer) -> int:
     """How many instructions the program executes when built from `racer`'s output, with no other pass."""
-    program = programs.program(name)
+    program = programs.program(name := module_name.removesuffix("-inlined"))
     with tempfile.TemporaryDirectory() as folder:
         module, code = Path(folder, "module.bc"), Path(folder, "code.o")
         load = [f"-load-pass-plugin={racer.plugin}"] if racer.plugin else []
-        run(llvm().tool("opt"), *load, f"-passes={racer.passes}", corpus.module(name), "-o", module)
+        run(llvm().tool("opt"), *load, f"-passes={racer.passes}", corpus.module(module_name), "-o", module)
         # The C++ library has no body to link to for its always_inline functions.
         run(llvm().tool("opt"), "-passes=always-inline", module, "-o", module)
         run(llvm().tool("llc"), "-O2", "-filetype=obj", "-relocation-model=pic", module, "-o", code)
@@ -99,19 +99,25 @@ def _executed(name: str, racer: Racer) -> int:
         return count
 
 
-def code(bench: Bench) -> Iterator[Table]:
-    """Instructions executed by code built from our output and from five's, counted by Valgrind."""
+def _against(stock: Racer, stock_name: str, ours: Racer, modules: Sequence[str]) -> Table:
     # Counts do not depend on the load, so these may run side by side.
     with ThreadPoolExecutor(2) as pool:
-        jobs = {
-            name: [pool.submit(_executed, name, racer) for racer in (FIVE, bench.ours)]
-            for name in programs.NAMES
-        }
+        jobs = {name: [pool.submit(_executed, name, racer) for racer in (stock, ours)] for name in modules}
         rows: list[Row] = []
         for name, pair in jobs.items():
             progress(f"  {name}")
-            five, ours = (job.result() for job in pair)
-            rows.append(
-                {"program": name, "after five": five, "after ours": ours, "change %": 100 * (ours / five - 1)}
-            )
-    yield Table("Instructions executed", rows)
+            theirs, own = (job.result() for job in pair)
+            row: Row = {"program": name, f"after {stock_name}": theirs, "after ours": own}
+            rows.append(row | {"change %": 100 * (own / theirs - 1)})
+    return Table(f"Instructions executed after {ours.passes}", rows)
+
+
+def code(bench: Bench) -> Iterator[Table]:
+    """Instructions executed by code built from our output and from five's, counted by Valgrind."""
+    yield _against(FIVE, "five", bench.ours, programs.NAMES)
+
+
+def optimized(bench: Bench) -> Iterator[Table]:
+    """The same for lv-optimize and nine, on the inlined modules."""
+    modules = [f"{name}-inlined" for name in (*programs.NAMES, "loops", "iterators")]
+    yield _against(NINE, "nine", replace(bench.ours, passes="lv-optimize"), modules)

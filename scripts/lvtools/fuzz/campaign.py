@@ -3,6 +3,7 @@
 import random
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ class Verdict:
 
     judged: int
     failures: list[Path]
+    fired: Counter[str] = field(default_factory=Counter)
+    """How often each rewrite of the table matched."""
 
 
 Judge = Callable[[int, range, Path], Verdict]
@@ -42,6 +45,7 @@ class Campaign:
     judged: int = 0
     failures: list[Path] = field(default_factory=list)
     _pending: int = 0
+    fired: Counter[str] = field(default_factory=Counter)
     _batches: int = 0
     _stopped: bool = False
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -71,5 +75,6 @@ class Campaign:
                 self.tried += size
                 self.judged += verdict.judged
                 self.failures += verdict.failures
+                self.fired += verdict.fired
                 self._pending -= size
                 progress(f"{self.name}: {self.judged} of {self.goal}")

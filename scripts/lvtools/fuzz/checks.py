@@ -12,17 +12,23 @@ from lvtools.toolchain import llvm
 Check = tuple[str, ...]
 """Shell lines that must each succeed. %s is the module, and %t a prefix for scratch files."""
 
+_FUSED = ("lv-optimize", "lv-pipeline")
+
 _VARIANTS = (
     "lv-fold",
+    "lv-combine",
     "lv-gvn",
+    "lv-thread",
     "lv-cfg",
     "lv-pipeline<conservative>",
     "lv-cse,lv-dce",
-    "lv-pipeline<hash-bits=0>",
+    "lv-optimize<hash-bits=0>",
+    "lv-thread,lv-combine,lv-optimize<conservative>",
     "lv-dce,lv-cfg,lv-gvn,lv-fold",
-    "lv-pipeline,lv-pipeline",
+    "lv-pipeline,lv-optimize,lv-optimize",
     # The second stock pass takes up whatever analyses ours claims to have preserved.
     "function(require<domtree>,require<loops>,lv-cse,lv-fold,lv-dce,verify<domtree>,lv-cfg,verify<domtree>)",
+    "function(require<domtree>,lv-combine,verify<domtree>,lv-thread,verify<domtree>)",
     "lv-gvn<conservative;hash-bits=1>,lv-cfg<conservative>",
 )
 
@@ -55,16 +61,17 @@ _EQUIVALENCES = (
         # A block that stays only because its address is taken is folded by lv-fold, and not by lv-pipeline.
         then="unreachableblockelim,lv-dce<conservative>",
     ),
-    _same_result("lv-pipeline", "lv-pipeline", "-debugify-each -debugify-quiet "),
-    _same_result("lv-pipeline", "function(lv-pipeline)"),
+    *(_same_result(passes, passes, "-debugify-each -debugify-quiet ") for passes in _FUSED),
+    *(_same_result(passes, f"function({passes})") for passes in _FUSED),
 )
 
 
 def standard_checks(batch: int, executable: bool, vulkan: bool) -> Iterator[Check]:
-    """The whole pipeline for every batch, and the other ways to run the passes in turn."""
-    yield pipeline_check(
-        "lv-pipeline", executable, f"LV_FAST_PATHS={int(batch % 4 != 3)}" if vulkan else None
-    )
+    """The fused passes for every batch, and the other ways to run the passes in turn."""
+    for passes in _FUSED:
+        yield pipeline_check(passes, executable, f"LV_FAST_PATHS={int(batch % 4 != 3)}" if vulkan else None)
+    # Alone, it also makes the rewrites that lv-optimize's folding forestalls.
+    yield pipeline_check("lv-combine", executable, None)
     variant = _VARIANTS[batch % len(_VARIANTS)]
     yield pipeline_check(variant, executable, "" if vulkan and "function" not in variant else None)
     yield _EQUIVALENCES[batch % len(_EQUIVALENCES)]

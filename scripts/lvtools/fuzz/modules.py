@@ -1,9 +1,11 @@
 """Judges a batch of IR: runs it through its checks in opt."""
 
+import json
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lvtools.fuzz import checks
@@ -28,14 +30,22 @@ class ModuleJudge:
     reduce_seconds: float
 
     def __call__(self, turn: int, seeds: range, scratch: Path) -> Verdict:
+        verdict, fired = self._check(turn, seeds, scratch), Counter[str]()
+        for trace in scratch.glob("trace"):
+            for line in map(json.loads, trace.read_text().splitlines()):
+                fired.update(line.get("rules", {}) if line["backend"] == "cpu" else {})
+        return replace(verdict, fired=fired)
+
+    def _check(self, turn: int, seeds: range, scratch: Path) -> Verdict:
         """Checks one batch, up to its first failure."""
+        env = {"LV_TRACE": "json", "LV_TRACE_FILE": f"{scratch}/trace"}
         module = self.source.module(seeds, scratch, self.cache)
         judged = len(seeds)
         for check in self._checks(turn):
             for count, line in enumerate(check, 1):
                 command = self.runner.command(line, shlex.quote(str(module)), shlex.quote(f"{scratch}/t"))
                 result = run(
-                    "sh", "-c", f"ulimit -t {_CPU_SECONDS_PER_LINE}; {command}; exit $?", check=False
+                    "sh", "-c", f"ulimit -t {_CPU_SECONDS_PER_LINE}; {command}; exit $?", env=env, check=False
                 )
                 if tally := re.match(r"judged (\d+)", result.stdout):
                     judged = int(tally[1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lvtools import corpus
-from lvtools.fuzz import generator
+from lvtools.fuzz import generator, patterns
 from lvtools.process import run
 from lvtools.toolchain import llvm
 
@@ -36,7 +36,7 @@ _PREPARATIONS = (
     "function(sroa),cgscc(inline),function(sroa,loop(loop-rotate),instcombine<no-verify-fixpoint>)",
 )
 
-_AUTHORS = ("sources", "generator", "instructions", "memory", "builder")
+_AUTHORS = ("sources", "generator", "instructions", "memory", "patterns", "builder")
 """The files that decide what a seed gives."""
 
 
@@ -81,7 +81,9 @@ class Source:
     def module(self, seeds: range, folder: Path, cache: bool) -> Path:
         """The bitcode for `seeds`: made in `folder`, or once for all in the corpus cache."""
         if cache:
-            version = corpus.digest(*(Path(__file__).with_name(f"{name}.py") for name in _AUTHORS))
+            version = corpus.digest(
+                patterns.TABLE, *(Path(__file__).with_name(f"{name}.py") for name in _AUTHORS)
+            )
             name = f"fuzz/{version}/{self.name}"
             return corpus.cached(
                 f"{name}-{seeds.start}-{len(seeds)}.bc", lambda path: self.write(seeds, path)
