@@ -10,6 +10,8 @@ mod parse;
 mod term;
 mod test;
 mod types;
+mod typings;
+mod spelling;
 mod variants;
 
 pub use cases::cases;
@@ -17,6 +19,7 @@ pub use matcher::matcher;
 pub use parse::{Error, parse};
 pub use term::{Form, Query, Rule, Sort, Term};
 pub use test::Asker;
+pub use typings::Typing;
 
 /// The text of the table.
 pub const TABLE: &str = include_str!("../rewrites.txt");
