@@ -100,3 +100,17 @@ def test_a_huge_function_skips_the_quadratic_pass(fast, carries, is_spared):
         stdin=text,
     ).stdout
     assert ("with.overflow" not in prepared) == is_spared
+
+
+@pytest.mark.parametrize(
+    ("function", "unwanted"),
+    [
+        ("int f(int v) { return v / 10 + 1; }", "div"),
+        ("unsigned long f(unsigned long v) { return v % 65521; }", "div"),
+        ("unsigned f(unsigned v) { return v << 5 | v >> 27; }", "shr"),
+        ("double pow(double, double); double f(double v) { return pow(v, 2); }", "pow"),
+    ],
+)
+def test_slow_spellings_are_replaced(fast, function, unwanted):
+    code = assembly(fast, "--target=x86_64-linux-gnu", "-fno-math-errno", text=function)
+    assert "ret" in code and unwanted not in code

@@ -205,8 +205,3 @@ def test_replace_runs_lv_optimize_for_passes_beyond_the_pipeline(opt, name, stoc
     assert log.count("Running pass: LVOptimizePass") == 2
     assert f"Skipping pass: {stock}" in log
     assert f"Running pass: {stock}" not in log
-
-
-def test_the_tiers_inliner(llvm, opt):
-    source = PROGRAMS / "inlining.ll"
-    run(llvm.tool("FileCheck"), source, stdin=opt("lv-inline(sroa)", source=source).stdout)

@@ -14,6 +14,7 @@ namespace lv {
 
 struct Session;    // Rust's: the settings of one pass builder.
 struct PassConfig; // Rust's: one pass with its parameters applied.
+struct Inlining;   // Ours: one run of the inliner.
 struct Report;     // Ours: what one run did.
 
 /// Borrowed text, not terminated.
@@ -68,6 +69,8 @@ struct Callbacks {
   PassConfig *(*CreatePass)(const Session *, PassKind, Text Parameters);
   void (*DropPass)(PassConfig *);
   void (*RunPass)(const PassConfig *, const Batch *, Report *);
+  /// Runs the inliner's policy. Gives a failure's message, with the same life as a pipeline, or nothing.
+  Text (*Inline)(Session *, Inlining *, bool ForRelease);
 };
 
 /// One registration, which owns its session.

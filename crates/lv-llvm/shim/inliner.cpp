@@ -1,191 +1,343 @@
-// One walk up the call graph that inlines by size.
+// Reads and edits for the inliner's policy. src/inliner.rs is the other half.
 //
-// LLVM's inliner simulates the callee anew at each call site and keeps block frequencies and the call
-// graph up to date, which takes longer than the rest of the tier together. This one sums a function
-// up once. What may be inlined, and the inlining itself, remain LLVM's business.
+// What may be inlined, and the inlining itself, remain LLVM's business.
 
 #include "inliner.h"
-#include "llvm/ADT/PostOrderIterator.h"
+#include "outline.h"
+#include "tier.h"
 #include "llvm/ADT/SCCIterator.h"
-#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Support/ModRef.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace lv {
+
+template <typename T> struct Array {
+  const T *Data;
+  size_t Size;
+
+  Array(const SmallVectorImpl<T> &Items) : Data(Items.data()), Size(Items.size()) {}
+};
+
+enum class Heat : uint8_t { Dying, Cold, Ordinary, InLoop, Hot };
+
+struct CallSite {
+  CallBase *Call;
+  Function *Callee;
+  Heat Warmth;
+  bool IsMandatory;
+};
+
+struct Measures {
+  uint64_t Instructions, Operands, DebugRecords, FrameBytes, MostCalleeFrameBytes;
+  bool CanBeInlined, CanBeAnnotated, HasUnfoldedCall, IsHinted, IsForSize, IsForLeastSize;
+};
+
+enum class Callers : uint8_t { None, OneOfALocal, OneOfACopy, Many };
+
+/// One run of the pass.
+struct Inlining {
+  Module &M;
+  Host &Owner;
+  FunctionAnalysisManager &Analyses;
+  ProfileSummaryInfo *Profile;
+  MutableArrayRef<Cleanup> Cleanups;
+  bool Changed = false;
+
+  // What Rust borrows until its next call.
+  SmallVector<Function *, 0> Functions{};
+  SmallVector<CallSite, 0> Sites{};
+  SmallVector<outline::Operand, 0> Arguments{};
+  outline::Outline Body{};
+
+  BlockFrequencyInfo *frequencies(Function &F) {
+    return Profile ? &Analyses.getResult<BlockFrequencyAnalysis>(F) : nullptr;
+  }
+};
+
 namespace {
 
-// Sizes are roughly in machine instructions. The limits bound what one call site may grow by.
-constexpr int OrdinaryLimit = 4;
-constexpr int LoopLimit = 25;
-constexpr int HintedLimit = 100;
-constexpr int OnlyCallLimit = 120;
-/// A callee of this size is over every limit, whatever its arguments might save.
-constexpr int HopelessSize = 300;
-constexpr int CallSize = 5;
-/// Keeps the frames of recursive callers small.
-constexpr uint64_t FrameLimitBytes = 1024;
+bool isOptimizable(const Function &F) { return !F.empty() && !F.hasOptNone(); }
 
-struct Summary {
-  int Size = 0;
-  /// For each parameter, how much of `Size` goes away if the argument is a constant or an alloca.
-  struct Saving {
-    int IfConstant = 0, IfAlloca = 0;
-  };
-  SmallVector<Saving, 4> Savings;
-};
+/// Marks, by number, the blocks that run without an exception and without an edge of negligible weight.
+SmallVector<bool, 64> warmBlocks(Function &F) {
+  SmallVector<bool, 64> IsWarm(F.getMaxBlockNumber());
+  SmallVector<BasicBlock *> Pending{&F.getEntryBlock()};
+  while (!Pending.empty()) {
+    BasicBlock *Block = Pending.pop_back_val();
+    if (Block->isEHPad() || std::exchange(IsWarm[Block->getNumber()], true))
+      continue;
+    SmallVector<uint32_t> Weights;
+    uint64_t Heaviest = extractBranchWeights(Block->back(), Weights) ? *max_element(Weights) : 0;
+    for (auto [K, Next] : enumerate(successors(Block)))
+      if (K >= Weights.size() || 1000 * uint64_t(Weights[K]) >= Heaviest)
+        Pending.push_back(Next);
+  }
+  return IsWarm;
+}
 
-int sizeOfCall(const CallBase &Call) { return CallSize + Call.arg_size(); }
-
-int sizeOf(const Instruction &I) {
-  if (auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
-    return Intrinsic->isAssumeLikeIntrinsic() ? 0 : 1;
+/// The refusals that LLVM's inliner makes while it works out a cost, beyond those of `isInlineViable`.
+bool forbidsInlining(const Instruction &I) {
   if (auto *Call = dyn_cast<CallBase>(&I))
-    return sizeOfCall(*Call);
-  if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
-    return Address->hasAllConstantIndices() ? 0 : 1;
-  if (I.isTerminator())
-    return I.getNumSuccessors() > 1 ? I.getNumSuccessors() - 1 : 0;
-  return isa<PHINode, AllocaInst, ExtractValueInst, InsertValueInst, TruncInst, BitCastInst, PtrToIntInst,
-             IntToPtrInst, FreezeInst>(I) ? 0 : 1;
+    return Call->cannotDuplicate() || Call->hasFnAttr(Attribute::ReturnsTwice);
+  auto *Slot = dyn_cast<AllocaInst>(&I);
+  return Slot && !Slot->isStaticAlloca();
 }
-
-bool endsInUnreachable(const BasicBlock &Block) { return isa<UnreachableInst>(Block.getTerminator()); }
-
-/// Nothing if `F` is never to be inlined.
-std::optional<Summary> summarize(Function &F) {
-  Summary Result;
-  Result.Savings.resize(F.arg_size());
-  uint64_t FrameBytes = 0;
-  for (Instruction &I : instructions(F)) {
-    Result.Size += sizeOf(I);
-    if (Result.Size > HopelessSize)
-      return std::nullopt;
-    if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->cannotDuplicate())
-      return std::nullopt;
-    if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
-      std::optional<TypeSize> Bytes = Slot->getAllocationSize(F.getDataLayout());
-      if (!Slot->isStaticAlloca() || !Bytes || Bytes->getKnownMinValue() > FrameLimitBytes - FrameBytes)
-        return std::nullopt;
-      FrameBytes += Bytes->getKnownMinValue();
-    } else if (const Value *Address = getLoadStorePointerOperand(&I)) {
-      if (auto *Parameter = dyn_cast<Argument>(Address->stripInBoundsConstantOffsets()))
-        ++Result.Savings[Parameter->getArgNo()].IfAlloca;
-    } else if (I.isTerminator() ? !isa<CallBase>(I) : isa<CmpInst, BinaryOperator, CastInst>(I)) {
-      if (auto *Parameter = I.getNumOperands() ? dyn_cast<Argument>(I.getOperand(0)) : nullptr)
-        Result.Savings[Parameter->getArgNo()].IfConstant += isa<CmpInst>(I) ? CallSize : sizeOf(I);
-    }
-  }
-  return isInlineViable(F).isSuccess() ? std::optional(std::move(Result)) : std::nullopt;
-}
-
-bool pays(const CallBase &Call, const Function &Callee, const Summary &Sum, bool InLoop) {
-  int Growth = Sum.Size - sizeOfCall(Call);
-  for (auto [Argument, Saving] : zip(Call.args(), Sum.Savings)) {
-    if (isa<ConstantData>(Argument))
-      Growth -= Saving.IfConstant;
-    else if (isa<AllocaInst>(Argument->stripInBoundsConstantOffsets()))
-      Growth -= Saving.IfAlloca;
-  }
-  if (Call.hasFnAttr(Attribute::Cold) || endsInUnreachable(*Call.getParent()))
-    return Growth <= 0;
-  if (Callee.hasOneUse() && (Callee.hasLocalLinkage() || Callee.hasLinkOnceLinkage()))
-    return Growth <= OnlyCallLimit;
-  return Growth <= (Callee.hasFnAttribute(Attribute::InlineHint) ? HintedLimit : InLoop ? LoopLimit : OrdinaryLimit);
-}
-
-std::vector<Function *> calleesFirst(Module &M) {
-  std::vector<Function *> Order;
-  CallGraph Graph(M);
-  for (CallGraphNode *Node : post_order(&Graph))
-    if (Function *F = Node->getFunction(); F && !F->empty() && !F->hasOptNone())
-      Order.push_back(F);
-  return Order;
-}
-
-class Walk {
-public:
-  Walk(FunctionAnalysisManager &Analyses, FunctionPassManager &Cleanup) : Analyses(Analyses), Cleanup(Cleanup) {}
-
-  /// Only finished functions have a summary, so recursion is never followed.
-  bool finish(Function &Caller) {
-    SmallVector<std::pair<CallBase *, bool>> Calls;
-    for (auto Component = scc_begin(&Caller); !Component.isAtEnd(); ++Component)
-      for (BasicBlock *Block : *Component)
-        // Last first: inlining splits the call's block, and moves all that follows the call.
-        for (Instruction &I : reverse(*Block))
-          if (auto *Call = dyn_cast<CallBase>(&I); Call && Summaries.contains(Call->getCalledFunction()))
-            Calls.emplace_back(Call, Component.hasCycle());
-    bool Changed = false;
-    for (auto [Call, InLoop] : Calls)
-      Changed |= tryInline(*Call, InLoop);
-    if (Changed) {
-      Analyses.invalidate(Caller, PreservedAnalyses::none());
-      Cleanup.run(Caller, Analyses);
-    }
-    if (std::optional<Summary> Sum = summarize(Caller))
-      Summaries[&Caller] = std::move(*Sum);
-    return Changed;
-  }
-
-private:
-  bool tryInline(CallBase &Call, bool InLoop) {
-    Function &Callee = *Call.getCalledFunction();
-    if (!pays(Call, Callee, Summaries[&Callee], InLoop))
-      return false;
-    auto Libraries = [&](Function &F) -> const TargetLibraryInfo & {
-      return Analyses.getResult<TargetLibraryAnalysis>(F);
-    };
-    std::optional<InlineResult> Verdict =
-        getAttributeBasedInliningDecision(Call, &Callee, Analyses.getResult<TargetIRAnalysis>(Callee), Libraries);
-    InlineFunctionInfo Info;
-    if ((Verdict && !Verdict->isSuccess()) || !InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess())
-      return false;
-    // A dead body's calls would hide that its callees have one caller left.
-    if (Callee.hasLocalLinkage() && Callee.use_empty() && !Callee.hasComdat()) {
-      Summaries.erase(&Callee);
-      Analyses.clear(Callee, Callee.getName());
-      Callee.eraseFromParent();
-    }
-    return true;
-  }
-
-  FunctionAnalysisManager &Analyses;
-  FunctionPassManager &Cleanup;
-  DenseMap<const Function *, Summary> Summaries;
-};
 
 struct InlinePass : OptionalPass<InlinePass> {
-  explicit InlinePass(FunctionPassManager Cleanup) : Cleanup(std::move(Cleanup)) {}
+  InlinePass(std::shared_ptr<Host> Owner, bool ForRelease, std::vector<Cleanup> Cleanups)
+      : Owner(std::move(Owner)), ForRelease(ForRelease), Cleanups(std::move(Cleanups)) {}
   static StringRef name() { return Inliner.Class; }
 
-  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)> ClassToName) {
-    Out << Inliner.Name << (Cleanup.isEmpty() ? "" : "(");
-    Cleanup.printPipeline(Out, ClassToName);
-    Out << (Cleanup.isEmpty() ? "" : ")");
+  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) {
+    Out << Inliner.Name << (ForRelease ? "<release>" : "");
+    for (const Cleanup &Part : Cleanups)
+      Out << (&Part == &Cleanups.front() ? '(' : ',') << Part.Spelling;
+    Out << (Cleanups.empty() ? "" : ")");
   }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
-    Walk State(Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(), Cleanup);
-    bool Changed = false;
-    for (Function *F : calleesFirst(M))
-      Changed |= State.finish(*F);
-    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    if (Owner->hasFailed(M))
+      return PreservedAnalyses::all();
+    auto &Profile = Analyses.getResult<ProfileSummaryAnalysis>(M);
+    Profile.refresh();
+    Inlining Run{M, *Owner, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
+                 Profile.hasProfileSummary() ? &Profile : nullptr, Cleanups};
+    if (StringRef Failure = Owner->Rust.Inline(Owner->State, &Run, ForRelease).ref(); !Failure.empty())
+      Owner->fail(M, Failure);
+    return Run.Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 
-  FunctionPassManager Cleanup;
+  std::shared_ptr<Host> Owner;
+  bool ForRelease;
+  std::vector<Cleanup> Cleanups;
 };
 
 } // namespace
 
-void addInliner(ModulePassManager &Manager, FunctionPassManager Cleanup) {
-  Manager.addPass(InlinePass(std::move(Cleanup)));
+void addInliner(ModulePassManager &Manager, std::shared_ptr<Host> Owner, bool ForRelease,
+                std::vector<Cleanup> Cleanups) {
+  Manager.addPass(InlinePass(std::move(Owner), ForRelease, std::move(Cleanups)));
 }
+
+extern "C" {
+
+void lv_inliner_functions(Inlining *Run, Array<Function *> *Out) {
+  Run->Functions.clear();
+  for (Function &F : make_filter_range(Run->M, isOptimizable))
+    Run->Functions.push_back(&F);
+  *Out = Run->Functions;
+}
+
+void lv_inliner_callers(Inlining *Run, Function *F, Array<Function *> *Out) {
+  Run->Functions.clear();
+  for (Use &U : F->uses())
+    if (auto *Call = dyn_cast<CallBase>(U.getUser()); Call && Call->isCallee(&U))
+      Run->Functions.push_back(Call->getFunction());
+  *Out = Run->Functions;
+}
+
+Callers lv_inliner_count_callers(const Function *F) {
+  return F->use_empty()            ? Callers::None
+         : !F->hasOneUse()         ? Callers::Many
+         : F->hasLocalLinkage()    ? Callers::OneOfALocal
+         : F->hasLinkOnceLinkage() ? Callers::OneOfACopy
+                                   : Callers::Many;
+}
+
+void lv_inliner_calls(Inlining *Run, Function *F, Array<CallSite> *Out) {
+  Run->Sites.clear();
+  SmallVector<bool, 64> IsWarm = warmBlocks(*F);
+  BlockFrequencyInfo *Frequencies = Run->frequencies(*F);
+  for (auto Component = scc_begin(F); !Component.isAtEnd(); ++Component) {
+    Heat Usual = Component.hasCycle() ? Heat::InLoop : Heat::Ordinary;
+    for (BasicBlock *Block : *Component)
+      // Last first: inlining splits the call's block, and moves all that follows the call.
+      for (Instruction &I : reverse(*Block)) {
+        auto *Call = dyn_cast<CallBase>(&I);
+        Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+        if (!Callee || !isOptimizable(*Callee))
+          continue;
+        auto *Invoke = dyn_cast<InvokeInst>(Call);
+        Heat Warmth = Usual;
+        if (isa<UnreachableInst>(Invoke ? Invoke->getNormalDest()->back() : Block->back()) &&
+            Call->doesNotReturn())
+          Warmth = Heat::Dying;
+        else if (Frequencies && Run->Profile->isHotCallSite(*Call, Frequencies))
+          Warmth = Heat::Hot;
+        else if (!IsWarm[Block->getNumber()] || Call->hasFnAttr(Attribute::Cold) ||
+                 isa<UnreachableInst>(Block->back()) ||
+                 (Frequencies && Run->Profile->isColdCallSite(*Call, Frequencies)))
+          Warmth = Heat::Cold;
+        Run->Sites.push_back({Call, Callee, Warmth, Call->hasFnAttr(Attribute::AlwaysInline)});
+      }
+  }
+  *Out = Run->Sites;
+}
+
+void lv_inliner_arguments(Inlining *Run, const CallBase *Call, Array<outline::Operand> *Out) {
+  Run->Arguments.clear();
+  for (const Value *Argument : Call->args())
+    Run->Arguments.push_back(outline::readArgument(*Argument));
+  *Out = Run->Arguments;
+}
+
+void lv_inliner_measure(Function *F, Measures *Out) {
+  *Out = {};
+  bool IsForbidden = F->hasFnAttribute(Attribute::NoInline) || F->hasFnAttribute(Attribute::Naked);
+  bool HasOddParameter = false;
+  auto AddToFrame = [&](uint64_t Bytes) { Out->FrameBytes = SaturatingAdd(Out->FrameBytes, Bytes); };
+  // Inlining copies such an argument into the caller's frame.
+  for (Argument &Parameter : F->args()) {
+    AddToFrame(Parameter.hasByValAttr() ? Parameter.getPassPointeeByValueCopySize(F->getDataLayout()) : 0);
+    HasOddParameter |= Parameter.hasInAllocaAttr() || Parameter.hasPreallocatedAttr();
+  }
+  for (Instruction &I : instructions(*F)) {
+    ++Out->Instructions;
+    Out->Operands += I.getNumOperands();
+    if (I.hasDbgRecords())
+      Out->DebugRecords += range_size(I.getDbgRecordRange());
+    IsForbidden = IsForbidden || forbidsInlining(I);
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      AddToFrame(
+          Slot->getAllocationSize(F->getDataLayout()).value_or(TypeSize::getZero()).getKnownMinValue());
+  }
+  Out->MostCalleeFrameBytes =
+      F->getFnAttributeAsParsedInteger(InlineConstants::MaxInlineStackSizeAttributeName, ~0ULL);
+  Out->CanBeInlined = !IsForbidden && isInlineViable(*F).isSuccess();
+  // Only the body that will run says anything about a call.
+  Out->CanBeAnnotated = F->hasExactDefinition() && !F->isPresplitCoroutine() && !HasOddParameter &&
+                        !F->hasFnAttribute(Attribute::Naked) && !F->hasFnAttribute("noipa");
+  Out->HasUnfoldedCall = hasUnfoldedCall(*F);
+  Out->IsHinted = F->hasFnAttribute(Attribute::InlineHint);
+  Out->IsForSize = F->hasOptSize();
+  Out->IsForLeastSize = F->hasMinSize();
+}
+
+struct RawOutline {
+  Array<outline::Step> Steps;
+  Array<outline::Operand> Operands;
+  Array<outline::Block> Blocks;
+  Array<outline::Edge> Edges;
+  size_t Parameters;
+};
+
+void lv_inliner_outline(Inlining *Run, Function *F, RawOutline *Out) {
+  Run->Body.read(*F);
+  *Out = {Run->Body.Steps, Run->Body.Operands, Run->Body.Blocks, Run->Body.Edges, F->arg_size()};
+}
+
+bool lv_inliner_inline(Inlining *Run, CallBase *Call) {
+  Function &Caller = *Call->getFunction(), &Callee = *Call->getCalledFunction();
+  auto Libraries = [&](Function &F) -> const TargetLibraryInfo & {
+    return Run->Analyses.getResult<TargetLibraryAnalysis>(F);
+  };
+  std::optional<InlineResult> Verdict = getAttributeBasedInliningDecision(
+      *Call, &Callee, Run->Analyses.getResult<TargetIRAnalysis>(Callee), Libraries);
+  if (Verdict && !Verdict->isSuccess())
+    return false;
+  DebugLoc Where = Call->getDebugLoc();
+  BasicBlock *Block = Call->getParent();
+  InlineFunctionInfo Info(nullptr, Run->Profile, Run->frequencies(Caller), Run->frequencies(Callee));
+  if (!InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
+    return false;
+  if (wantsRemarks(Inliner.Name, Caller.getContext())) {
+    using Argument = DiagnosticInfoOptimizationBase::Argument;
+    OptimizationRemark Remark(Inliner.Name, "Inlined", Where, Block);
+    Remark << "inlined " << Argument("Callee", &Callee) << " into " << Argument("Caller", &Caller);
+    Caller.getContext().diagnose(Remark);
+  }
+  return Run->Changed = true;
+}
+
+bool lv_inliner_erase_if_unused(Inlining *Run, Function *F) {
+  if (!F->use_empty() ||
+      !(F->hasLocalLinkage() || F->hasLinkOnceLinkage() || F->hasAvailableExternallyLinkage()))
+    return false;
+  // The members of a comdat stay or go together.
+  if (F->hasComdat() && F->getComdat()->getUsers().size() > 1)
+    return false;
+  Run->Analyses.clear(*F, F->getName());
+  F->eraseFromParent();
+  return true;
+}
+
+void lv_inliner_drop_inlined_variables(Inlining *Run, Function *F) {
+  for (Instruction &I : instructions(*F))
+    for (DbgRecord &Record : make_early_inc_range(I.getDbgRecordRange()))
+      if (Record.getDebugLoc().getInlinedAt())
+        Record.eraseFromParent();
+  Run->Changed = true;
+}
+
+bool lv_inliner_clean(Inlining *Run, Function *const *Data, size_t Count) {
+  ArrayRef<Function *> Functions(Data, Count);
+  for (Function *F : Functions) {
+    Run->Analyses.invalidate(*F, PreservedAnalyses::none());
+    // This cache outlives invalidation, and has not heard of the inlined assumptions.
+    if (auto *Assumptions = Run->Analyses.getCachedResult<AssumptionAnalysis>(*F))
+      Assumptions->clear();
+  }
+  for (Cleanup &Part : Run->Cleanups)
+    if (Part.Ours)
+      Part.Ours(Run->M, Functions, Run->Analyses);
+    else
+      for (Function *F : Functions)
+        Part.Others.run(*F, Run->Analyses);
+  return !Run->Owner.hasFailed(Run->M);
+}
+
+/// Adds what `Effects`, and for each parameter `OnParameters`, rule out. Nothing is ever weakened.
+void lv_inliner_annotate(Inlining *Run, Function *F, uint8_t Effects, const uint8_t *OnParameters) {
+  using namespace outline;
+  auto Access = [](unsigned Bits) {
+    return (Bits & Reads ? ModRefInfo::Ref : ModRefInfo::NoModRef) |
+           (Bits & Writes ? ModRefInfo::Mod : ModRefInfo::NoModRef);
+  };
+  AttributeList Before = F->getAttributes();
+  MemoryEffects Memory =
+      MemoryEffects(Access(Effects)).getWithModRef(IRMemLocation::InaccessibleMem, Access(Effects >> 2));
+  for (Argument &Parameter : F->args()) {
+    uint8_t Own = OnParameters[Parameter.getArgNo()];
+    Memory |= MemoryEffects::argMemOnly(Access(Own));
+    if (!Parameter.getType()->isPointerTy() || Own & Captures)
+      continue;
+#if LLVM_VERSION_MAJOR >= 21
+    Parameter.addAttr(Attribute::getWithCaptureInfo(F->getContext(), CaptureInfo::none()));
+#else
+    Parameter.addAttr(Attribute::NoCapture);
+#endif
+    if (!(Own & Writes) && !Parameter.hasAttribute(Attribute::WriteOnly) &&
+        !Parameter.hasAttribute(Attribute::ReadNone) && !Parameter.hasAttribute(Attribute::Writable))
+      Parameter.addAttr(Attribute::ReadOnly);
+  }
+  Memory &= F->getMemoryEffects();
+  if (Memory != F->getMemoryEffects()) {
+    F->setMemoryEffects(Memory);
+    // The verifier refuses the two together.
+    if (!isModSet(Memory.getModRef(IRMemLocation::ArgMem)))
+      for (Argument &Parameter : F->args())
+        Parameter.removeAttr(Attribute::Writable);
+  }
+  if (!(Effects & MayUnwind))
+    F->setDoesNotThrow();
+  if (!(Effects & MayNotReturn) || (F->mustProgress() && Memory.onlyReadsMemory()))
+    F->setWillReturn();
+  Run->Changed |= F->getAttributes() != Before;
+}
+
+} // extern "C"
 
 } // namespace lv

@@ -1,4 +1,4 @@
-// The fast tier's inliner.
+// The pass `lv-inline`. `lv-tier` in Rust decides what it inlines.
 
 #ifndef LV_INLINER_H
 #define LV_INLINER_H
@@ -9,8 +9,15 @@ namespace lv {
 
 inline constexpr PassNames Inliner = {"lv-inline", "LVInlinePass"};
 
-/// Adds a pass that inlines small functions, callees first, and runs `Cleanup` on each changed caller.
-void addInliner(llvm::ModulePassManager &, llvm::FunctionPassManager Cleanup);
+/// One part of the cleanup after inlining: a pass of ours, which takes many functions at once, or others.
+struct Cleanup {
+  std::string Spelling;
+  BatchPass Ours;
+  llvm::FunctionPassManager Others;
+};
+
+/// Adds a pass that inlines, callees first, and cleans up the callers that changed.
+void addInliner(llvm::ModulePassManager &, std::shared_ptr<Host>, bool ForRelease, std::vector<Cleanup>);
 
 } // namespace lv
 

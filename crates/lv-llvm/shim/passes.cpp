@@ -25,10 +25,6 @@ void diagnose(Module &M, StringRef Message, DiagnosticSeverity Severity) {
   M.getContext().diagnose(DiagnosticInfoInlineAsm(/*LocCookie=*/0, "LLVMVulkan: " + Message, Severity));
 }
 
-bool wantsRemarks(const char *Pass, LLVMContext &Context) {
-  return Context.getLLVMRemarkStreamer() || Context.getDiagHandlerPtr()->isAnyRemarkEnabled(Pass);
-}
-
 void remarkChange(const char *Pass, const Change &C) {
   using Argument = DiagnosticInfoOptimizationBase::Argument;
   OptimizationRemark Remark(Pass, "Changed", C.Function);
@@ -59,14 +55,18 @@ public:
     return Result.Changes.empty() ? PreservedAnalyses::all() : preservedBy(Result.Changes.front());
   }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
-    Report Result = solve(M, SmallVector<Function *>(make_pointer_range(M)));
-    if (Result.Changes.empty())
-      return PreservedAnalyses::all();
-    // Functions that did not change keep their analyses.
-    auto &FunctionAnalyses = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  /// Says whether any function changed. Those that did not keep their analyses.
+  bool run(Module &M, SmallVector<Function *> Functions, FunctionAnalysisManager &Analyses) {
+    Report Result = solve(M, std::move(Functions));
     for (const Change &C : Result.Changes)
-      FunctionAnalyses.invalidate(*C.Function, preservedBy(C));
+      Analyses.invalidate(*C.Function, preservedBy(C));
+    return !Result.Changes.empty();
+  }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    auto &FunctionAnalyses = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    if (!run(M, SmallVector<Function *>(make_pointer_range(M)), FunctionAnalyses))
+      return PreservedAnalyses::all();
     PreservedAnalyses Preserved;
     Preserved.preserveSet<AllAnalysesOn<Function>>();
     Preserved.preserve<FunctionAnalysisManagerModuleProxy>();
@@ -132,7 +132,9 @@ template <size_t Index = 0, typename ManagerT> void add(ManagerT &Manager, PassK
 struct StockSwitchPass : RequiredPass<StockSwitchPass> {
   StockSwitchPass(std::shared_ptr<Host> Owner, bool Skip) : Owner(std::move(Owner)), Skip(Skip) {}
   static StringRef name() { return StockSwitch.Class; }
-  void printPipeline(raw_ostream &Out, ClassToName) { Out << StockSwitch.Name << (Skip ? "<skip>" : "<run>"); }
+  void printPipeline(raw_ostream &Out, ClassToName) {
+    Out << StockSwitch.Name << (Skip ? "<skip>" : "<run>");
+  }
   PreservedAnalyses run(Module &, ModuleAnalysisManager &) {
     Owner->InStandardPipeline = Skip;
     return PreservedAnalyses::all();
@@ -194,6 +196,10 @@ bool Host::hasFailed(const Module &M) const {
   return M.empty() && M.getContext().getDiagHandlerPtr()->HasErrors;
 }
 
+bool wantsRemarks(const char *Pass, LLVMContext &Context) {
+  return Context.getLLVMRemarkStreamer() || Context.getDiagHandlerPtr()->isAnyRemarkEnabled(Pass);
+}
+
 void remarkOptNone(const char *Pass, const Function &F) {
   if (!wantsRemarks(Pass, F.getContext()))
     return;
@@ -211,6 +217,13 @@ void addPass(FunctionPassManager &Manager, std::shared_ptr<Host> Owner, PassKind
   add(Manager, Kind, Runner(std::move(Owner), Kind, Parameters));
 }
 
+BatchPass makeBatchPass(std::shared_ptr<Host> Owner, PassKind Kind, StringRef Parameters) {
+  return [Body = std::make_shared<Runner>(std::move(Owner), Kind, Parameters)](
+             Module &M, ArrayRef<Function *> Functions, FunctionAnalysisManager &Analyses) {
+    Body->run(M, SmallVector<Function *>(Functions), Analyses);
+  };
+}
+
 void addStockSwitch(ModulePassManager &Manager, std::shared_ptr<Host> Owner, bool Skip) {
   Manager.addPass(StockSwitchPass(std::move(Owner), Skip));
 }
@@ -225,6 +238,8 @@ void addFailure(FunctionPassManager &Manager, std::shared_ptr<Host> Owner, std::
 
 extern "C" void lv_shim_report_change(Report *Result, const Change *C) { Result->Changes.push_back(*C); }
 extern "C" void lv_shim_report_error(Report *Result, Text Message) { Result->Error = Message.ref().str(); }
-extern "C" void lv_shim_report_warning(Report *Result, Text Message) { Result->Warning = Message.ref().str(); }
+extern "C" void lv_shim_report_warning(Report *Result, Text Message) {
+  Result->Warning = Message.ref().str();
+}
 
 } // namespace lv

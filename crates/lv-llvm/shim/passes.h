@@ -7,6 +7,7 @@
 #include "llvm/IR/PassManager.h"
 #include "llvm/IR/ValueHandle.h"
 #include "llvm/Passes/OptimizationLevel.h"
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -77,11 +78,19 @@ private:
 
 void addPass(llvm::ModulePassManager &, std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
 void addPass(llvm::FunctionPassManager &, std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
+
+/// One of our passes, for a caller that picks the functions of each batch.
+using BatchPass =
+    std::function<void(llvm::Module &, llvm::ArrayRef<llvm::Function *>, llvm::FunctionAnalysisManager &)>;
+BatchPass makeBatchPass(std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
+
 void addStockSwitch(llvm::ModulePassManager &, std::shared_ptr<Host>, bool Skip);
 
 /// Adds a pass that fails with `Message`. A parsing callback can only answer "unknown pass".
 void addFailure(llvm::ModulePassManager &, std::shared_ptr<Host>, std::string Message);
 void addFailure(llvm::FunctionPassManager &, std::shared_ptr<Host>, std::string Message);
+
+bool wantsRemarks(const char *Pass, llvm::LLVMContext &);
 
 /// Tells whoever asked for missed remarks that `Pass` left an `optnone` function alone.
 void remarkOptNone(const char *Pass, const llvm::Function &F);

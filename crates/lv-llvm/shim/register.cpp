@@ -128,11 +128,30 @@ struct Glue {
     return Functions;
   }
 
+  std::vector<Cleanup> cleanups(ArrayRef<Element> Pipeline) const {
+    std::vector<Cleanup> Parts;
+    for (const Element &E : Pipeline) {
+      Spelling Written(E.Name);
+      auto *Ours = find_if(Passes, [&](const PassNames &Pass) { return Written.Name == Pass.Name; });
+      if (Ours != std::end(Passes) && E.InnerPipeline.empty())
+        Parts.push_back({spell(E), makeBatchPass(Owner, PassKind(Ours - Passes), Written.Parameters),
+                         FunctionPassManager()});
+      else
+        Parts.push_back({spell(E), nullptr, functionPasses(E)});
+    }
+    return Parts;
+  }
+
   /// The module passes from which LV_REPLACE and LV_TIER are built.
   bool parseScaffolding(Spelling Written, ModulePassManager &Manager, ArrayRef<Element> Inner) const {
     auto [Name, Parameters] = Written;
-    if (Name == Inliner.Name && Parameters.empty()) {
-      addInliner(Manager, functionPasses(Inner));
+    if (Name == Inliner.Name) {
+      if (Parameters.empty() || Parameters == "fast" || Parameters == "release")
+        addInliner(Manager, Owner, Parameters == "release", cleanups(Inner));
+      else
+        addFailure(
+            Manager, Owner,
+            ("lv-inline: unknown pass parameter '" + Parameters + "': expected fast or release").str());
     } else if (int Threshold; Name == "lv-stock-inline" && !Parameters.getAsInteger(10, Threshold)) {
       // LLVM's pipeline text has no way to give its inliner a threshold.
       ModuleInlinerWrapperPass Stock(getInlineParams(Threshold), /*MandatoryFirst=*/false);
@@ -150,8 +169,10 @@ struct Glue {
         addText(Passes, spell(E));
       addConditional(Manager, Owner, Parameters, std::move(Passes));
     } else if (Name == "lv-stock-simplify") {
-      addStockSimplification(
-          Manager, Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2, ThinOrFullLTOPhase::None));
+      addStockSimplification(Manager, Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
+                                                                                  ThinOrFullLTOPhase::None));
+    } else if (Name == "lv-stock-libcalls") {
+      addLibraryCallSimplification(Manager);
     } else if (Name == "lv-tag") {
       addTagging(Manager, Parameters);
     } else if (Name == "lv-read-tags") {
@@ -206,8 +227,13 @@ struct Glue {
           });
     const PipelineTuningOptions &Tuning = tuningOf(Builder);
     // A library's caller may use its machine for other modules too.
-    Place Here{Where, Stage, effortOf(Level), Tuning.LoopVectorization, Tuning.LoopInterleaving,
-               Tuning.SLPVectorization, /*MayChooseSelector=*/!Owner->ReturnsFailure};
+    Place Here{Where,
+               Stage,
+               effortOf(Level),
+               Tuning.LoopVectorization,
+               Tuning.LoopInterleaving,
+               Tuning.SLPVectorization,
+               /*MayChooseSelector=*/!Owner->ReturnsFailure};
     addText(Manager, Owner->Rust.PipelineAt(Owner->State, &Here).ref().str());
   }
 };
@@ -250,10 +276,10 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
 
 std::shared_ptr<Host> registerWith(PassBuilder &Builder, const Registration &R) {
   Glue G{Builder, std::make_shared<Host>(R)};
-  Builder.registerPipelineParsingCallback(
-      [G](StringRef Name, ModulePassManager &PM, ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
-  Builder.registerPipelineParsingCallback(
-      [G](StringRef Name, FunctionPassManager &PM, ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
+  Builder.registerPipelineParsingCallback([G](StringRef Name, ModulePassManager &PM,
+                                              ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
+  Builder.registerPipelineParsingCallback([G](StringRef Name, FunctionPassManager &PM,
+                                              ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
   // As with stock function passes, `cgscc(inline,lv-gvn)` needs no `function(...)`.
   Builder.registerPipelineParsingCallback([G](StringRef Name, CGSCCPassManager &PM, ArrayRef<Element> Inner) {
     FunctionPassManager Functions;

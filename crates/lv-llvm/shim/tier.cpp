@@ -1,13 +1,16 @@
 #include "tier.h"
+#include "selector.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
-#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/SimplifyLibCalls.h"
 
 using namespace llvm;
 
@@ -18,21 +21,27 @@ using ClassToName = function_ref<StringRef(StringRef)>;
 
 constexpr StringLiteral TierAttribute = "lv-tier";
 
+FunctionAnalysisManager &functionAnalyses(Module &M, ModuleAnalysisManager &Analyses) {
+  return Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+}
+
 bool lacksImmediate(const CallBase &Call, const InlineAsm &Assembly) {
   unsigned Operand = 0;
   for (const InlineAsm::ConstraintInfo &Constraint : Assembly.ParseConstraints()) {
     if (!Constraint.hasArg())
       continue;
     // Capital letters from I to P are each target's own ranges of immediates.
-    auto IsImmediate = [](StringRef Code) { return Code.size() == 1 && StringRef("inIJKLMNOP").contains(Code[0]); };
+    auto IsImmediate = [](StringRef Code) {
+      return Code.size() == 1 && StringRef("inIJKLMNOP").contains(Code[0]);
+    };
     if (!isa<Constant>(Call.getArgOperand(Operand++)) && all_of(Constraint.Codes, IsImmediate))
       return true;
   }
   return false;
 }
 
-constexpr char Simplification[] = "LVStockSimplifyPass", Tagging[] = "LVTagPass", TagReading[] = "LVReadTagsPass",
-               SelectorChoice[] = "LVSelectorPass";
+constexpr char Simplification[] = "LVStockSimplifyPass", Tagging[] = "LVTagPass",
+               TagReading[] = "LVReadTagsPass", SelectorChoice[] = "LVSelectorPass";
 
 /// A pass of ours that is never skipped, and prints as it was written.
 template <const char *Class> struct Step : RequiredPass<Step<Class>> {
@@ -69,66 +78,46 @@ struct Conditional : RequiredPass<Conditional> {
   ModulePassManager Passes;
 };
 
-/// Above -O0 LLVM runs the quick selector only on `optnone` functions, so we keep to what those exercise.
-bool suitsQuickSelector(const Module &M) {
-  // On AArch64 it trusts an extension of a parameter that its own fallback then leaves out.
-  Triple Target(M.getTargetTriple());
-  if (Target.getArch() != Triple::x86_64 || Target.isX32())
-    return false;
-  return none_of(M, [](const Function &F) {
-    if (F.isIntrinsic() && F.use_empty())
-      return false;
-    // It crashes on the return after a deoptimization. Tile registers get another lowering at -O0.
-    return F.hasGC() || F.getIntrinsicID() == Intrinsic::experimental_deoptimize ||
-           any_of(F.getFunctionType()->subtypes(), [](Type *T) { return T->isX86_AMXTy(); });
-  });
-}
+/// LLVM's knowledge of the C library, which no pass but `instcombine` applies.
+struct LibraryCalls : OptionalPass<LibraryCalls> {
+  static StringRef name() { return "LVStockLibCallsPass"; }
+  void printPipeline(raw_ostream &Out, ClassToName) { Out << "lv-stock-libcalls"; }
 
-/// The quick selector drops the markers that it meets, and keeps those in blocks that it hands back. From
-/// such a part, stack colouring would give two live objects one slot.
-void eraseLifetimeMarkers(Module &M) {
-  for (Function &F : M)
-    if (F.getIntrinsicID() == Intrinsic::lifetime_start || F.getIntrinsicID() == Intrinsic::lifetime_end)
-      while (!F.use_empty())
-        cast<Instruction>(F.user_back())->eraseFromParent();
-}
-
-/// CodeGenPrepare starts a function over whenever it fuses a comparison with an addition or a subtraction.
-/// This estimates the instructions that it would visit.
-uint64_t workOfCodeGenPrepare(Function &F) {
-  using namespace PatternMatch;
-  uint64_t Instructions = 0, Restarts = 0;
-  // Each sum's and difference's first operand, with its second, or null for a constant.
-  DenseSet<std::pair<Value *, Value *>> Arithmetic;
-  auto Key = [](Value *A, Value *B) { return std::pair(A, isa<Constant>(B) ? nullptr : B); };
-  for (Instruction &I : instructions(F)) {
-    ++Instructions;
-    if (match(&I, m_Sub(m_Value(), m_Value())) || match(&I, m_Add(m_Value(), m_Constant())))
-      Arithmetic.insert(Key(I.getOperand(0), I.getOperand(1)));
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    for (Function &F : M) {
+      SmallVector<WeakVH> Calls;
+      for (Instruction &I : instructions(F))
+        if (auto *Call = dyn_cast<CallInst>(&I); Call && isCandidate(*Call))
+          Calls.emplace_back(Call);
+      if (!Calls.empty() && !F.hasOptNone())
+        simplify(F, Calls, functionAnalyses(M, Analyses).getResult<TargetLibraryAnalysis>(F));
+    }
+    return PreservedAnalyses::none();
   }
-  for (Instruction &I : instructions(F))
-    if (auto *Test = dyn_cast<ICmpInst>(&I); Test && !Test->isSigned()) {
-      Value *A = Test->getOperand(0), *B = Test->getOperand(1);
-      Restarts += Arithmetic.contains(Key(A, B)) || Arithmetic.contains(Key(B, A)) ||
-                  match(A, m_c_Add(m_Specific(B), m_Value())) || match(B, m_c_Add(m_Specific(A), m_Value())) ||
-                  match(A, m_Not(m_Value())) || match(B, m_Not(m_Value()));
-    }
-  return Instructions * Restarts;
-}
 
-/// The code generator skips its optional passes, that one too, for an `optnone` function.
-void spareHugeFunctions(Module &M) {
-  constexpr unsigned LeastInstructions = 2048;
-  constexpr uint64_t MostWork = 1 << 24;
-  for (Function &F : M)
-    if (F.getInstructionCount() >= LeastInstructions && workOfCodeGenPrepare(F) > MostWork) {
-      for (auto Kind : {Attribute::AlwaysInline, Attribute::MinSize, Attribute::OptimizeForSize,
-                        Attribute::OptimizeForDebugging})
-        F.removeFnAttr(Kind);
-      F.addFnAttr(Attribute::NoInline);
-      F.addFnAttr(Attribute::OptimizeNone);
-    }
-}
+  static bool isCandidate(const CallInst &Call) {
+    const Function *Callee = Call.getCalledFunction();
+    return Callee && Callee->isDeclaration() && !Call.isMustTailCall() && !Call.isNoTailCall() &&
+           (!Callee->isIntrinsic() || Callee->getIntrinsicID() == Intrinsic::pow);
+  }
+
+  static void simplify(Function &F, ArrayRef<WeakVH> Calls, const TargetLibraryInfo &Library) {
+    OptimizationRemarkEmitter Remarks(&F, /*BFI=*/nullptr);
+    auto Replace = [](Instruction *Old, Value *New) { Old->replaceAllUsesWith(New); };
+    auto Erase = [](Instruction *Old) { Old->eraseFromParent(); };
+    LibCallSimplifier Simplifier(F.getDataLayout(), &Library, /*DT=*/nullptr, /*DC=*/nullptr, /*AC=*/nullptr,
+                                 Remarks, /*BFI=*/nullptr, /*PSI=*/nullptr, Replace, Erase);
+    for (Value *Handle : Calls)
+      if (auto *Call = dyn_cast_or_null<CallInst>(Handle)) {
+        IRBuilder<> Builder(Call);
+        if (Value *Simpler = Simplifier.optimizeCall(Call, Builder)) {
+          if (!Call->use_empty())
+            Call->replaceAllUsesWith(Simpler);
+          Call->eraseFromParent();
+        }
+      }
+  }
+};
 
 } // namespace
 
@@ -154,22 +143,22 @@ void addConditional(ModulePassManager &Manager, std::shared_ptr<Host> Owner, Str
 
 void addStockSimplification(ModulePassManager &Manager, FunctionPassManager Passes) {
   auto Run = [Passes = std::move(Passes)](Module &M, ModuleAnalysisManager &Analyses) mutable {
-    auto &FunctionAnalyses = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     for (Function &F : M)
       if (hasUnfoldedCall(F))
-        Passes.run(F, FunctionAnalyses);
+        Passes.run(F, functionAnalyses(M, Analyses));
     return PreservedAnalyses::none();
   };
   Manager.addPass(Step<Simplification>("lv-stock-simplify", std::move(Run)));
 }
 
 void addTagging(ModulePassManager &Manager, StringRef Tier) {
-  Manager.addPass(Step<Tagging>("lv-tag<" + Tier + ">", [Tier = Tier.str()](Module &M, ModuleAnalysisManager &) {
-    for (Function &F : M)
-      if (!F.isDeclaration())
-        F.addFnAttr(TierAttribute, Tier);
-    return PreservedAnalyses::all();
-  }));
+  Manager.addPass(
+      Step<Tagging>("lv-tag<" + Tier + ">", [Tier = Tier.str()](Module &M, ModuleAnalysisManager &) {
+        for (Function &F : M)
+          if (!F.isDeclaration())
+            F.addFnAttr(TierAttribute, Tier);
+        return PreservedAnalyses::all();
+      }));
 }
 
 void addTagReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
@@ -185,17 +174,16 @@ void addTagReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
 }
 
 void addSelectorChoice(ModulePassManager &Manager, TargetMachine *Machine) {
-  Manager.addPass(Step<SelectorChoice>("lv-quick-selector", [Machine](Module &M, ModuleAnalysisManager &) {
+  auto Run = [Machine](Module &M, ModuleAnalysisManager &Analyses) {
     if (!Machine)
       return PreservedAnalyses::all();
-    bool IsQuick = suitsQuickSelector(M);
+    bool IsQuick = prepareForQuickSelector(M, functionAnalyses(M, Analyses));
     LLVMSetTargetMachineFastISel(reinterpret_cast<LLVMTargetMachineRef>(Machine), IsQuick);
-    if (!IsQuick)
-      return PreservedAnalyses::all();
-    eraseLifetimeMarkers(M);
-    spareHugeFunctions(M);
-    return PreservedAnalyses::none();
-  }));
+    return IsQuick ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  };
+  Manager.addPass(Step<SelectorChoice>("lv-quick-selector", Run));
 }
+
+void addLibraryCallSimplification(ModulePassManager &Manager) { Manager.addPass(LibraryCalls()); }
 
 } // namespace lv

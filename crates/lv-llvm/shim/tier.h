@@ -22,6 +22,9 @@ void addConditional(llvm::ModulePassManager &, std::shared_ptr<Host>, llvm::Stri
 /// `lv-stock-simplify`: runs Passes on each function with an unfolded call.
 void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager Passes);
 
+/// `lv-stock-libcalls`: simplifies calls of the C library, as in `strlen("a")` or `pow(x, 2)`.
+void addLibraryCallSimplification(llvm::ModulePassManager &);
+
 /// `lv-tag<Tier>`: writes the tier into the bitcode.
 void addTagging(llvm::ModulePassManager &, llvm::StringRef Tier);
 

@@ -11,6 +11,7 @@ use lv_compute::settings::{Settings, SettingsError};
 use lv_tier::{Goal, Tier};
 
 use crate::hooks::{self, Place};
+use crate::inliner::Inlining;
 use crate::optimize;
 use crate::pass::{OptNoneNote, Pass, PassKind};
 
@@ -37,7 +38,7 @@ impl Text {
 
 /// # Safety
 /// As for `from_raw_parts`, but C++ may give null for nothing.
-unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
+pub unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
     // SAFETY: the caller's promise.
     if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data, count) } }
 }
@@ -84,6 +85,7 @@ struct Callbacks {
     create_pass: unsafe extern "C" fn(&Session, PassKind, Text) -> Box<Pass>,
     drop_pass: extern "C" fn(Box<Pass>),
     run_pass: unsafe extern "C" fn(&Pass, &Batch, *mut c_void),
+    inline: unsafe extern "C" fn(*mut Session, Inlining, bool) -> Text,
 }
 
 /// One registration. The shim takes over its session.
@@ -107,6 +109,7 @@ impl Registration {
             create_pass,
             drop_pass: release,
             run_pass,
+            inline,
         };
         let uses_hooks = settings.as_ref().map_or(true, hooks::are_used);
         let skips_passes = settings.as_ref().is_ok_and(hooks::skips_any);
@@ -205,6 +208,15 @@ unsafe extern "C" fn run_pass(pass: &Pass, batch: &Batch, report: *mut c_void) {
             Err(message) => lv_shim_report_error(report, Text::of(&message)),
         }
     }
+}
+
+unsafe extern "C" fn inline(session: *mut Session, mut module: Inlining, for_release: bool) -> Text {
+    let goal = if for_release { Goal::Release } else { Goal::Fast };
+    let result = catch_unwind(AssertUnwindSafe(|| lv_tier::inline::run(&mut module, goal)));
+    // SAFETY: the shim owns the session, and the cleanup passes that borrowed it have returned.
+    let session = unsafe { &mut *session };
+    session.pipeline = result.err().map(|panic| describe_panic(&*panic)).unwrap_or_default();
+    Text::of(&session.pipeline)
 }
 
 fn describe_panic(panic: &(dyn std::any::Any + Send)) -> String {

@@ -18,6 +18,7 @@ mod capture;
 mod entry;
 mod hooks;
 mod host;
+mod inliner;
 mod optimize;
 mod pass;
 mod trace;

@@ -3,6 +3,7 @@
 //! This crate only decides. `lv-llvm` hands its pipelines to LLVM, and the command its flags to compilers.
 
 pub mod flags;
+pub mod inline;
 pub mod pipeline;
 mod skipped;
 

@@ -6,7 +6,7 @@
 use crate::{Goal, Tier};
 
 /// Our whole scalar optimizer.
-const OPTIMIZE: &str = "lv-pipeline";
+const OPTIMIZE: &str = "lv-optimize";
 
 /// Which loop optimizations the build allows. A pragma wins over these.
 #[repr(C)]
@@ -43,7 +43,7 @@ fn inline(tier: Tier, more_cleanup: &str) -> String {
         (Goal::Fast, false) => "lv-inline(sroa)".to_owned(),
         // The threshold at which LLVM's inliner makes code most like ours.
         (Goal::Fast, true) => "lv-stock-inline<50>(sroa)".to_owned(),
-        (Goal::Release, false) => format!("lv-inline(sroa,{scalar}{more_cleanup})"),
+        (Goal::Release, false) => format!("lv-inline<release>(sroa,{scalar}{more_cleanup})"),
         (Goal::Release, true) => {
             format!("always-inline,cgscc(inline,function-attrs,function(sroa,{scalar}{more_cleanup}))")
         }
@@ -57,7 +57,9 @@ const FOLD_WHAT_MUST_FOLD: &str = "lv-when<unfolded>(ipsccp,globalopt,lv-stock-s
 pub fn simplify(tier: Tier) -> String {
     let across_functions = if tier.goal == Goal::Release { "ipsccp,globalopt," } else { "" };
     let (scalar, inline) = (scalar(tier), inline(tier, ""));
-    format!("globaldce,function(sroa),{scalar},{across_functions}{inline},globaldce,{FOLD_WHAT_MUST_FOLD}")
+    format!(
+        "globaldce,function(sroa),{scalar},{across_functions}{inline},globaldce,lv-stock-libcalls,{FOLD_WHAT_MUST_FOLD}"
+    )
 }
 
 /// Splits coroutines, which the host does in its inliner's walk.

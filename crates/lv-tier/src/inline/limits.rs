@@ -1,0 +1,131 @@
+//! How much each tier lets inlining add. Sizes are roughly in machine instructions.
+
+use super::{Callers, Heat, Measures};
+use crate::Goal;
+
+/// One tier's numbers.
+pub struct Limits {
+    /// The growth at one call, by what is known of it.
+    cold: i64,
+    ordinary: i64,
+    in_loop: i64,
+    hinted: i64,
+    hot: i64,
+    /// The growth at the only call of a function that then goes away, or of which other files have copies.
+    only_call: i64,
+    only_call_of_copy: i64,
+    /// A callee of more instructions is over those limits, whatever its arguments might save.
+    pub hopeless: u64,
+    /// What all the frames inlined into one caller may add up to, and the same for a recursive caller.
+    pub frame_bytes: u64,
+    pub recursive_frame_bytes: u64,
+    /// How often a caller is searched for calls. Cleanup shows new constants and callees.
+    pub rounds: usize,
+    /// Whether attributes are inferred for functions too large to inline.
+    pub annotates_all: bool,
+}
+
+/// The quick selector gives each inlined object a slot of its own, so frames add up.
+const FAST: Limits = Limits {
+    cold: 0,
+    ordinary: 4,
+    in_loop: 25,
+    hinted: 100,
+    hot: 100,
+    only_call: 120,
+    only_call_of_copy: 120,
+    hopeless: 500,
+    frame_bytes: 1024,
+    recursive_frame_bytes: 256,
+    rounds: 1,
+    annotates_all: false,
+};
+
+const RELEASE: Limits = Limits {
+    cold: 6,
+    ordinary: 40,
+    in_loop: 70,
+    hinted: 80,
+    hot: 600,
+    only_call: 3000,
+    only_call_of_copy: 150,
+    hopeless: 6000,
+    frame_bytes: 64 << 10,
+    recursive_frame_bytes: 1024,
+    rounds: 3,
+    annotates_all: true,
+};
+
+/// The growth at a call on which the build may depend. It is above anything that LLVM allows at `-O1`.
+const UNFOLDED: i64 = 300;
+/// The least number of rounds for a caller with such a call.
+pub const UNFOLDED_ROUNDS: usize = 4;
+
+// These bound what inlining copies, however little of it counts as code.
+
+/// What one caller may gain, in [`Measures::bulk`], beyond its own.
+pub const BULK: u64 = 30_000;
+/// The debug records that one caller may gain.
+pub const DEBUG_RECORDS: u64 = 1 << 20;
+/// How deep inlined bodies may nest. Each copy repeats the whole chain of its locations and alias scopes.
+pub const DEPTH: u32 = 128;
+
+/// The debug records that a callee of so many instructions may bring along.
+pub fn debug_records_of_callee(instructions: u64) -> u64 {
+    512 + 32 * instructions
+}
+
+impl Limits {
+    pub fn of(goal: Goal) -> &'static Self {
+        // KNOB-BEGIN
+        if let Ok(text) = std::env::var("KNOB") {
+            let mut l = if goal == Goal::Fast { FAST } else { RELEASE };
+            for (k, v) in text.split(',').filter_map(|p| p.split_once('=')) {
+                let v: i64 = v.parse().unwrap();
+                match k {
+                    "cold" => l.cold = v,
+                    "ord" => l.ordinary = v,
+                    "loop" => l.in_loop = v,
+                    "hint" => l.hinted = v,
+                    "only" => l.only_call = v,
+                    "copy" => l.only_call_of_copy = v,
+                    "hopeless" => l.hopeless = v as u64,
+                    "frame" => l.frame_bytes = v as u64,
+                    "rframe" => l.recursive_frame_bytes = v as u64,
+                    "rounds" => l.rounds = v as usize,
+                    "all" => l.annotates_all = v != 0,
+                    _ => panic!(),
+                }
+            }
+            return Box::leak(Box::new(l));
+        }
+        // KNOB-END
+        match goal {
+            Goal::Fast => &FAST,
+            Goal::Release => &RELEASE,
+        }
+    }
+
+    /// How much the code may grow at one call.
+    pub fn growth(&self, caller: &Measures, callee: &Measures, heat: Heat, callers: Callers) -> i64 {
+        let by_call = match heat {
+            _ if caller.is_for_least_size => 0,
+            Heat::Dying => 0,
+            _ if caller.is_for_size => self.cold,
+            Heat::Cold => self.cold,
+            Heat::Hot => self.hot,
+            _ if callee.is_hinted => self.hinted,
+            Heat::InLoop => self.in_loop,
+            Heat::Ordinary => self.ordinary,
+        };
+        let by_callers = match callers {
+            // Cold code would cost its caller registers and stack.
+            _ if heat <= Heat::Cold => 0,
+            Callers::OneOfALocal => self.only_call,
+            Callers::OneOfACopy if !caller.is_for_size => self.only_call_of_copy,
+            _ => 0,
+        };
+        let for_folding = if caller.has_unfolded_call || callee.has_unfolded_call { UNFOLDED } else { 0 };
+        by_call.max(by_callers).max(for_folding)
+    }
+}
