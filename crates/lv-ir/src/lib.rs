@@ -32,8 +32,8 @@ pub use outcome::{Operand, Outcome};
 pub use plan::Plan;
 pub use reasons::{Bound, FlowRule, FlowStep};
 pub use records::{
-    Access, AliasClass, Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Reason, Request, Rewrite,
-    Select, Shape, Thread, Type, UseEdit, Word,
+    Access, AliasClass, Block, BlockEdit, Detail, Edge, EdgeEdit, Fate, Node, NodeEdit, Place, Range, Reason,
+    Request, Rewrite, Select, Shape, Thread, Type, UseEdit, Word,
 };
 pub use rejection::Rejection;
 pub use traits::{BlockTraits, FunctionTraits, Passing, Stages, Traits};

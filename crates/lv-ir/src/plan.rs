@@ -1,6 +1,8 @@
 //! A backend's answer for one function.
 
-use crate::{Access, BlockEdit, Bound, EdgeEdit, FlowStep, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit};
+use crate::{
+    Access, BlockEdit, Bound, EdgeEdit, FlowStep, NodeEdit, NodeId, Rewrite, Select, Thread, UseEdit,
+};
 
 /// What changes in one function. Each list has a fixed order, so equal answers are equal plans.
 ///

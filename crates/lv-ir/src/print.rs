@@ -3,8 +3,8 @@
 use std::fmt::{self, Debug, Display, Formatter};
 
 use crate::{
-    BlockEdit, BlockId, Bound, Detail, Edge, EdgeEdit, Fate, FlowStep, Function, Node, NodeEdit, NodeId, Op,
-    Place, Plan, Rewrite, Select, Thread, Traits, Type, UseEdit, Word, span,
+    Access, BlockEdit, BlockId, Bound, Detail, Edge, EdgeEdit, Fate, FlowStep, Function, Node, NodeEdit,
+    NodeId, Op, Place, Plan, Rewrite, Select, Thread, Traits, Type, UseEdit, Word, span,
 };
 
 /// `UaddSat` as `uadd_sat`.
@@ -215,6 +215,16 @@ impl Display for Rewrite {
     }
 }
 
+impl Display for Access {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.witness == self.node {
+            write!(f, "{} is never read", self.node)
+        } else {
+            write!(f, "{} has the bytes of {}", self.node, self.witness)
+        }
+    }
+}
+
 impl Display for Thread {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} goes on by {}", self.edge, self.onward)
@@ -251,6 +261,7 @@ impl Display for Plan {
         write_list(f, "selects", &self.selects)?;
         write_list(f, "rewrites", &self.rewrites)?;
         write_list(f, "threads", &self.threads)?;
+        write_list(f, "accesses", &self.accesses)?;
         write_list(f, "bounds", &self.bounds)?;
         write_list(f, "steps", &self.steps)
     }

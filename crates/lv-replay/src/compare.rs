@@ -20,7 +20,7 @@ pub fn first_difference(cpu: &[Plan], vulkan: &[Plan]) -> Option<String> {
         .or_else(|| in_list("steps", &cpu.steps, &vulkan.steps))
         .or_else(|| in_list("rewrites", &cpu.rewrites, &vulkan.rewrites))
         .or_else(|| in_list("threads", &cpu.threads, &vulkan.threads))
-.or_else(|| in_list("accesses", &cpu.accesses, &vulkan.accesses));
+        .or_else(|| in_list("accesses", &cpu.accesses, &vulkan.accesses));
     Some(format!("function {function}, {}", record.unwrap_or_default()))
 }
 

@@ -7,11 +7,11 @@
 mod cases;
 mod matcher;
 mod parse;
+mod spelling;
 mod term;
 mod test;
 mod types;
 mod typings;
-mod spelling;
 mod variants;
 
 pub use cases::cases;

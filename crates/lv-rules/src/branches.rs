@@ -1,6 +1,8 @@
 //! Edits to a branch or a switch: a known condition, a cheap diamond, an equality chain.
 
-use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, FunctionTraits, NodeId, Op, Select, Stages, Type};
+use lv_ir::{
+    BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, FunctionTraits, NodeId, Op, Select, Stages, Type,
+};
 
 use crate::state::{Marks, Memory, Value, Work, limit};
 

@@ -130,11 +130,6 @@ pub(crate) mod atomic {
         swap(place, *place | value)
     }
 
-    #[inline]
-    pub fn min<T: Copy + Ord>(place: &mut T, value: T) -> T {
-        swap(place, value.min(*place))
-    }
-
     /// Compares and swaps, and on a device publishes the caller's earlier writes.
     #[inline]
     pub fn claim<T: Copy + PartialEq>(place: &mut T, expected: T, new: T) -> T {

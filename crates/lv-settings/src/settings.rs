@@ -62,7 +62,7 @@ pub struct Settings {
     /// `LV_TIER`, if it names a form of the fast tier. [`Settings::tier_choice`] has every value.
     pub tier: Option<Tier>,
     /// `LV_TIER`, if [`Tier`] has no variant for it.
-    other_tier: Option<TierChoice>,
+    pub(crate) other_tier: Option<TierChoice>,
     /// `LV_DUMP_DIR`: where each snapshot is saved.
     pub dump_dir: Option<PathBuf>,
     /// The pass parameter `hash-bits`: tests keep only so many bits of each hash, to force collisions.

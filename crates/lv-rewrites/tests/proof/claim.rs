@@ -9,9 +9,7 @@ use std::collections::BTreeMap;
 use lv_ir::{Op, Type};
 use lv_rewrites::{Form, Query, Rule, Term, Typing};
 
-use crate::semantics::{
-    Effect, Value, address, all, any, compute, is_pointer, number, resize, slice, traps,
-};
+use crate::semantics::{Effect, Value, address, all, any, compute, is_pointer, number, resize, slice, traps};
 
 /// Scripts for the solver.
 pub struct Claim {
@@ -97,7 +95,8 @@ impl Claim {
         while refutations.is_empty() || encoder.pick_otherwise() {
             let old = encoder.value(&rule.pattern, Side::Pattern);
             let pattern_traps = any(encoder.traps.drain(..));
-            let differs = results.iter().map(|new| format!("(or {} (distinct {} {}))", new.poison, new.bits, old.bits));
+            let differs =
+                results.iter().map(|new| format!("(or {} (distinct {} {}))", new.poison, new.bits, old.bits));
             refutations.push(format!(
                 "(not {pattern_traps}) (or {result_traps} (and (not {}) {}))",
                 old.poison,
@@ -132,9 +131,13 @@ impl Claim {
             let declaration = format!("(declare-const {name} {sort})");
             let values = || values.iter().map(|&value| number(value, *width));
             let others = all(values().map(|value| format!("(distinct {name} {value})")));
-            let mut heads: Vec<_> = values().map(|value| format!("(define-fun {name} () {sort} {value})")).collect();
+            let mut heads: Vec<_> =
+                values().map(|value| format!("(define-fun {name} () {sort} {value})")).collect();
             heads.push(format!("{declaration} (assert {others})"));
-            cases = heads.iter().flat_map(|head| cases.iter().map(|case| case.replace(&declaration, head))).collect();
+            cases = heads
+                .iter()
+                .flat_map(|head| cases.iter().map(|case| case.replace(&declaration, head)))
+                .collect();
         }
         cases
     }
@@ -256,7 +259,9 @@ impl<'a> Encoder<'a> {
             Form::Number(value) => defined(number((*value).into(), width)),
             Form::Truth(value) => defined(number((*value).into(), 1)),
             Form::Null => defined(format!("(_ bv0 {})", 3 * width)),
-            Form::Leaf(op) => Value { bits: self.choice(term, side), poison: (*op == Op::Poison).to_string() },
+            Form::Leaf(op) => {
+                Value { bits: self.choice(term, side), poison: (*op == Op::Poison).to_string() }
+            }
             Form::Typed => self.value(&term.operands[0], side),
             Form::Query(Query::Width) => defined(number(self.typing.width(&term.operands[0]).into(), width)),
             Form::Query(query) => defined(self.answer(*query, &term.operands[0])),
@@ -280,7 +285,9 @@ impl<'a> Encoder<'a> {
         let Form::Apply(op, flags) = term.form else { unreachable!() };
         let operands: Vec<_> = term.operands.iter().map(|operand| self.value(operand, side)).collect();
         let (first, width) = (&operands[0], self.typing.width(&term.operands[0]));
-        if let Some((Form::Constant(_), last)) = term.operands.last().map(|last| &last.form).zip(operands.last()) {
+        if let Some((Form::Constant(_), last)) =
+            term.operands.last().map(|last| &last.form).zip(operands.last())
+        {
             let values = match op {
                 Op::Shl | Op::Lshr | Op::Ashr => Some((0..width.into()).collect()),
                 Op::Ctpop => Some((0..width).map(|k| 1 << k).collect()),
@@ -303,7 +310,9 @@ impl<'a> Encoder<'a> {
                 let bits = format!("(concat {} {})", slice(&object, width, 2 * width), first.bits);
                 Effect { bits, poison: Vec::new() }
             }
-            Op::Offset => address(flags, width, &first.bits, &resize(&operands[1].bits, 32, width, true), None),
+            Op::Offset => {
+                address(flags, width, &first.bits, &resize(&operands[1].bits, 32, width, true), None)
+            }
             Op::Index => {
                 // A stride is positive, so one that is made must be.
                 let stride = &operands[2].bits;

@@ -96,7 +96,9 @@ fn prove(solver: &mut Solver, rule: &Rule, wanted: impl Fn(u32) -> bool) -> Resu
             _ if reach(rule).is_some_and(|reach| width > reach) => println!("{}", report("z3 gives up")),
             _ => return Err((Fault::Unproved, report("z3 gives up; list the rule in `HARD`"))),
         }
-        if start.elapsed().as_millis() > 700 { println!("SLOW {rule} {width} {:?}", start.elapsed()); } // TIMING
+        if start.elapsed().as_millis() > 700 {
+            println!("SLOW {rule} {width} {:?}", start.elapsed());
+        } // TIMING
     }
     if applies { Ok(()) } else { Err((Fault::NeverApplies, format!("{rule}\n    never applies"))) }
 }

@@ -88,7 +88,10 @@ pub fn address(flags: Traits, width: u32, pointer: &str, index: &str, stride: Op
     let poison = flagged(
         flags,
         [
-            (Traits::NUW, any(scaling(false).into_iter().chain([wraps("bvadd", &old, &offset, width, false)]))),
+            (
+                Traits::NUW,
+                any(scaling(false).into_iter().chain([wraps("bvadd", &old, &offset, width, false)])),
+            ),
             (Traits::NSW, any(scaling(true).into_iter().chain([passes_an_end]))),
             (Traits::INBOUNDS, leaves),
         ],

@@ -22,8 +22,9 @@ const GLANCE: u64 = 30_000;
 impl Solver {
     /// `effort` bounds each question in z3's own steps, so a busy machine gives the same answers.
     pub fn new(effort: u64) -> Self {
-        let mut process = (Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
-            .expect("the proofs need z3: run scripts/setup");
+        let mut process =
+            (Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
+                .expect("the proofs need z3: run scripts/setup");
         let answers = BufReader::new(process.stdout.take().expect("a pipe"));
         Self { process, answers, effort }
     }
@@ -41,7 +42,9 @@ impl Solver {
 
     pub fn solve(&mut self, script: &str, is_quantified: bool) -> Answer {
         match self.attempt(script, "smt", GLANCE) {
-            Answer::GaveUp => self.attempt(script, if is_quantified { "smt" } else { "bit-blast sat" }, self.effort),
+            Answer::GaveUp => {
+                self.attempt(script, if is_quantified { "smt" } else { "bit-blast sat" }, self.effort)
+            }
             answer => answer,
         }
     }

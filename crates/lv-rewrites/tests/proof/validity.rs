@@ -31,7 +31,9 @@ pub fn check(rule: &Rule, typing: &Typing) -> Result<(), String> {
             Form::Apply(op, flags) if !flags_of(op).contains(flags) => {
                 return Err(format!("`{part}` has a flag that LLVM lacks there"));
             }
-            Form::Apply(op, _) if takes_immediate(op) && !part.operands.last().is_some_and(Term::is_constant) => {
+            Form::Apply(op, _)
+                if takes_immediate(op) && !part.operands.last().is_some_and(Term::is_constant) =>
+            {
                 return Err(format!("`{part}` must end in a constant"));
             }
             _ => {}

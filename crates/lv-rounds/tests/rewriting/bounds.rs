@@ -20,7 +20,11 @@ pub fn assert_within_bounds(function: &Function, values: &Table<NodeId, Value>) 
     let work = Work::reading(function);
     for v in function.nodes.ids().filter(|&v| function.nodes[v].ty.is_integer()) {
         let (bounds, value) = (work.bounds_of(v), values[v]);
-        assert!(allows(bounds, function.nodes[v].ty.0, value), "{v} is {value:?}, not {bounds:?}\n{}", listing(function));
+        assert!(
+            allows(bounds, function.nodes[v].ty.0, value),
+            "{v} is {value:?}, not {bounds:?}\n{}",
+            listing(function)
+        );
     }
 }
 
@@ -36,8 +40,13 @@ fn operands(width: u32) -> Vec<Operand> {
     let values = || 0..=ones(width);
     let ranges = values().flat_map(|low| (low..=ones(width)).map(move |high| Operand::Range(low, high)));
     let shifts = (1..=width.into()).flat_map(|by| [Op::Shl, Op::Lshr].map(|op| Operand::WithLiteral(op, by)));
-    let extended = (1..width).flat_map(|from| [Traits::empty(), Traits::NNEG].map(|flags| Operand::Extended(from, flags)));
-    ranges.chain(values().map(|mask| Operand::WithLiteral(Op::And, mask))).chain(shifts).chain(extended).collect()
+    let extended = (1..width)
+        .flat_map(|from| [Traits::empty(), Traits::NNEG].map(|flags| Operand::Extended(from, flags)));
+    ranges
+        .chain(values().map(|mask| Operand::WithLiteral(Op::And, mask)))
+        .chain(shifts)
+        .chain(extended)
+        .collect()
 }
 
 fn add(sketch: &mut Sketch, width: u32, operand: Operand) -> usize {
@@ -66,7 +75,8 @@ fn each_run(function: &Function, mut visit: impl FnMut(&Table<NodeId, Value>)) {
             list[node.key as usize] = Some(bits.into());
             list
         };
-        lists = lists.iter().flat_map(|list| (detail.low..=detail.high).map(|bits| with(list, bits))).collect();
+        lists =
+            lists.iter().flat_map(|list| (detail.low..=detail.high).map(|bits| with(list, bits))).collect();
     }
     let runs = lists.iter().map(|arguments| Machine { pointer_bits: 64, arguments, undef: 0 }.run(function));
     runs.flatten().for_each(|values| visit(&values));
@@ -104,7 +114,9 @@ fn of_two_operands() {
         .flat_map(|(first, last)| Op::range(first, last))
         .collect();
     // A division that traps would hide what the others give in that run.
-    for (width, group) in (1..=3).flat_map(|width| [&total[..], &[Op::Udiv, Op::Urem], &[Op::Sdiv, Op::Srem]].map(|group| (width, group))) {
+    for (width, group) in (1..=3).flat_map(|width| {
+        [&total[..], &[Op::Udiv, Op::Urem], &[Op::Sdiv, Op::Srem]].map(|group| (width, group))
+    }) {
         assert_for_all_pairs(width, |sketch, pair| {
             for &op in group {
                 flag_sets(op).into_iter().for_each(|flags| _ = sketch.make(op, flags, Type(width), 0, &pair));
@@ -139,7 +151,8 @@ fn of_casts_and_counts() {
                 flag_sets(op).into_iter().for_each(|flags| _ = sketch.make(op, flags, Type(to), 0, &[x]));
             }
         }
-        let mut make = |op, operands: &[usize]| _ = sketch.make(op, Traits::empty(), Type(width), 0, operands);
+        let mut make =
+            |op, operands: &[usize]| _ = sketch.make(op, Traits::empty(), Type(width), 0, operands);
         [Op::Ctpop, Op::Bitreverse].into_iter().for_each(|op| make(op, &[x]));
         for truth in [0, 1] {
             [Op::Abs, Op::Ctlz, Op::Cttz].into_iter().for_each(|op| make(op, &[x, truth]));
@@ -154,8 +167,19 @@ fn bounds_of_phi(mut function: Function) -> Bounds {
     let (exit, join) = (function.blocks[BlockId::ENTRY].terminator, BlockId(1));
     let (phi, row) = (NodeId(exit.0 - 1), function.nodes[exit].first);
     function.blocks[BlockId::ENTRY] = Block { terminator: NodeId(exit.0 - 2), edges: 2, ..Block::default() };
-    function.blocks.push(Block { first: phi, phis: 1, terminator: exit, first_edge: EdgeId(2), ..Block::default() });
-    function.edges.extend([row, row + 1].map(|row| Edge { from: BlockId::ENTRY, to: join, row, case: NodeId::NONE }));
+    function.blocks.push(Block {
+        first: phi,
+        phis: 1,
+        terminator: exit,
+        first_edge: EdgeId(2),
+        ..Block::default()
+    });
+    function.edges.extend([row, row + 1].map(|row| Edge {
+        from: BlockId::ENTRY,
+        to: join,
+        row,
+        case: NodeId::NONE,
+    }));
     (function.nodes[phi].block, function.nodes[exit].block, function.phis) = (join, join, 1);
     function.index_edges();
     assert_eq!(function.validate(), Ok(()));

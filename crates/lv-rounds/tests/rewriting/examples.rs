@@ -34,7 +34,8 @@ pub fn notable(random: &mut Rng, width: u32, others: &[u64]) -> u64 {
         7 | 8 => other,
         _ => random.u64(..) >> random.u32(..64),
     };
-    let choices = [base, base, base, base, base.wrapping_sub(1), base.wrapping_add(1), !base, base.wrapping_neg()];
+    let choices =
+        [base, base, base, base, base.wrapping_sub(1), base.wrapping_add(1), !base, base.wrapping_neg()];
     choices[random.usize(..choices.len())] & ones(width)
 }
 
@@ -115,7 +116,11 @@ impl<'a> Example<'a> {
         if ty.is_integer() && kind < 5 {
             let (a, b) = (self.number(ty.0), self.number(ty.0));
             let low = if kind < 2 { 0 } else { a.min(b) };
-            return if low == a.max(b) { self.sketch.literal(ty, low) } else { self.sketch.argument(ty, low, a.max(b)) };
+            return if low == a.max(b) {
+                self.sketch.literal(ty, low)
+            } else {
+                self.sketch.argument(ty, low, a.max(b))
+            };
         }
         let argument = self.sketch.argument(ty, 0, u64::MAX);
         match kind {

@@ -35,15 +35,18 @@ impl Trial {
     fn example(&mut self, rule: &Rule, typings: &[Typing], disguised: bool) -> (Function, u32) {
         let typing = self.random.choice(typings).unwrap();
         let disguised = disguised.then(|| typing.of(self.random.choice(rule.pattern.parts()).unwrap().1));
-        (Example::new(&mut self.random, &Patterns::new(), disguised).of(&rule.pattern, typing), typing.pointer_bits)
+        (
+            Example::new(&mut self.random, &Patterns::new(), disguised).of(&rule.pattern, typing),
+            typing.pointer_bits,
+        )
     }
 
     /// What rule `number` makes of the first result of `function`. The checker must take it just if it applies.
     fn check(&mut self, number: usize, function: &Function) -> Option<Function> {
         let (rule, node) = (&self.rules[number], results(function)[0]);
         let new = self.bench.rewrite(function, &[Rewrite { node, rule: number as u32 }]);
-        let expected = (!applies(rule, function, node, false)).then_some(&Rejection::NoMatch(node));
-        assert_eq!(new.as_ref().err(), expected, "{rule}\n{}", listing(function));
+        let expected = (!applies(rule, function, node, false)).then_some(Rejection::NoMatch(node));
+        assert_eq!(new.as_ref().err(), expected.as_ref(), "{rule}\n{}", listing(function));
         new.ok()
     }
 
@@ -53,7 +56,12 @@ impl Trial {
         let found = self.bench.solve(function).into_iter().find(|rewrite| rewrite.node == node);
         let picked = found.map(|rewrite| rewrite.rule as usize);
         if let Some(rule) = self.rules.get(picked.unwrap_or(number)) {
-            assert_eq!(applies(rule, function, node, true), picked.is_some(), "{rule}\n{}", listing(function));
+            assert_eq!(
+                applies(rule, function, node, true),
+                picked.is_some(),
+                "{rule}\n{}",
+                listing(function)
+            );
         }
         picked
     }
@@ -119,7 +127,10 @@ fn a_wrong_number_is_refused() {
         refused += (0..count).filter(|&number| trial.check(number, &function).is_none()).count();
         let node = results(&function)[0];
         for rule in [count as u32, u32::MAX] {
-            assert_eq!(trial.bench.rewrite(&function, &[Rewrite { node, rule }]), Err(Rejection::NoMatch(node)));
+            assert_eq!(
+                trial.bench.rewrite(&function, &[Rewrite { node, rule }]),
+                Err(Rejection::NoMatch(node))
+            );
         }
     }
     assert!(refused > count * (count - 5), "{refused}");
@@ -129,7 +140,8 @@ fn a_wrong_number_is_refused() {
 fn rounds_on_nested_patterns_refine_and_end() {
     let Trial { rules, mut bench, mut random } = Trial::new();
     // Runs give all undefs one value, which is too few for several.
-    let has_undef = |rule: &Rule| rule.pattern.parts().iter().any(|part| part.1.form == Form::Leaf(Op::Undef));
+    let has_undef =
+        |rule: &Rule| rule.pattern.parts().iter().any(|part| part.1.form == Form::Leaf(Op::Undef));
     let mut patterns = Patterns::new();
     for rule in rules.iter().filter(|rule| !has_undef(rule)) {
         for typing in rule.typings(&[1, 3, 8, 32, 64], &[64]) {
@@ -147,7 +159,9 @@ fn rounds_on_nested_patterns_refine_and_end() {
             if rewrites.is_empty() {
                 break;
             }
-            late.extend(rewrites.iter().filter(|_| round >= 30).map(|rewrite| rule_name(rewrite.rule).unwrap()));
+            late.extend(
+                rewrites.iter().filter(|_| round >= 30).map(|rewrite| rule_name(rewrite.rule).unwrap()),
+            );
             new = bench.rewrite(&new, &rewrites).unwrap();
         }
         assert_refines(&mut random, &old, &new, 64);

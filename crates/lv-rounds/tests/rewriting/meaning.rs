@@ -32,7 +32,11 @@ pub fn applies(rule: &Rule, function: &Function, n: NodeId, counts_uses: bool) -
 impl<'a> Binding<'a> {
     fn bind(&mut self, term: &'a Term, v: NodeId) -> bool {
         let (function, node) = (self.function, self.function.nodes[v]);
-        let value = if node.op == Op::Literal { Bound::Bits(function.details[node.detail].low) } else { Bound::Node(v) };
+        let value = if node.op == Op::Literal {
+            Bound::Bits(function.details[node.detail].low)
+        } else {
+            Bound::Node(v)
+        };
         let fits = match term.form {
             Form::Apply(op, flags) => node.op == op && node.traits.contains(flags),
             Form::Leaf(op) => node.op == op,
@@ -81,9 +85,11 @@ impl<'a> Binding<'a> {
             Form::Typed => self.number(&term.operands[0]),
             Form::Query(query) => self.answer(*query, &term.operands[0]),
             Form::Apply(op, _) => {
-                let operands = [0, 1, 2].map(|k| term.operands.get(k).map_or(0, |operand| self.number(operand)));
+                let operands =
+                    [0, 1, 2].map(|k| term.operands.get(k).map_or(0, |operand| self.number(operand)));
                 let shifted_out = if *op == Op::Ashr { (signed(operands[0], width) >> 64) as u64 } else { 0 };
-                compute(*op, Traits::empty(), self.width(&term.operands[0]), width, operands).unwrap_or(shifted_out)
+                compute(*op, Traits::empty(), self.width(&term.operands[0]), width, operands)
+                    .unwrap_or(shifted_out)
             }
             _ => panic!("`{term}` is no constant"),
         };
@@ -106,9 +112,9 @@ impl<'a> Binding<'a> {
             Query::SignedLeast => bounds.signed_least(self.width(subject)),
             Query::SignedMost => bounds.signed_most(self.width(subject)),
             Query::Possible => bounds.bits,
-            Query::Once => {
-                (!self.counts_uses || self.function.operands.iter().filter(|&&used| used == v).count() == 1).into()
-            }
+            Query::Once => (!self.counts_uses
+                || self.function.operands.iter().filter(|&&used| used == v).count() == 1)
+                .into(),
             _ => (self.function.nodes[v].op == Op::Freeze).into(),
         }
     }

@@ -26,7 +26,8 @@ pub fn signed(bits: u64, width: u32) -> i128 {
 /// An operation from `Op::Add` to `Op::IsConstant`, from `width` bits to `to`, or `None` for poison.
 pub fn compute(op: Op, flags: Traits, width: u32, to: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
     let basic = |op, a, b| Some(evaluate(op, width, a, b)).filter(|it| it.defined).map(|it| it.bits);
-    let bits = if op <= Op::Sge { basic(op, a, b)? } else { evaluate_intrinsic(op, width, a, b, c) & ones(to) };
+    let bits =
+        if op <= Op::Sge { basic(op, a, b)? } else { evaluate_intrinsic(op, width, a, b, c) & ones(to) };
     let (sa, sb) = (signed(a, width), signed(b, width));
     let keeps = |unsigned: i128, exact: i128| {
         (!flags.contains(Traits::NUW) || unsigned == bits.into())
@@ -87,11 +88,16 @@ impl Machine<'_> {
             (Op::Extract, Some(pair), ..) => Some(pair >> (64 * node.key) & u128::from(u64::MAX)),
             (Op::PtrToInt | Op::IntToPtr | Op::Bitcast, ..) => a,
             (Op::Offset, Some(base), ..) => self.address(node, base, node.key as i32 as u64 & ones(to), 1),
-            (Op::Index, Some(base), Some(index), _) => self.address(node, base, index as u64, node.key.into()),
+            (Op::Index, Some(base), Some(index), _) => {
+                self.address(node, base, index as u64, node.key.into())
+            }
             (_, Some(a), Some(b), _) if op.reports_overflow() => {
                 let plain = [Op::Add, Op::Sub, Op::Mul][(op as usize - Op::UaddOverflow as usize) % 3];
                 let (a, b) = (a as u64, b as u64);
-                Some(u128::from(evaluate(plain, width, a, b).bits) | u128::from(overflows(op, width, a, b)) << 64)
+                Some(
+                    u128::from(evaluate(plain, width, a, b).bits)
+                        | u128::from(overflows(op, width, a, b)) << 64,
+                )
             }
             (_, Some(a), Some(b), Some(c)) => {
                 compute(op, node.traits, width, to, [a, b, c].map(|bits| bits as u64)).map(u128::from)

@@ -89,9 +89,16 @@ pub fn listing(function: &Function) -> String {
         }
     };
     let lines = function.nodes.iter().take(function.instructions() as usize).enumerate().map(|(n, node)| {
-        let flags: String = (node.traits & Traits::FLAGS).iter_names().map(|flag| format!(".{}", flag.0)).collect();
+        let flags: String =
+            (node.traits & Traits::FLAGS).iter_names().map(|flag| format!(".{}", flag.0)).collect();
         let operands: Vec<_> = function.operands_of(node).iter().map(name).collect();
-        format!("  %{n}:i{} = {:?}{flags}({}) key {}\n", node.ty.0, node.op, operands.join(", "), node.key as i32)
+        format!(
+            "  %{n}:i{} = {:?}{flags}({}) key {}\n",
+            node.ty.0,
+            node.op,
+            operands.join(", "),
+            node.key as i32
+        )
     });
     lines.collect()
 }
