@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import socket
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -28,7 +30,9 @@ def here(tmp_path, monkeypatch, command):
     folder.mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "données utilisateur"))
-    monkeypatch.setenv("PATH", f"{command.parent}{os.pathsep}{os.environ['PATH']}")
+    # Debian's CMake is too old for C++20 modules, so a newer one is among the Python tools.
+    for programs in (sysconfig.get_path("scripts"), command.parent):
+        monkeypatch.setenv("PATH", str(programs), prepend=os.pathsep)
     for name in ("CARGO_TARGET_DIR", "RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_BOOTSTRAP"):
         monkeypatch.delenv(name, raising=False)
     return folder
@@ -81,3 +85,19 @@ def traced(tmp_path, monkeypatch):
         return [json.loads(line) for line in lines]
 
     return take
+
+
+@pytest.fixture
+def cache(request, tmp_path, monkeypatch):
+    """An empty ccache, or an sccache with a server of its own."""
+    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "cache"))
+    if request.param == "ccache":
+        yield request.param
+        return
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        monkeypatch.setenv("SCCACHE_SERVER_PORT", str(free.getsockname()[1]))
+    monkeypatch.setenv("SCCACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("SCCACHE_CONF", str(tmp_path / "no configuration"))
+    run("sccache", "--start-server")
+    yield request.param
+    run("sccache", "--stop-server")

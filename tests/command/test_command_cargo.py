@@ -182,6 +182,19 @@ def test_c_from_the_cc_crate_gets_the_tier_when_clang_compiles_it(write, llvm, t
     assert not passes_see_c("gcc", "release")
 
 
+@pytest.mark.parametrize("cache", ["sccache"], indirect=True)
+def test_sccache_behind_us_never_serves_another_tier(lv, write, traced, cache):
+    write({"Cargo.toml": manifest("sums", "[workspace]\n"), "src/lib.rs": PROJECT["../sums/src/lib.rs"]})
+    write({".cargo/config.toml": f'build.rustc-wrapper = "{cache}"\n'})
+
+    def compiles(tier):
+        run("cargo", "clean")
+        lv("--tier", tier, "cargo", "build", "--release")
+        return bool(traced())
+
+    assert [compiles(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
+
+
 def test_builds_stay_incremental(lv, write, traced):
     modules = "".join(f'mod m{n} {{ #[inline(never)] pub fn f() {{ println!("{n}") }} }}\n' for n in range(4))
     source = modules + "fn main() { m0::f(); m1::f(); m2::f(); m3::f() }"

@@ -7,7 +7,7 @@ import pytest
 
 from lvtools.process import run
 
-# Says which pipeline made it: only the tiers raise -O0, and only the release tier vectorizes.
+# Its object tells which pipeline made it: only the tiers raise -O0, and only the release tier vectorizes.
 TELLS_TIERS = """\
 int sum(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; return s; }
 int main(void) { return 0; }

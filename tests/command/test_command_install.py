@@ -10,17 +10,32 @@ from pathlib import Path
 import pytest
 
 from lvtools.process import run
+from lvtools.toolchain import llvm
 
 
 def check_installation(prefix, home, root):
     """Uses the installation as a new user would, and returns the plugin that it found."""
     environment = {"PATH": f"{prefix / 'bin'}:/usr/bin:/bin", "XDG_DATA_HOME": "", "HOME": str(home)}
+    # The driver takes many seconds to fill an empty cache of shaders.
+    environment["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
     report = json.loads(run("llvm-vulkan", "doctor", "--json", env=environment).stdout)
     plugin = Path(run("llvm-vulkan", "plugin-path", env=environment).stdout.removesuffix("\n"))
     assert report["ok"] and plugin.name == "LLVMVulkan.so" and not plugin.is_relative_to(root)
-    for compiler in (["llvm-vulkan", "--fast", "cc"], ["llvm-vulkan-cc"], ["llvm-vulkan-c++", "-xc++"]):
-        assert "lv-trace" in run(*compiler, "-O1", "main.c", env={**environment, "LV_TRACE": "1"}).stderr
+
+    def trace_of(*compiler, **settings):
+        trace = run(*compiler, "-O1", "main.c", env={**environment, "LV_TRACE": "1", **settings}).stderr
         assert run("./a.out").stdout == "32\n"
+        return trace
+
+    for tier in ("fast", "release"):
+        assert "lv-trace" in trace_of("llvm-vulkan", "--tier", tier, "launch", llvm().tool("clang"))
+    assert "lv-trace" in trace_of("llvm-vulkan-c++", "-xc++")
+    try:
+        assert "service=1" in trace_of("llvm-vulkan-cc", "--fast", LV_BACKEND="vulkan")
+        status = json.loads(run("llvm-vulkan", "service", "status", "--json", env=environment).stdout)
+        assert any(str(plugin) in Path(f"/proc/{one['pid']}/maps").read_text() for one in status["services"])
+    finally:
+        run("llvm-vulkan", "service", "stop", env=environment)
     Path("ir").mkdir()
     run("llvm-vulkan-cc", "-O1", "-c", "-emit-llvm", "main.c", "-o", "ir/main.bc", env=environment)
     run("llvm-vulkan", "build", "ir", "-o", "built", env=environment)
@@ -59,6 +74,7 @@ def test_the_executables_alone(root, here, program, command):
         assert plugin.read_bytes() == whole
 
 
+@pytest.mark.long
 @pytest.mark.default_llvm
 def test_cargo_install_from_git(root, here, program, command, tmp_path):
     # Cargo names its own clone after the repository, so a unique name lets us remove that too.

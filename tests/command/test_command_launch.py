@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 from pathlib import Path
 
 import pytest
@@ -90,6 +89,7 @@ def test_launch_gives_what_cc_gives_even_before_itself(lv, program, llvm, traced
     expected = lv("--fast", "cc", "-S", program, "-o", "-").stdout, len(traced())
     for compiler in (llvm.tool("clang"), "llvm-vulkan-cc"):
         assert (lv("--fast", "launch", compiler, "-S", program, "-o", "-").stdout, len(traced())) == expected
+    assert lv("launch", "--tier", "fast", llvm.tool("clang"), "-S", program, "-o", "-").stdout == expected[0]
 
 
 @pytest.mark.default_llvm
@@ -127,22 +127,6 @@ def test_launch_needs_no_home_folder_without_a_cache(lv, program, llvm, traced):
     assert result.returncode == 1 and "XDG_DATA_HOME" in result.stderr
 
 
-@pytest.fixture
-def cache(request, tmp_path, monkeypatch):
-    """An empty ccache, or an sccache with a server of its own."""
-    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "cache"))
-    if request.param == "ccache":
-        yield request.param
-        return
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        monkeypatch.setenv("SCCACHE_SERVER_PORT", str(free.getsockname()[1]))
-    monkeypatch.setenv("SCCACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("SCCACHE_CONF", str(tmp_path / "no configuration"))
-    run("sccache", "--start-server")
-    yield request.param
-    run("sccache", "--stop-server")
-
-
 @pytest.mark.parametrize("route", ["behind us", "before us"])
 @pytest.mark.parametrize("cache", ["ccache", "sccache"], indirect=True)
 def test_a_cache_misses_only_when_the_output_may_change(program, own_copy, llvm, traced, cache, route):
@@ -172,6 +156,19 @@ def test_a_cache_misses_only_when_the_output_may_change(program, own_copy, llvm,
     elif route == "behind us":
         report = json.loads(run("sccache", "--show-stats", "--stats-format=json").stdout)
         assert report["stats"]["cache_hits"]["counts"] == {"C/C++": 4}
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"], indirect=True)
+def test_cmake_with_a_cache_behind_the_launcher(write, program, llvm, traced, cache):
+    write({"CMakeLists.txt": "cmake_minimum_required(VERSION 3.28)\nproject(p C)\nadd_executable(p main.c)"})
+
+    def compiles(tier):
+        launcher = f"-DCMAKE_C_COMPILER_LAUNCHER=llvm-vulkan;--tier={tier};launch;{cache}"
+        run("cmake", "-GNinja", "-Bbuild", launcher, env={"CC": str(llvm.tool("clang"))})
+        assert "Building C object" in run("ninja", "-Cbuild").stdout and run("build/p").stdout == "32\n"
+        return bool(traced())
+
+    assert [compiles(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
 
 
 @pytest.mark.parametrize("cache", ["ccache"], indirect=True)

@@ -48,16 +48,8 @@ def llvm21():
     prefix = Path(os.environ.get("LLVM21_PREFIX") or cache / "llvm-vulkan-toolchains/llvm21")
     if not (prefix / "bin/llvm-config").exists():
         names = ("llvmdev", "llvm-tools", "clang", "clangxx", "lld", "compiler-rt")
-        run(
-            "micromamba",
-            "create",
-            "-yq",
-            "-p",
-            prefix,
-            "-c",
-            "conda-forge",
-            *(f"{name}=21.1.8" for name in names),
-        )
+        packages = [f"{name}=21.1.8" for name in names]
+        run("micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", *packages)
     return prefix / "bin"
 
 

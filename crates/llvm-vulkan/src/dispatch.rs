@@ -41,13 +41,18 @@ pub fn run(embedded: Embedded) -> Result<()> {
     }
     // A tool's arguments never meet our parser, which would take `--help` and `--` for its own.
     let mut tier = None;
-    let after_tier = choice::leading(rest, &mut tier)
-        .unwrap_or_else(|error| clap::Error::raw(ErrorKind::InvalidValue, format!("{error}\n")).exit());
-    if let [name, theirs @ ..] = after_tier
+    let mut after_tier = |words| {
+        choice::leading(words, &mut tier)
+            .unwrap_or_else(|error| clap::Error::raw(ErrorKind::InvalidValue, format!("{error}\n")).exit())
+    };
+    if let [name, theirs @ ..] = after_tier(rest)
         && let Some(run) = name.to_str().and_then(wrapper_named)
-        && !(name == "launch" && theirs.first().is_none_or(|word| word.as_bytes().starts_with(b"-")))
     {
-        return run(&Wrapper::new(tier, embedded)?, theirs);
+        // After `launch`, all that precedes the compiler is ours.
+        let theirs = if name == "launch" { after_tier(theirs) } else { theirs };
+        if name != "launch" || theirs.first().is_some_and(|word| !word.as_bytes().starts_with(b"-")) {
+            return run(&Wrapper::new(tier, embedded)?, theirs);
+        }
     }
     match Cli::parse_from(&arguments).action {
         Action::AddLlvm { llvm_config } => add_llvm::run(embedded, &llvm_config),

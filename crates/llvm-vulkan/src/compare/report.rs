@@ -26,8 +26,12 @@ impl Report {
         all_print_it(self.plain()).then(|| all_print_it(row))
     }
 
+    /// The same for all rows. Short of a difference, it is unknown if a tier failed.
     fn all_agree(&self) -> Option<bool> {
-        self.agrees(self.plain()).map(|_| self.0.iter().all(|row| self.fault(row).is_none()))
+        if self.0.iter().any(|row| self.agrees(row) == Some(false)) {
+            return Some(false);
+        }
+        self.agrees(self.plain()).filter(|_| self.0.iter().all(|row| row.failure.is_none()))
     }
 
     fn fault(&self, row: &Row) -> Option<String> {
@@ -91,6 +95,7 @@ impl Report {
             Some(true) => "The outputs agree.",
             Some(false) => "The outputs do not agree.",
             None if plain.outputs.is_empty() => "Without --run, the program's speed and output are unknown.",
+            None if self.agrees(plain).is_some() => "The builds that worked print the same.",
             None => "The outputs cannot be compared: the plain build's differs from run to run.",
         };
         format!("{text}\nMedians, ± half of the range. {outputs}\n{}\n", self.advice())
@@ -171,5 +176,13 @@ mod tests {
         let report = report([(10.0, 1.0, "right"), (1.0, 1.0, "wrong"), (6.0, 1.0, "right")]);
         assert_eq!(report.recommended().map(Row::title), Some("release"));
         assert_eq!((report.all_agree(), report.faults().len()), (Some(false), 1));
+    }
+
+    #[test]
+    fn a_failed_build_is_no_difference_in_output() {
+        let mut report = report([(10.0, 1.0, ""), (3.0, 1.0, ""), (1.0, 1.0, "")]);
+        report.0[2].failure = Some("it broke".into());
+        assert_eq!((report.all_agree(), report.recommended().map(Row::title)), (None, Some("fast")));
+        assert!(report.to_text().contains("The builds that worked print the same."));
     }
 }
