@@ -63,6 +63,10 @@ impl<'a> Task<'a> {
     }
 
     pub fn holds(&self, guards: &mut Guards) -> bool {
+        self.follows_from_operands(guards) || self.lies_in(Interval::of(self.node.ty))
+    }
+
+    fn follows_from_operands(&self, guards: &mut Guards) -> bool {
         let (claims, node) = (self.claims, self.node);
         match node.op {
             Op::Phi => claims
@@ -70,7 +74,7 @@ impl<'a> Task<'a> {
                 .map(|e| claims.argument(e, self.n))
                 .all(|v| self.is(v) || self.may_choose(v)),
             Op::IsConstant => claims.constant(claims.operand(node, 0)).is_some() && self.gives(1),
-            Op::Load | Op::Other => self.lies_in(Interval::of(node.ty)),
+            Op::Load | Op::Other => false,
             Op::Extract => self.extract_holds(),
             Op::Insert => self.insert_holds(),
             _ if node.count == 0 => false,

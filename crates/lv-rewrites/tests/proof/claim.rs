@@ -153,10 +153,10 @@ impl<'a> Encoder<'a> {
         })
     }
 
-    /// An inner `freeze` or `inttoptr` may have other users, so the pattern cannot choose for it.
+    /// An inner `freeze` may have other users, so the pattern cannot choose for it.
     fn settle(&mut self) {
         for (path, part) in self.rule.pattern.parts().into_iter().rev() {
-            if !path.is_empty() && matches!(part.form, Form::Apply(Op::Freeze | Op::IntToPtr, _)) {
+            if !path.is_empty() && matches!(part.form, Form::Apply(Op::Freeze, _)) {
                 let value = self.value(part, Side::Kept);
                 self.settled.push((part, value));
             }
@@ -306,7 +306,8 @@ impl<'a> Encoder<'a> {
             }
             Op::Bitcast => return first.clone(),
             Op::IntToPtr => {
-                let object = self.free(format!("object {}", self.variables.len()), term);
+                // It may have other users, so the pattern cannot choose its object.
+                let object = self.free(format!("object of {term}"), term);
                 let bits = format!("(concat {} {})", slice(&object, width, 2 * width), first.bits);
                 Effect { bits, poison: Vec::new() }
             }

@@ -40,6 +40,11 @@ const HARD: &[(&str, u32)] = &[
     ("zero_quotient: eq(sdiv", 32),
     ("zero_quotient: ne(sdiv", 32),
     ("zero_product:", 32),
+    ("equal_single_bit:", 64),
+    ("constant_index:", 32),
+    ("index_of_sum:", 32),
+    ("index_of_extended_sum:", 32),
+    ("offset_twice:", 32),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +93,6 @@ fn prove(solver: &mut Solver, rule: &Rule, wanted: impl Fn(u32) -> bool) -> Resu
             continue;
         }
         let cases = if reach(rule).is_some() { claim.cases() } else { vec![claim.refutation] };
-        let start = std::time::Instant::now(); // TIMING
         let mut answers = cases.iter().map(|case| solver.solve(case, claim.is_quantified));
         match answers.find(|answer| !matches!(answer, Answer::NoModel)) {
             None => {}
@@ -96,9 +100,6 @@ fn prove(solver: &mut Solver, rule: &Rule, wanted: impl Fn(u32) -> bool) -> Resu
             _ if reach(rule).is_some_and(|reach| width > reach) => println!("{}", report("z3 gives up")),
             _ => return Err((Fault::Unproved, report("z3 gives up; list the rule in `HARD`"))),
         }
-        if start.elapsed().as_millis() > 700 {
-            println!("SLOW {rule} {width} {:?}", start.elapsed());
-        } // TIMING
     }
     if applies { Ok(()) } else { Err((Fault::NeverApplies, format!("{rule}\n    never applies"))) }
 }

@@ -50,7 +50,9 @@ impl Draft {
         compactor.write_edges(self, function);
         compactor.write_rows(self, function);
         let leaves = &compactor.origins.nodes.as_slice()[function.nodes.len()..];
-        function.nodes.extend(leaves.iter().map(|&leaf| self.function.nodes[leaf]));
+        function
+            .nodes
+            .extend(leaves.iter().map(|&leaf| Node { first: SlotId(0), ..self.function.nodes[leaf] }));
         std::mem::swap(&mut function.details, &mut self.function.details);
         self.compactor = compactor;
         !self.compactor.dangles
