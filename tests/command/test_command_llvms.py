@@ -41,20 +41,34 @@ def test_add_llvm_builds_nothing_in_vain(lv, llvm):
         assert result.returncode == status and cause in result.stderr
 
 
-@pytest.fixture
-def llvm21():
-    """conda-forge's LLVM 21, where scripts/test-matrix keeps it."""
+def from_conda_forge(name, packages):
+    """The executables of a toolchain, where scripts/test-matrix keeps them or NAME_PREFIX says."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = Path(os.environ.get("LLVM21_PREFIX") or cache / "llvm-vulkan-toolchains/llvm21")
-    if not (prefix / "bin/llvm-config").exists():
-        names = ("llvmdev", "llvm-tools", "clang", "clangxx", "lld", "compiler-rt")
-        packages = [f"{name}=21.1.8" for name in names]
+    prefix = Path(os.environ.get(f"{name.upper()}_PREFIX") or cache / "llvm-vulkan-toolchains" / name)
+    if not (prefix / "bin").exists():
         run("micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", *packages)
     return prefix / "bin"
 
 
+@pytest.fixture
+def llvm21():
+    names = ("llvmdev", "llvm-tools", "clang", "clangxx", "lld", "compiler-rt")
+    return from_conda_forge("llvm21", [f"{name}=21.1.8" for name in names])
+
+
+def check_rustc_of_each_llvm(write, traced):
+    manifest = '[package]\nname = "small"\nversion = "1.0.0"\nedition = "2021"\n[workspace]\n'
+    write({"Cargo.toml": manifest, "src/main.rs": 'fn main() { println!("{}", std::env::args().count()); }'})
+    for rustc, major in ((from_conda_forge("rust194", ["rust=1.94.0"]) / "rustc", 21), ("rustc", 22)):
+        assert f"LLVM version: {major}." in run(rustc, "-vV").stdout
+        for profile in ("dev", "release"):
+            line = ("llvm-vulkan", "--tier=auto", "cargo", "run", "--profile", profile)
+            assert run(*line, env={"RUSTC": str(rustc)}).stdout == "1\n"
+            assert any(one["changed"] for one in traced())
+
+
 @pytest.mark.long
-def test_clang_21_and_22_side_by_side(here, command, program, llvm, llvm21, traced, monkeypatch):
+def test_llvm_21_and_22_side_by_side(here, command, program, write, llvm, llvm21, traced, monkeypatch):
     Path("bin").mkdir()
     shutil.copy(command, "bin")
     monkeypatch.setenv("PATH", f"{here / 'bin'}:{os.environ['PATH']}")
@@ -65,6 +79,7 @@ def test_clang_21_and_22_side_by_side(here, command, program, llvm, llvm21, trac
                 run("llvm-vulkan", "--tier=auto", *route, *flags, program, env={"LV_LLVM_BIN": str(folder)})
                 assert any(one["changed"] for one in traced()) and run("./a.out").stdout == "32\n"
                 assert f"clang version {major}.".encode() in Path("a.out").read_bytes()
+    check_rustc_of_each_llvm(write, traced)
     report = json.loads(run("llvm-vulkan", "doctor", "--json", env={"LV_LLVM_BIN": str(llvm21)}).stdout)
     assert report["ok"] and list(report["added_plugins"]) == ["21"]
     assert list(Path(report["added_plugins"]["21"]).parent.iterdir()) == [Path(report["added_plugins"]["21"])]
