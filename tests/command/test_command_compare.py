@@ -55,6 +55,13 @@ def test_each_row_is_its_own_tier_however_the_build_names_clang(compare, lv, wri
         assert Path(f"{tier}.o").read_bytes() == Path("sum.o").read_bytes()
 
 
+def test_a_makefile_that_chooses_gcc_is_told_the_cure(compare, program, write):
+    write({"Makefile": "CC = gcc\nmain: main.o\n"})
+    refusal = compare("--build=make -B", check=False)
+    assert refusal.returncode == 1 and """'make CC="$CC"'""" in refusal.stderr
+    assert "release" in compare('--build=make -B CC="$CC"').stdout
+
+
 def test_a_compiler_that_the_build_recorded_is_plain_afterwards(compare, program, traced):
     compare("--build", 'command -v "$CC" >recorded && "$CC" main.c')
     run(Path("recorded").read_text().strip(), "-O1", program)
@@ -84,8 +91,10 @@ def test_an_output_that_varies_by_itself_blames_no_tier(compare, program):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--build=make main"], "give --clean"),
-        (["--build=gcc -c main.c"], "compiled nothing through llvm-vulkan"),
+        (
+            ["--build=make main"],
+            "compiled nothing through llvm-vulkan.\n  If it was up to date, give --clean",
+        ),
         (["--build=clang absent.c"], "with the plain compiler: the --build command failed"),
         (["--build=clang main.c", "--run=false"], "the --run command failed"),
         (["--build=clang main.c", "--clean=false"], "the --clean command failed"),

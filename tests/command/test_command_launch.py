@@ -171,6 +171,22 @@ def test_cmake_with_a_cache_behind_the_launcher(write, program, llvm, traced, ca
     assert [compiles(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
 
 
+def test_the_linkers_cache_misses_only_when_the_output_may_change(program, own_copy, llvm, traced):
+    run(llvm.tool("clang"), "-O2", "-flto=thin", "-c", program)
+
+    def optimizes(tier, **settings):
+        link = (llvm.tool("clang"), "-flto=thin", "-Wl,--thinlto-cache-dir=cache", "main.o")
+        assert run(own_copy / "llvm-vulkan", "--tier", tier, "launch", *link, env=settings).stderr == ""
+        assert run("./a.out").stdout == "32\n"
+        return bool(traced())
+
+    assert [optimizes(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
+    assert [optimizes("fast", LV_THREADS="1"), optimizes("fast", LV_CONSERVATIVE="1")] == [False, True]
+    with (own_copy / "libllvm_vulkan.so").open("ab") as plugin:
+        plugin.write(b"\0")
+    assert optimizes("fast")
+
+
 @pytest.mark.parametrize("cache", ["ccache"], indirect=True)
 def test_a_cache_that_poses_as_the_compiler(lv, program, here, llvm, traced, cache):
     Path("clang").symlink_to(shutil.which(cache))

@@ -55,8 +55,10 @@ pub fn rows(options: &Compare) -> Result<Vec<Row>> {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the build compiled nothing through llvm-vulkan. If it was up to date, give --clean. If it names its \
-     compiler by a path, or recorded one earlier, put `llvm-vulkan launch` before that compiler"
+    "the build compiled nothing through llvm-vulkan.\n  \
+     If it was up to date, give --clean.\n  \
+     If it chooses gcc, have it take ours, as in --build 'make CC=\"$CC\"'.\n  \
+     If it names clang by a path, or recorded one earlier, put `llvm-vulkan launch` before that"
 )]
 struct Bypassed;
 

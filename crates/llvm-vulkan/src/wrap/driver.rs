@@ -66,7 +66,8 @@ pub fn run(
     if job.compiles {
         after.push(joined("-fpass-plugin=", plugin_for_compiling(&wrapper, &plugin, route, program)?));
     }
-    after.extend(link_flags(&job, &plugin, route == Route::Own && major(&host.llvm) == major(LLVM_VERSION))?);
+    let is_our_llvm = route == Route::Own && major(&host.llvm) == major(LLVM_VERSION);
+    after.extend(link_flags(&job, &wrapper, &plugin, is_our_llvm)?);
     if let Some(cache) = cache.filter(|_| !is_flang) {
         let fingerprint = wrapper.recipe().add(plugin.hash()?).add_stamp(&host.path).finish();
         after.extend(ccache::flags(&cache, &fingerprint)?);
@@ -115,11 +116,16 @@ fn plugin_for_compiling(
 }
 
 /// Only lld can load a pass plugin. Its inputs may be bitcode even if this command has no `-flto`.
-fn link_flags(job: &Job, plugin: &Plugin, is_our_llvm: bool) -> Result<Vec<OsString>> {
+fn link_flags(job: &Job, wrapper: &Wrapper, plugin: &Plugin, is_our_llvm: bool) -> Result<Vec<OsString>> {
     if !job.links || !job.chose_lld.unwrap_or(job.lto) {
         return Ok(Vec::new());
     }
     let mut flags = vec!["-Xlinker".into(), joined("--load-pass-plugin=", plugin.path())];
+    if job.has_lto_cache {
+        // That cache's key has LLVM's options but not its plugins. By itself this option does nothing.
+        let fingerprint = wrapper.recipe().add(plugin.hash()?).finish();
+        flags.push(format!("-Wl,-mllvm,-view-bfi-func-name={fingerprint}").into());
+    }
     if job.chose_lld.is_none() {
         if is_our_llvm {
             Tool::Lld.find()?;

@@ -29,6 +29,8 @@ pub struct Job {
     pub lto: bool,
     /// Whether the linker is lld, if the user chose one.
     pub chose_lld: Option<bool>,
+    /// The linker is told to keep ThinLTO's objects.
+    pub has_lto_cache: bool,
     pub quiet: bool,
     level: Option<Level>,
     /// The last option lacks its value, and would take our first flag for it.
@@ -42,7 +44,8 @@ impl Job {
     pub fn read(words: &[OsString]) -> Self {
         let is_internal =
             words.first().is_some_and(|first| ["-cc1", "-cc1as", "-fc1"].iter().any(|mode| first == mode));
-        let mut job = Self { is_internal, ..Self::default() };
+        let has_lto_cache = words.iter().any(|word| word.to_string_lossy().contains("cache-dir"));
+        let mut job = Self { is_internal, has_lto_cache, ..Self::default() };
         let (mut stops, mut only_inputs, mut language) = (false, false, "none".to_owned());
         let mut words = words.iter().map(|word| word.to_string_lossy());
         while let Some(word) = words.next() {
