@@ -17,6 +17,14 @@ void erase(Instruction *I) {
   I->eraseFromParent();
 }
 
+/// Salvaging hands an instruction's debug records to its operand. Down a dead chain they would gather, and
+/// all be rewritten at every link.
+bool hasManyDebugUsers(Instruction *I) {
+  constexpr size_t Most = 64;
+  auto *Name = LocalAsMetadata::getIfExists(I);
+  return Name && Name->getAllDbgVariableRecordUsers().size() + Name->getAllArgListUsers().size() > Most;
+}
+
 } // namespace
 
 extern "C" {
@@ -69,8 +77,12 @@ void lv_hide_from_debugger(Instruction *I) {
 }
 
 void lv_erase_dead(Instruction *I) {
-  if (I->isUsedByMetadata())
-    salvageDebugInfo(*I);
+  if (I->isUsedByMetadata()) {
+    if (hasManyDebugUsers(I))
+      replaceDbgUsesWithUndef(I);
+    else
+      salvageDebugInfo(*I);
+  }
   erase(I);
 }
 
