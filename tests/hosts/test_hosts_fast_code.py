@@ -114,3 +114,9 @@ def test_a_huge_function_skips_the_quadratic_pass(fast, carries, is_spared):
 def test_slow_spellings_are_replaced(fast, function, unwanted):
     code = assembly(fast, "--target=x86_64-linux-gnu", "-fno-math-errno", text=function)
     assert "ret" in code and unwanted not in code
+
+
+def test_what_does_not_change_leaves_a_tight_loop(fast):
+    text = "void f(int *to, int n, int a, int b) { for (int i = 0; i < n; i++) to[i] += a * b; }"
+    code = assembly(fast, "-emit-llvm", text=text)
+    assert code.index(" mul ") < code.index(" phi ")

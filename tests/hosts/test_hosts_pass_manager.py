@@ -61,7 +61,9 @@ def test_a_standard_pipeline_round_trips(opt, settings):
 
 def test_stock_names_inside_lv(opt):
     stock = "lv(early-cse<memssa>,gvn,dce,adce,simplifycfg,instcombine,sccp<conservative>)"
-    assert printed(opt, stock) == "lv-cse,lv-gvn,lv-dce,lv-dce,lv-cfg,lv-fold,lv-combine,lv-fold<conservative>"
+    assert (
+        printed(opt, stock) == "lv-cse,lv-gvn,lv-dce,lv-dce,lv-cfg,lv-fold,lv-combine,lv-fold<conservative>"
+    )
     creating = printed(opt, "lv<verify>(instcombine<no-verify-fixpoint>,jump-threading,dse)")
     assert creating == "lv-fold<verify>,lv-combine<verify>,lv-thread<verify>,lv-dse<verify>"
     nested = "lv<threads=1>(function(mem2reg,gvn),lv-dce<verify>)"
@@ -99,14 +101,14 @@ def test_replace_skips_only_inside_standard_pipelines(opt):
 @pytest.mark.parametrize("pipeline", ["default<O1>", "default<O3>", "default<Oz>", "thinlto<O2>", "lto<O3>"])
 def test_the_tier_takes_the_place_of_a_standard_pipeline(opt, pipeline):
     ran = set(passes_run(opt, pipeline, LV_TIER="fast"))
-    assert {"LVPipelinePass", "SROAPass", "LVInlinePass"} <= ran
+    assert {"LVOptimizePass", "SROAPass", "LVInlinePass"} <= ran
     assert not ran & {"InstCombinePass", "SimplifyCFGPass", "EarlyCSEPass", "GVNPass", "LoopVectorizePass"}
 
 
 def test_the_stock_tier_runs_none_of_our_passes(opt):
     for ran in (passes_run(opt, "default<O2>", LV_TIER="fast-stock"), passes_run(opt, "lv-tier<stock>")):
         assert {"EarlyCSEPass", "InlinerPass"} <= set(ran)
-        assert not {"LVInlinePass", "LVPipelinePass", "InstCombinePass"} & set(ran)
+        assert not {"LVInlinePass", "LVOptimizePass", "InstCombinePass"} & set(ran)
 
 
 def test_the_tier_at_level_zero(clang, cpu_trace, c_output, tmp_path):

@@ -17,7 +17,7 @@ def tier_of(log):
     if "LVInlinePass" not in ran:
         return "off"
     assert "GVNPass" not in ran
-    return "release" if "LoopVectorizePass" in ran else "fast"
+    return "release" if "DivRemPairsPass" in ran else "fast"
 
 
 def ir(clang, text, *flags, env=RELEASE):
@@ -49,7 +49,7 @@ def test_off_is_the_plain_compiler(opt, setting, passes):
 
 def test_the_stock_release_tier_runs_none_of_our_passes(opt, cpu_trace):
     log = opt("lv-tier<release;stock>", "-debug-pass-manager", env=cpu_trace.settings()).stderr
-    assert all(f"Running pass: {name}" in log for name in ("InlinerPass", "GVNPass", "LoopVectorizePass"))
+    assert all(f"Running pass: {name}" in log for name in ("InlinerPass", "GVNPass", "DivRemPairsPass"))
     assert "LVInlinePass" not in log and not cpu_trace.path.exists()
 
 
@@ -95,7 +95,14 @@ def test_vectorizing_follows_flags_and_pragmas(clang, pragma, flags, width):
 def test_an_unroll_pragma_is_followed_or_reported(clang):
     loop = 'void g(int); void f(int n) { _Pragma("clang loop %s") for (int i = 0; i < %s; i++) g(i); }'
     assert ir(clang, loop % ("unroll(full)", "70")).stdout.count("call void @g") == 70
+    assert ir(clang, loop % ("unroll_count(4)", "n")).stdout.count("call void @g") >= 4
     assert "loop not vectorized" in ir(clang, loop % ("vectorize(enable)", "n")).stderr
+
+
+def test_a_library_call_can_be_folded_into_its_user(clang):
+    text = "char *strstr(const char *, const char *); int f(char *a, char *b) { return strstr(a, b) == a; }"
+    code = ir(clang, text).stdout
+    assert "call i32 @strncmp" in code and "call ptr @strstr" not in code
 
 
 def test_openmp_is_lowered(clang):

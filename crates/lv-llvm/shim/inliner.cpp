@@ -53,7 +53,7 @@ struct Inlining {
   Host &Owner;
   FunctionAnalysisManager &Analyses;
   ProfileSummaryInfo *Profile;
-  MutableArrayRef<Cleanup> Cleanups;
+  Sequence &Cleanup;
   bool Changed = false;
 
   // What Rust borrows until its next call.
@@ -97,15 +97,13 @@ bool forbidsInlining(const Instruction &I) {
 }
 
 struct InlinePass : OptionalPass<InlinePass> {
-  InlinePass(std::shared_ptr<Host> Owner, bool ForRelease, std::vector<Cleanup> Cleanups)
-      : Owner(std::move(Owner)), ForRelease(ForRelease), Cleanups(std::move(Cleanups)) {}
+  InlinePass(std::shared_ptr<Host> Owner, bool ForRelease, Sequence Cleanup)
+      : Owner(std::move(Owner)), ForRelease(ForRelease), Cleanup(std::move(Cleanup)) {}
   static StringRef name() { return Inliner.Class; }
 
   void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) {
     Out << Inliner.Name << (ForRelease ? "<release>" : "");
-    for (const Cleanup &Part : Cleanups)
-      Out << (&Part == &Cleanups.front() ? '(' : ',') << Part.Spelling;
-    Out << (Cleanups.empty() ? "" : ")");
+    Cleanup.print(Out);
   }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
@@ -114,7 +112,7 @@ struct InlinePass : OptionalPass<InlinePass> {
     auto &Profile = Analyses.getResult<ProfileSummaryAnalysis>(M);
     Profile.refresh();
     Inlining Run{M, *Owner, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
-                 Profile.hasProfileSummary() ? &Profile : nullptr, Cleanups};
+                 Profile.hasProfileSummary() ? &Profile : nullptr, Cleanup};
     if (StringRef Failure = Owner->Rust.Inline(Owner->State, &Run, ForRelease).ref(); !Failure.empty())
       Owner->fail(M, Failure);
     return Run.Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -122,14 +120,13 @@ struct InlinePass : OptionalPass<InlinePass> {
 
   std::shared_ptr<Host> Owner;
   bool ForRelease;
-  std::vector<Cleanup> Cleanups;
+  Sequence Cleanup;
 };
 
 } // namespace
 
-void addInliner(ModulePassManager &Manager, std::shared_ptr<Host> Owner, bool ForRelease,
-                std::vector<Cleanup> Cleanups) {
-  Manager.addPass(InlinePass(std::move(Owner), ForRelease, std::move(Cleanups)));
+void addInliner(ModulePassManager &Manager, std::shared_ptr<Host> Owner, bool ForRelease, Sequence Cleanup) {
+  Manager.addPass(InlinePass(std::move(Owner), ForRelease, std::move(Cleanup)));
 }
 
 extern "C" {
@@ -248,6 +245,12 @@ bool lv_inliner_inline(Inlining *Run, CallBase *Call) {
       *Call, &Callee, Run->Analyses.getResult<TargetIRAnalysis>(Callee), Libraries);
   if (Verdict && !Verdict->isSuccess())
     return false;
+  // LLVM 22 narrows these by one returned call's own, and then gives the result to the next such call.
+  for (Attribute::AttrKind Kind : {Attribute::Range, Attribute::NoFPClass})
+    if (Call->getAttributes().hasRetAttr(Kind)) {
+      Call->removeRetAttr(Kind);
+      Run->Changed = true;
+    }
   DebugLoc Where = Call->getDebugLoc();
   BasicBlock *Block = Call->getParent();
   InlineFunctionInfo Info(nullptr, Run->Profile, Run->frequencies(Caller), Run->frequencies(Callee));
@@ -290,12 +293,7 @@ bool lv_inliner_clean(Inlining *Run, Function *const *Data, size_t Count) {
     if (auto *Assumptions = Run->Analyses.getCachedResult<AssumptionAnalysis>(*F))
       Assumptions->clear();
   }
-  for (Cleanup &Part : Run->Cleanups)
-    if (Part.Ours)
-      Part.Ours(Run->M, Functions, Run->Analyses);
-    else
-      for (Function *F : Functions)
-        Part.Others.run(*F, Run->Analyses);
+  Run->Cleanup.run(Run->M, Functions, Run->Analyses);
   return !Run->Owner.hasFailed(Run->M);
 }
 

@@ -9,15 +9,8 @@ namespace lv {
 
 inline constexpr PassNames Inliner = {"lv-inline", "LVInlinePass"};
 
-/// One part of the cleanup after inlining: a pass of ours, which takes many functions at once, or others.
-struct Cleanup {
-  std::string Spelling;
-  BatchPass Ours;
-  llvm::FunctionPassManager Others;
-};
-
 /// Adds a pass that inlines, callees first, and cleans up the callers that changed.
-void addInliner(llvm::ModulePassManager &, std::shared_ptr<Host>, bool ForRelease, std::vector<Cleanup>);
+void addInliner(llvm::ModulePassManager &, std::shared_ptr<Host>, bool ForRelease, Sequence Cleanup);
 
 } // namespace lv
 

@@ -54,13 +54,27 @@ Action actionOfComparison(const ICmpInst &Test) {
 
 Action actionOf(const Instruction &I) {
   switch (I.getOpcode()) {
-#define SAME(Name)                                                                                           \
-  case Instruction::Name:                                                                                    \
-    return Action::Name;
-  SAME(Add)
-  SAME(Sub) SAME(Mul) SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(LShr) SAME(Select) SAME(Alloca)
-#undef SAME
-      case Instruction::ICmp:
+  case Instruction::Add:
+    return Action::Add;
+  case Instruction::Sub:
+    return Action::Sub;
+  case Instruction::Mul:
+    return Action::Mul;
+  case Instruction::And:
+    return Action::And;
+  case Instruction::Or:
+    return Action::Or;
+  case Instruction::Xor:
+    return Action::Xor;
+  case Instruction::Shl:
+    return Action::Shl;
+  case Instruction::LShr:
+    return Action::LShr;
+  case Instruction::Select:
+    return Action::Select;
+  case Instruction::Alloca:
+    return Action::Alloca;
+  case Instruction::ICmp:
     return actionOfComparison(cast<ICmpInst>(I));
   case Instruction::Trunc:
   case Instruction::ZExt:
@@ -82,7 +96,9 @@ Action actionOf(const Instruction &I) {
     return cast<LoadInst>(I).isSimple() ? Action::Load : Action::Builtin;
   case Instruction::Store:
     return cast<StoreInst>(I).isSimple() ? Action::Store : Action::Builtin;
-    default : if (auto *Call = dyn_cast<CallBase>(&I)) return actionOfCall(*Call);
+  default:
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      return actionOfCall(*Call);
     if (I.isTerminator())
       return I.getNumSuccessors() > 1 ? Action::Test : Action::Leave;
     return I.mayReadOrWriteMemory() || I.isEHPad() ? Action::Builtin : Action::Compute;

@@ -224,6 +224,21 @@ BatchPass makeBatchPass(std::shared_ptr<Host> Owner, PassKind Kind, StringRef Pa
   };
 }
 
+void Sequence::run(Module &M, ArrayRef<Function *> Functions, FunctionAnalysisManager &Analyses) {
+  for (Part &Next : Parts)
+    if (Next.Ours)
+      Next.Ours(M, Functions, Analyses);
+    else
+      for (Function *F : Functions)
+        Next.Others.run(*F, Analyses);
+}
+
+void Sequence::print(raw_ostream &Out) const {
+  for (const Part &Next : Parts)
+    Out << (&Next == &Parts.front() ? '(' : ',') << Next.Spelling;
+  Out << (Parts.empty() ? "" : ")");
+}
+
 void addStockSwitch(ModulePassManager &Manager, std::shared_ptr<Host> Owner, bool Skip) {
   Manager.addPass(StockSwitchPass(std::move(Owner), Skip));
 }

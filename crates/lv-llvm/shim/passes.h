@@ -84,6 +84,21 @@ using BatchPass =
     std::function<void(llvm::Module &, llvm::ArrayRef<llvm::Function *>, llvm::FunctionAnalysisManager &)>;
 BatchPass makeBatchPass(std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
 
+/// Passes for a chosen set of functions. Each of ours takes them all in one batch.
+struct Sequence {
+  struct Part {
+    std::string Spelling;
+    BatchPass Ours;
+    llvm::FunctionPassManager Others;
+  };
+
+  void run(llvm::Module &, llvm::ArrayRef<llvm::Function *>, llvm::FunctionAnalysisManager &);
+  /// Prints `(first,second)`, or nothing if there are no parts.
+  void print(llvm::raw_ostream &) const;
+
+  std::vector<Part> Parts;
+};
+
 void addStockSwitch(llvm::ModulePassManager &, std::shared_ptr<Host>, bool Skip);
 
 /// Adds a pass that fails with `Message`. A parsing callback can only answer "unknown pass".

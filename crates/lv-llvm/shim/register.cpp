@@ -1,6 +1,8 @@
 // Ties our passes to a PassBuilder: pipeline text, hook points, instrumentation, and a builder of our own.
 
 #include "inliner.h"
+#include "loops.h"
+#include "tidy.h"
 #include "tier.h"
 #include "llvm-c/Core.h"
 #include "llvm-c/TargetMachine.h"
@@ -99,7 +101,8 @@ struct Glue {
     StringRef Parameters = StringRef(Joined).trim(';');
     std::string Result;
     for (StringRef Pass : split(Ours, ','))
-      Result += (Result.empty() ? "" : ",") + (Parameters.empty() ? Pass.str() : (Pass + "<" + Parameters + ">").str());
+      Result += (Result.empty() ? "" : ",") +
+                (Parameters.empty() ? Pass.str() : (Pass + "<" + Parameters + ">").str());
     return Result;
   }
 
@@ -128,8 +131,8 @@ struct Glue {
     return Functions;
   }
 
-  std::vector<Cleanup> cleanups(ArrayRef<Element> Pipeline) const {
-    std::vector<Cleanup> Parts;
+  Sequence sequence(ArrayRef<Element> Pipeline) const {
+    std::vector<Sequence::Part> Parts;
     for (const Element &E : Pipeline) {
       Spelling Written(E.Name);
       auto *Ours = find_if(Passes, [&](const PassNames &Pass) { return Written.Name == Pass.Name; });
@@ -139,7 +142,7 @@ struct Glue {
       else
         Parts.push_back({spell(E), nullptr, functionPasses(E)});
     }
-    return Parts;
+    return {std::move(Parts)};
   }
 
   /// The module passes from which LV_REPLACE and LV_TIER are built.
@@ -147,7 +150,7 @@ struct Glue {
     auto [Name, Parameters] = Written;
     if (Name == Inliner.Name) {
       if (Parameters.empty() || Parameters == "fast" || Parameters == "release")
-        addInliner(Manager, Owner, Parameters == "release", cleanups(Inner));
+        addInliner(Manager, Owner, Parameters == "release", sequence(Inner));
       else
         addFailure(
             Manager, Owner,
@@ -168,6 +171,8 @@ struct Glue {
       for (const Element &E : Inner)
         addText(Passes, spell(E));
       addConditional(Manager, Owner, Parameters, std::move(Passes));
+    } else if (Name == "lv-where") {
+      return addLoopFilter(Manager, Parameters, sequence(Inner));
     } else if (Name == "lv-stock-simplify") {
       addStockSimplification(Manager, Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
                                                                                   ThinOrFullLTOPhase::None));
@@ -202,6 +207,11 @@ struct Glue {
         return true;
     if (!Inner.empty())
       return false;
+    if constexpr (std::is_same_v<ManagerT, FunctionPassManager>)
+      if (Whole == "lv-tidy") {
+        addTidying(Manager);
+        return true;
+      }
     for (auto [Index, Pass] : enumerate(Passes))
       if (Written.Name == Pass.Name) {
         addPass(Manager, Owner, PassKind(Index), Written.Parameters);
@@ -287,6 +297,13 @@ std::shared_ptr<Host> registerWith(PassBuilder &Builder, const Registration &R) 
       return false;
     PM.addPass(createCGSCCToFunctionPassAdaptor(std::move(Functions)));
     return true;
+  });
+  Builder.registerPipelineParsingCallback([G](StringRef Name, LoopPassManager &PM, ArrayRef<Element> Inner) {
+    Spelling Written(Name);
+    LoopPassManager Passes;
+    auto Add = [&](const Element &E) { return !errorToBool(G.Builder.parsePassPipeline(Passes, spell(E))); };
+    return Written.Name == "lv-where" && all_of(Inner, Add) &&
+           addLoopFilter(PM, Written.Parameters, std::move(Passes));
   });
   if (R.UsesHooks)
     registerHooks(G);

@@ -1,4 +1,5 @@
 #include "selector.h"
+#include "loops.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -82,14 +83,12 @@ void selectThoroughlyUpTo(Instruction &End) {
 /// The quick selector would use a divide instruction, which takes many times as long as a multiplication.
 bool dividesByConstant(const Instruction &I) { return I.isIntDivRem() && isa<Constant>(I.getOperand(1)); }
 
-/// Small inner loops are a small part of the code, and most of its time.
 void selectHotCodeThoroughly(Function &F, const LoopInfo &Loops) {
-  static const unsigned MostLoopBlocks = getenv("KB") ? atoi(getenv("KB")) : 0;    // KNOB
-  static const unsigned LeastInstructions = getenv("KI") ? atoi(getenv("KI")) : 4; // KNOB
+  // A shorter block has nothing to combine.
+  constexpr unsigned LeastInstructions = 4;
   for (BasicBlock &Block : F) {
     const Loop *Inner = Loops.getLoopFor(&Block);
-    if (Inner && Inner->getNumBlocks() <= MostLoopBlocks && hasNItemsOrMore(Block, LeastInstructions) &&
-        !Block.isEHPad()) {
+    if (Inner && isTight(*Inner) && hasNItemsOrMore(Block, LeastInstructions) && !Block.isEHPad()) {
       selectThoroughlyUpTo(Block.back());
     } else if (auto Last = find_if(reverse(Block), dividesByConstant); Last != Block.rend()) {
       selectThoroughlyUpTo(*Last->getNextNode());

@@ -111,8 +111,9 @@ struct LibraryCalls : OptionalPass<LibraryCalls> {
       if (auto *Call = dyn_cast_or_null<CallInst>(Handle)) {
         IRBuilder<> Builder(Call);
         if (Value *Simpler = Simplifier.optimizeCall(Call, Builder)) {
+          // The call itself stands for "its users were rewritten, and are dead".
           if (!Call->use_empty())
-            Call->replaceAllUsesWith(Simpler);
+            Call->replaceAllUsesWith(Simpler == Call ? PoisonValue::get(Call->getType()) : Simpler);
           Call->eraseFromParent();
         }
       }

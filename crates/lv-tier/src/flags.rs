@@ -18,6 +18,7 @@ const FAST_LLVM_OPTIONS: &[&str] = &[
     "-disable-lsr",
     "-enable-misched=false",
     "-disable-machine-cse",
+    "-disable-copyprop",
     "-disable-constant-hoisting",
     "-disable-machine-licm",
     "-disable-machine-sink",

@@ -130,6 +130,7 @@ struct Callee {
     measures: Measures,
     /// Its outline, and its size when nothing is known of the arguments. A hopeless one has none.
     body: Option<(Outline, i64)>,
+    is_brief: bool,
     depth: u32,
 }
 
@@ -229,7 +230,9 @@ impl<P: Program> Walk<'_, P> {
     }
 
     fn pays(&mut self, caller: &Caller, site: Site) -> bool {
-        let Some(Callee { measures, body, depth }) = self.finished.get(&site.callee) else { return false };
+        let Some(callee @ Callee { measures, body, depth, .. }) = self.finished.get(&site.callee) else {
+            return false;
+        };
         let Some((body, plain_size)) = body.as_ref().filter(|_| !site.is_mandatory) else {
             return site.is_mandatory;
         };
@@ -243,7 +246,7 @@ impl<P: Program> Walk<'_, P> {
         let callers = self.program.count_callers(site.callee);
         let arguments = self.program.arguments(site.call);
         // What is free in the end is not free to copy, and could double at each level.
-        let allowed = self.limits.growth(&caller.measures, measures, site.heat, callers)
+        let allowed = self.limits.growth(&caller.measures, callee, site.heat, callers)
             + CALL_SIZE
             + arguments.len() as i64
             - measures.bulk() as i64 / 32;
@@ -275,6 +278,7 @@ impl<P: Program> Walk<'_, P> {
             let size = self.estimator.size(&body, &[]);
             (body, size)
         });
-        self.finished.insert(function, Callee { measures, body, depth });
+        let is_brief = body.as_ref().is_some_and(|(body, _)| body.is_brief());
+        self.finished.insert(function, Callee { measures, body, is_brief, depth });
     }
 }

@@ -40,12 +40,14 @@ fn scalar(tier: Tier) -> &'static str {
 fn inline(tier: Tier, more_cleanup: &str) -> String {
     let scalar = scalar(tier);
     match (tier.goal, tier.stock) {
-        (Goal::Fast, false) => "lv-inline(sroa)".to_owned(),
+        (Goal::Fast, false) => "lv-inline(sroa,lv-tidy)".to_owned(),
         // The threshold at which LLVM's inliner makes code most like ours.
-        (Goal::Fast, true) => "lv-stock-inline<50>(sroa)".to_owned(),
-        (Goal::Release, false) => format!("lv-inline<release>(sroa,{scalar}{more_cleanup})"),
+        (Goal::Fast, true) => "lv-stock-inline<50>(sroa,lv-tidy)".to_owned(),
+        (Goal::Release, false) => format!("lv-inline<release>(sroa,lv-tidy,{scalar}{more_cleanup})"),
         (Goal::Release, true) => {
-            format!("always-inline,cgscc(inline,function-attrs,function(sroa,{scalar}{more_cleanup}))")
+            format!(
+                "always-inline,cgscc(inline,function-attrs,function(sroa,lv-tidy,{scalar}{more_cleanup}))"
+            )
         }
     }
 }
@@ -55,10 +57,11 @@ const FOLD_WHAT_MUST_FOLD: &str = "lv-when<unfolded>(ipsccp,globalopt,lv-stock-s
 
 /// Drops dead functions, promotes allocas and inlines.
 pub fn simplify(tier: Tier) -> String {
-    let across_functions = if tier.goal == Goal::Release { "ipsccp,globalopt," } else { "" };
+    let across_functions = if tier.goal == Goal::Release { "globalopt," } else { "" };
     let (scalar, inline) = (scalar(tier), inline(tier, ""));
     format!(
-        "globaldce,function(sroa),{scalar},{across_functions}{inline},globaldce,lv-stock-libcalls,{FOLD_WHAT_MUST_FOLD}"
+        "globaldce,function(sroa,lv-tidy),{scalar},{across_functions}{inline},globaldce,lv-stock-libcalls,\
+         {FOLD_WHAT_MUST_FOLD}"
     )
 }
 
@@ -76,30 +79,47 @@ pub fn before_link(tier: Tier) -> String {
 }
 
 /// Optimizes loops, and cleans up after the lowering of `llvm.is.constant` and the like.
+///
+/// Programs come to rely on tail calls, which every level above `-O0` makes.
 pub fn finish(tier: Tier, tuning: Tuning) -> String {
     let scalar = scalar(tier);
-    if tier.goal == Goal::Fast {
-        // Programs come to rely on tail calls, which every level above -O0 makes.
-        return format!("{scalar},function(tailcallelim)");
+    match tier.goal {
+        Goal::Fast => format!("{scalar},{TIGHT_LOOPS},function(tailcallelim)"),
+        Goal::Release => format!(
+            "lv-when<profile>({},globaldce),{ALL_LOOPS},lv-where<leaf>({LEAF_LOOPS},{scalar},{}),\
+             {scalar},function(div-rem-pairs,tailcallelim)",
+            inline(tier, ""),
+            vectorize(tuning),
+        ),
     }
+}
+
+const TIGHT_LOOPS: &str =
+    "lv-where<tight>(loop-mssa(lv-where<tight>(loop-rotate,licm,lv-where<widening>(indvars))))";
+
+/// Rotation is cheaper while there is no memory SSA to keep up.
+const ALL_LOOPS: &str = "lv-where<loop>(loop(loop-rotate),loop-mssa(licm,simple-loop-unswitch))";
+
+/// Scalar evolution is dear, and gains little beside a call. Unrolling frees arrays for promotion.
+const LEAF_LOOPS: &str =
+    "function(loop(lv-where<leaf>(loop-idiom,indvars,loop-deletion,loop-unroll-full)),sroa,loop-mssa(licm))";
+
+/// Without a pragma, no loop is unrolled in part: that costs much code for few instructions saved.
+fn vectorize(tuning: Tuning) -> String {
     let unless = |allowed: bool| if allowed { "no-" } else { "" };
     let (vectorize, interleave) = (unless(tuning.vectorize), unless(tuning.interleave));
     let slp = if tuning.slp { "slp-vectorizer," } else { "" };
     format!(
-        "lv-when<profile>({},globaldce),\
-         function(loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),\
-         loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,loop-mssa(licm)),{scalar},\
-         function(loop-distribute,inject-tli-mappings,\
+        "function(loop-distribute,inject-tli-mappings,\
          loop-vectorize<{interleave}interleave-forced-only;{vectorize}vectorize-forced-only>,{slp}\
-         loop-unroll<O2>,transform-warning),{scalar},function(div-rem-pairs,tailcallelim),globaldce",
-        inline(tier, ""),
+         loop-unroll<O2;no-runtime;no-partial>,transform-warning)"
     )
 }
 
 /// What `lv-tier` stands for in a written pipeline: the tier with the lowering that any module needs.
 pub fn written(tier: Tier) -> String {
     format!(
-        "inferattrs,coro-early,function(ee-instrument,lower-expect),always-inline,{},{},coro-cleanup,\
+        "inferattrs,coro-early,function(ee-instrument,lower-expect),{},always-inline,{},coro-cleanup,\
          elim-avail-extern,function(lower-constant-intrinsics),{},globaldce",
         simplify(tier),
         coroutines(tier),

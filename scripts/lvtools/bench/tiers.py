@@ -68,8 +68,9 @@ class Measurer:
         """The two take turns, and each keeps its least value."""
         for name in pair:
             self.measured.setdefault(name, {})
-            # A run is short, so both sides are always timed afresh.
-            if figure != "run" and not self.fresh and self._record(name, figure).exists():
+            # A run is short, so both sides are always timed afresh. A count does not change.
+            is_kept = figure == "executed" or (figure != "run" and not self.fresh)
+            if is_kept and self._record(name, figure).exists():
                 self.measured[name][figure] = json.loads(self._record(name, figure).read_text())
         missing = [name for name in pair if figure not in self.measured[name]]
         repeats = {"size": 1, "executed": 1, "run": 3 * self.repeats}.get(figure, self.repeats)

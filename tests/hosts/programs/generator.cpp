@@ -38,9 +38,10 @@ static Generator walk(const Step &step, long n) {
 }
 
 int main() {
+  const Collatz collatz;
   long sum = 0, escapes = 0;
   for (long start = 2; start < 60; start++) {
-    Generator values = walk(Collatz(), start);
+    Generator values = walk(collatz, start);
     try {
       for (values.handle(); !values.handle.done(); values.handle()) sum += values.handle.promise().value;
     } catch (long peak) {

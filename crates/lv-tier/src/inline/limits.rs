@@ -1,6 +1,6 @@
 //! How much each tier lets inlining add. Sizes are roughly in machine instructions.
 
-use super::{Callers, Heat, Measures};
+use super::{Callee, Callers, Heat, Measures};
 use crate::Goal;
 
 /// One tier's numbers.
@@ -8,6 +8,8 @@ pub struct Limits {
     /// The growth at one call, by what is known of it.
     cold: i64,
     ordinary: i64,
+    /// The call is a large part of what such a callee costs.
+    brief: i64,
     in_loop: i64,
     hinted: i64,
     hot: i64,
@@ -29,6 +31,7 @@ pub struct Limits {
 const FAST: Limits = Limits {
     cold: 0,
     ordinary: 4,
+    brief: 4,
     in_loop: 25,
     hinted: 100,
     hot: 100,
@@ -42,17 +45,18 @@ const FAST: Limits = Limits {
 };
 
 const RELEASE: Limits = Limits {
-    cold: 6,
-    ordinary: 40,
-    in_loop: 70,
-    hinted: 80,
+    cold: 0,
+    ordinary: 10,
+    brief: 40,
+    in_loop: 50,
+    hinted: 60,
     hot: 600,
-    only_call: 3000,
+    only_call: 500,
     only_call_of_copy: 150,
-    hopeless: 6000,
+    hopeless: 2000,
     frame_bytes: 64 << 10,
     recursive_frame_bytes: 1024,
-    rounds: 3,
+    rounds: 2,
     annotates_all: true,
 };
 
@@ -77,29 +81,6 @@ pub fn debug_records_of_callee(instructions: u64) -> u64 {
 
 impl Limits {
     pub fn of(goal: Goal) -> &'static Self {
-        // KNOB-BEGIN
-        if let Ok(text) = std::env::var("KNOB") {
-            let mut l = if goal == Goal::Fast { FAST } else { RELEASE };
-            for (k, v) in text.split(',').filter_map(|p| p.split_once('=')) {
-                let v: i64 = v.parse().unwrap();
-                match k {
-                    "cold" => l.cold = v,
-                    "ord" => l.ordinary = v,
-                    "loop" => l.in_loop = v,
-                    "hint" => l.hinted = v,
-                    "only" => l.only_call = v,
-                    "copy" => l.only_call_of_copy = v,
-                    "hopeless" => l.hopeless = v as u64,
-                    "frame" => l.frame_bytes = v as u64,
-                    "rframe" => l.recursive_frame_bytes = v as u64,
-                    "rounds" => l.rounds = v as usize,
-                    "all" => l.annotates_all = v != 0,
-                    _ => panic!(),
-                }
-            }
-            return Box::leak(Box::new(l));
-        }
-        // KNOB-END
         match goal {
             Goal::Fast => &FAST,
             Goal::Release => &RELEASE,
@@ -107,7 +88,8 @@ impl Limits {
     }
 
     /// How much the code may grow at one call.
-    pub fn growth(&self, caller: &Measures, callee: &Measures, heat: Heat, callers: Callers) -> i64 {
+    pub fn growth(&self, caller: &Measures, callee: &Callee, heat: Heat, callers: Callers) -> i64 {
+        let Callee { measures: callee, is_brief, .. } = callee;
         let by_call = match heat {
             _ if caller.is_for_least_size => 0,
             Heat::Dying => 0,
@@ -116,6 +98,7 @@ impl Limits {
             Heat::Hot => self.hot,
             _ if callee.is_hinted => self.hinted,
             Heat::InLoop => self.in_loop,
+            Heat::Ordinary if *is_brief => self.brief,
             Heat::Ordinary => self.ordinary,
         };
         let by_callers = match callers {

@@ -177,6 +177,12 @@ impl Outline {
         &self.edges[block.first_edge as usize..][..block.edges as usize]
     }
 
+    /// Whether a call of it is over soon: it has no loop, and calls nothing on its usual paths.
+    pub fn is_brief(&self) -> bool {
+        let calls = |block: &Block| self.steps[block.steps()].iter().any(|step| step.action == Action::Call);
+        !self.has_loop() && !self.blocks.iter().any(|block| !block.is_cold && calls(block))
+    }
+
     /// Whether its blocks form a cycle.
     pub fn has_loop(&self) -> bool {
         self.blocks.iter().zip(0..).any(|(block, b)| self.edges_of(block).iter().any(|edge| edge.to <= b))

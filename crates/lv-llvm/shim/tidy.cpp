@@ -1,0 +1,120 @@
+#include "tidy.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lv {
+namespace {
+
+/// Makes a copy of 1, 2, 4 or 8 bytes a load and a store, which can be forwarded, hoisted and vectorized.
+bool expandSmallCopy(MemTransferInst &Copy) {
+  auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
+  uint64_t Bytes = Length ? Length->getLimitedValue() : 0;
+  if (Bytes > 8 || !isPowerOf2_64(Bytes) || Copy.isVolatile() || Copy.hasOperandBundles())
+    return false;
+  IRBuilder<> Builder(&Copy);
+  Instruction *Load = Builder.CreateAlignedLoad(Builder.getIntNTy(8 * Bytes), Copy.getRawSource(),
+                                                Copy.getSourceAlign().valueOrOne());
+  Instruction *Store = Builder.CreateAlignedStore(Load, Copy.getRawDest(), Copy.getDestAlign().valueOrOne());
+  for (Instruction *Access : {Load, Store})
+    Access->copyMetadata(Copy, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
+                                LLVMContext::MD_access_group, LLVMContext::MD_nosanitize});
+  Store->copyMetadata(Copy, LLVMContext::MD_DIAssignID);
+  Copy.eraseFromParent();
+  return true;
+}
+
+/// Each inlined `noalias` parameter brings a scope, and every later inlining copies them all. A scope says
+/// something only while one access is inside it and another is declared apart from it.
+class Scopes {
+public:
+  void note(Instruction &I) {
+    if (auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I)) {
+      Declarations.push_back(Declaration);
+    } else if (I.hasMetadataOtherThanDebugLoc()) {
+      bool HasAny = Inside.add(I.getMetadata(LLVMContext::MD_alias_scope));
+      if (Apart.add(I.getMetadata(LLVMContext::MD_noalias)) || HasAny)
+        Accesses.push_back(&I);
+    }
+  }
+
+  bool prune() {
+    bool Changed = false;
+    for (NoAliasScopeDeclInst *Declaration : Declarations)
+      if (none_of(Declaration->getScopeList()->operands(), [&](Metadata *S) { return matters(S); })) {
+        Declaration->eraseFromParent();
+        Changed = true;
+      }
+    for (Instruction *Access : Accesses) {
+      Changed |= shorten(*Access, LLVMContext::MD_alias_scope, Inside);
+      Changed |= shorten(*Access, LLVMContext::MD_noalias, Apart);
+    }
+    return Changed;
+  }
+
+private:
+  /// The lists of one kind of metadata.
+  struct Lists {
+    bool add(MDNode *List) {
+      if (List && Shortened.try_emplace(List).second)
+        Members.insert(List->op_begin(), List->op_end());
+      return List;
+    }
+
+    DenseMap<MDNode *, std::optional<MDNode *>> Shortened;
+    SmallPtrSet<Metadata *, 16> Members;
+  };
+
+  bool matters(Metadata *Scope) const {
+    return Inside.Members.contains(Scope) && Apart.Members.contains(Scope);
+  }
+
+  bool shorten(Instruction &Access, unsigned Kind, Lists &OfKind) {
+    MDNode *List = Access.getMetadata(Kind);
+    if (!List)
+      return false;
+    std::optional<MDNode *> &Short = OfKind.Shortened[List];
+    if (!Short) {
+      SmallVector<Metadata *> Kept;
+      copy_if(List->operands(), std::back_inserter(Kept), [&](Metadata *S) { return matters(S); });
+      // An access that is inside fewer scopes would be apart from more. That list stays or goes whole.
+      bool Stays = Kind == LLVMContext::MD_alias_scope || Kept.size() == List->getNumOperands();
+      Short = Kept.empty() ? nullptr : Stays ? List : MDNode::get(Access.getContext(), Kept);
+    }
+    if (*Short != List)
+      Access.setMetadata(Kind, *Short);
+    return *Short != List;
+  }
+
+  SmallVector<NoAliasScopeDeclInst *> Declarations;
+  SmallVector<Instruction *> Accesses;
+  Lists Inside, Apart;
+};
+
+struct Tidy : OptionalPass<Tidy> {
+  static StringRef name() { return "LVTidyPass"; }
+  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) { Out << "lv-tidy"; }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    bool Changed = false;
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (auto *Copy = dyn_cast<MemTransferInst>(&I))
+        Changed |= expandSmallCopy(*Copy);
+    Scopes Found;
+    for (Instruction &I : instructions(F))
+      Found.note(I);
+    if (!Found.prune() && !Changed)
+      return PreservedAnalyses::all();
+    PreservedAnalyses Preserved;
+    Preserved.preserveSet<CFGAnalyses>();
+    return Preserved;
+  }
+};
+
+} // namespace
+
+void addTidying(FunctionPassManager &Manager) { Manager.addPass(Tidy()); }
+
+} // namespace lv
