@@ -6,4 +6,4 @@
 #include "solver/accesses.rules.glsl"
 #include "sweep.glsl"
 
-void visit(uint n) { store_verdicts(n, work_witness_for(n)); }
+void visit(uint n) { store_verdicts(n, work_witness_for(n).access_); }

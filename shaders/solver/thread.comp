@@ -1,5 +1,5 @@
 #version 450
-// Per edge: finds the edge along which it goes past its target.
+// Per edge: finds the edge along which it goes past its target, or that it is needless.
 // variants: wide software wide.software
 
 #include "heaps.glsl"

@@ -131,6 +131,12 @@ pub enum Op {
     /// `llvm.smul.with.overflow`.
     SmulOverflow,
 
+    // Three-way comparisons, which only the table of rewrites knows.
+    /// `llvm.ucmp`.
+    Ucmp,
+    /// `llvm.scmp`.
+    Scmp,
+
     // Other instructions.
     /// A block parameter. Its arguments are in the rows of the incoming edges.
     Phi,

@@ -227,7 +227,11 @@ impl Display for Access {
 
 impl Display for Thread {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} goes on by {}", self.edge, self.onward)
+        if self.onward == self.edge {
+            write!(f, "{} is pruned", self.edge)
+        } else {
+            write!(f, "{} goes on by {}", self.edge, self.onward)
+        }
     }
 }
 

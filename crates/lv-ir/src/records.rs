@@ -364,12 +364,13 @@ pub struct Access {
     pub witness: NodeId,
 }
 
-/// An edge that goes past its target, through a copy of what that does.
+/// An edge that goes past its target, through a copy of what that does; or one whose source is pruned.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 pub struct Thread {
     /// The edge.
     pub edge: EdgeId,
-    /// The edge by which the target is left when it is entered this way.
+    /// The edge by which the target is left when it is entered this way. The edge itself if its source does
+    /// without it, or is a switch that becomes a branch.
     pub onward: EdgeId,
 }

@@ -71,7 +71,7 @@ impl Traits {
     /// The traits of a plain instruction of scalars that computes a value by `op`.
     #[inline]
     pub fn of(op: Op) -> Self {
-        let is_call = op >= Op::Umin && op <= Op::SmulOverflow;
+        let is_call = op >= Op::Umin && op <= Op::Scmp;
         let mut traits = Self::REMOVABLE;
         traits.set(Self::MERGEABLE, op != Op::Freeze);
         traits.set(Self::PURE, !is_call && op != Op::Freeze);
@@ -179,8 +179,6 @@ bitflags! {
         const THREAD = 1 << 6;
         /// Needless accesses to memory. A request for this stage has no other.
         const DSE = 1 << 7;
-        /// With [`Self::CFG`]: threading follows, so a diamond that ends in a test stays one.
-        const BEFORE_THREAD = 1 << 8;
     }
 }
 

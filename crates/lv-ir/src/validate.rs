@@ -22,7 +22,7 @@ fn least_operands(op: Op) -> u32 {
     let within = |first, last| (first..=last).contains(&op);
     match op {
         Op::Select | Op::Fshl | Op::Fshr | Op::Fill => 3,
-        Op::Insert | Op::Store | Op::Index => 2,
+        Op::Ucmp | Op::Scmp | Op::Insert | Op::Store | Op::Index => 2,
         _ if within(Op::Add, Op::Sge) || within(Op::Umin, Op::Smax) || within(Op::UaddSat, Op::SsubSat) => 2,
         _ if op.reports_overflow() => 2,
         Op::Load | Op::Lifetime | Op::Assume | Op::Branch | Op::Switch => 1,

@@ -13,7 +13,7 @@ using namespace lv;
 
 namespace lv {
 
-/// An instruction to create. src/apply/create.rs is the other half.
+/// An instruction to create. src/apply/blueprint.rs is the other half.
 struct Blueprint {
   /// An LLVMOpcode.
   uint16_t Opcode;
@@ -86,8 +86,8 @@ Instruction *create(const Blueprint &B, ArrayRef<Value *> Operands, Function &F)
   case LLVMGetElementPtr:
     return createAddress(B, Operands[0], Operands[1], *F.getParent());
   case LLVMCall: {
-    auto *Call = CallInst::Create(
-        Intrinsic::getOrInsertDeclaration(F.getParent(), B.Detail, Operands[0]->getType()), Operands);
+    SmallVector<Type *, 1> Types(Intrinsic::isOverloaded(B.Detail), Operands[0]->getType());
+    auto *Call = CallInst::Create(Intrinsic::getOrInsertDeclaration(F.getParent(), B.Detail, Types), Operands);
     if (F.hasFnAttribute(Attribute::StrictFP))
       Call->addFnAttr(Attribute::StrictFP);
     return Call;
@@ -156,6 +156,14 @@ Instruction *lv_append_jump(BasicBlock *Block, BasicBlock *To, Instruction *Old)
   return inherit(UncondBrInst::Create(To, Block), Old);
 #else
   return inherit(BranchInst::Create(To, Block), Old);
+#endif
+}
+
+Instruction *lv_append_branch(Value *Condition, BasicBlock *OnTrue, BasicBlock *OnFalse, Instruction *Old) {
+#if LV_HAS_SPLIT_BRANCH
+  return inherit(CondBrInst::Create(Condition, OnTrue, OnFalse, Old->getParent()), Old);
+#else
+  return inherit(BranchInst::Create(OnTrue, OnFalse, Condition, Old->getParent()), Old);
 #endif
 }
 

@@ -28,6 +28,9 @@ struct Reader {
   Layouts Types;
   AliasClasses Classes;
   bool ReadsClasses = false;
+  /// The instructions that declare `noalias` scopes, and the lists and the scopes that accesses lie in.
+  SmallVector<uint32_t, 0> Declarations;
+  SmallPtrSet<const Metadata *, 32> Scopes;
   /// Null unless addresses are to be read in full.
   const DataLayout *Layout = nullptr;
 };
@@ -205,6 +208,8 @@ void readDetails(const Instruction &I, uint32_t PointerBits, Reader &R, RawInstr
     Raw.Flags |= flagIf(Call.hasOperandBundles(), HasBundles) | flagIf(!Call.getCalledFunction(), IsIndirect);
     Raw.Flags |= flagIf(isa<CallInst>(I) && cast<CallInst>(I).isMustTailCall(), IsMustTail);
     Raw.Flags |= flagIf(isa<IntrinsicInst>(I) && I.isVolatile(), IsVolatile);
+    if (R.Layout && isa<NoAliasScopeDeclInst>(I))
+      R.Declarations.push_back(R.Instructions.size() - 1);
     break;
   }
   default:
@@ -304,6 +309,22 @@ void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
   R.Blocks.push_back(Raw);
 }
 
+void findEmptyScopes(Reader &R) {
+  auto Of = [](const RawInstruction &Raw) { return static_cast<const Instruction *>(Raw.Handle); };
+  R.Scopes.clear();
+  for (const RawInstruction &Raw : R.Instructions) {
+    const MDNode *List = Raw.Flags & HasMetadata ? Of(Raw)->getMetadata(LLVMContext::MD_alias_scope) : nullptr;
+    if (List && R.Scopes.insert(List).second)
+      R.Scopes.insert(List->op_begin(), List->op_end());
+  }
+  for (uint32_t Index : R.Declarations) {
+    const MDNode *List = cast<NoAliasScopeDeclInst>(Of(R.Instructions[Index]))->getScopeList();
+    bool IsNamed = any_of(List->operands(), [&](const Metadata *Scope) { return R.Scopes.contains(Scope); });
+    R.Instructions[Index].Flags |= flagIf(!IsNamed, DeclaresNothing);
+  }
+  R.Declarations.clear();
+}
+
 uint32_t functionFlags(const Function &F) {
   AttributeSet Attributes = F.getAttributes().getFnAttrs();
   auto Has = [&](Attribute::AttrKind Kind) { return Attributes.hasAttribute(Kind); };
@@ -397,6 +418,8 @@ void lv_read_function(Reader *R, const Function *F, bool InFull, RawFunction *Ra
   uint32_t PointerBits = F->getDataLayout().getPointerSizeInBits(0);
   for (const BasicBlock &Block : *F)
     readBlock(Block, PointerBits, *R);
+  if (!R->Declarations.empty())
+    findEmptyScopes(*R);
   *Raw = {spanOf(R->Blocks),
           spanOf(R->Instructions),
           spanOf(R->Operands),

@@ -43,6 +43,8 @@ enum : uint32_t {
   ReadsConstant = 1 << 13,
   /// An alloca that lasts as long as the function runs.
   IsStatic = 1 << 14,
+  /// It declares a `noalias` scope that no access lies in.
+  DeclaresNothing = 1 << 15,
 };
 
 struct RawInstruction {

@@ -47,6 +47,8 @@ enum Step {
     AppendJump { block: Handle, to: Handle },
     /// Likewise.
     AppendSwitch { block: Handle, condition: Handle, default: Handle },
+    /// Likewise, in the block of that terminator.
+    AppendBranch { condition: Handle, on_true: Handle, on_false: Handle },
     AddCase { value: Handle, to: Handle },
     CopyLoopId { from: Handle },
     Erase { instruction: Handle },
@@ -111,6 +113,7 @@ unsafe extern "C" {
     fn lv_set_successor(terminator: Handle, index: u32, to: Handle);
     fn lv_append_jump(block: Handle, to: Handle, old: Handle) -> Handle;
     fn lv_append_switch(block: Handle, condition: Handle, default: Handle, old: Handle) -> Handle;
+    fn lv_append_branch(condition: Handle, on_true: Handle, on_false: Handle, old: Handle) -> Handle;
     fn lv_set_case(switch: Handle, successor: u32, value: Handle);
     fn lv_add_case(switch: Handle, value: Handle, to: Handle);
     fn lv_copy_loop_id(to: Handle, from: Handle);
@@ -191,6 +194,10 @@ impl Script {
                     }
                     Step::AppendSwitch { block, condition, default } => {
                         focus = lv_append_switch(at(block), at(condition), at(default), focus);
+                        made.push(focus);
+                    }
+                    Step::AppendBranch { condition, on_true, on_false } => {
+                        focus = lv_append_branch(at(condition), at(on_true), at(on_false), focus);
                         made.push(focus);
                     }
                     Step::SetCase { successor, value } => lv_set_case(focus, successor, at(value)),

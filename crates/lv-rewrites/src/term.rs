@@ -41,7 +41,7 @@ pub enum Form {
     Number(i64),
     /// `true` or `false`.
     Truth(bool),
-    /// The null pointer.
+    /// The null pointer, in a function where it points to nothing.
     Null,
     /// `undef` or `poison`.
     Leaf(Op),

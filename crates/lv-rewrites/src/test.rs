@@ -147,6 +147,7 @@ impl<'a> Writer<'a> {
                 (Form::Value(_), Some(first)) => Some(format!("congruent({first}, {own})")),
                 (Form::Constant(_), Some(first)) => Some(format!("{first}.bits == {own}.bits")),
                 (Form::Number(_) | Form::Truth(_), _) => Some(format!("{own}.bits == {}", self.word(part)?)),
+                (Form::Null, _) => Some(format!("!{}.may_access_null()", self.asker.work())),
                 (Form::Apply(_, flags), _) if !flags.is_empty() => {
                     Some(format!("{own}.traits.contains(Traits({}))", flags.0))
                 }

@@ -48,6 +48,7 @@ pub fn infer(rule: &mut Rule) -> Result<(), String> {
 pub(crate) fn ties(op: Op) -> (&'static [usize], &'static [usize]) {
     match op {
         _ if op.is_comparison() || op.reports_overflow() => (&[], &[0, 1]),
+        Op::Ucmp | Op::Scmp => (&[], &[0, 1]),
         Op::Select => (&[1, 2], &[]),
         Op::Fshl | Op::Fshr => (&[0, 1, 2], &[]),
         Op::Trunc | Op::Zext | Op::Sext | Op::PtrToInt | Op::IntToPtr | Op::Bitcast | Op::IsConstant => {
@@ -68,6 +69,7 @@ fn signature(op: Op) -> Option<(Sort, &'static [Sort])> {
         Op::Trunc | Op::Zext | Op::Sext | Op::Ctpop | Op::Bswap | Op::Bitreverse => (Integer, &[Integer]),
         Op::Abs | Op::Ctlz | Op::Cttz => (Integer, &[Integer, Width(1)]),
         Op::Fshl | Op::Fshr => (Integer, &[Integer, Integer, Integer]),
+        Op::Ucmp | Op::Scmp => (Integer, &[Integer, Integer]),
         Op::IsConstant => (Width(1), &[Any]),
         Op::Select => (Any, &[Width(1), Any, Any]),
         Op::Freeze | Op::Bitcast => (Any, &[Any]),

@@ -30,6 +30,7 @@ impl Typing {
             Form::Apply(Op::Zext | Op::Sext, _) => self.width(&term.operands[0]) < self.width(term),
             Form::Apply(Op::Bitcast, _) => self.of(&term.operands[0]) == self.of(term),
             Form::Apply(Op::Bswap, _) => self.width(term) % 16 == 0,
+            Form::Apply(Op::Ucmp | Op::Scmp, _) => self.width(term) > 1,
             _ => true,
         }
     }

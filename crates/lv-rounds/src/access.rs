@@ -5,6 +5,7 @@
 
 use lv_ir::{Access, Function, FunctionTraits, Node, NodeId, Op, Rejection, Table, Traits, Type, Word};
 use lv_rules::Work;
+use lv_rules::accesses::Witness;
 use lv_rules::pointers::Pointer;
 
 use crate::draft::{Draft, Edit, instruction};
@@ -42,10 +43,12 @@ impl Forwarder {
         let work = Work::with_pointers(function, &mut self.pointers);
         self.changes.reset(function.instructions(), Change::None);
         for &Access { node, witness } in accesses {
-            if witness.is_none() || work.witness_for(node) != witness {
+            let Witness { access, skipped } = work.witness_for(node);
+            if witness.is_none() || access != witness {
                 return Err(Rejection::NoMatch(node));
             }
-            self.changes[node] = Verdict { draft, work: &work, node, witness }.apply(self.changes[witness]);
+            self.changes[node] =
+                Verdict { draft, work: &work, node, witness, skipped }.apply(self.changes[witness]);
         }
         for &Access { node, .. } in accesses.iter().rev() {
             if !draft.stays(node) {
@@ -62,6 +65,8 @@ struct Verdict<'a> {
     work: &'a Work<'a>,
     node: NodeId,
     witness: NodeId,
+    /// How many bytes of the witness come before those that are read.
+    skipped: u32,
 }
 
 impl Verdict<'_> {
@@ -109,11 +114,6 @@ impl Verdict<'_> {
         made
     }
 
-    /// How many bytes of the witness come before those that are read.
-    fn skipped(&self) -> u32 {
-        self.work.subject(self.node).offset.wrapping_sub(self.work.target(self.witness).offset)
-    }
-
     /// The value of type `ty` that is read from the store or the fill that is the witness.
     fn supplied(&mut self, ty: Type) -> NodeId {
         let Self { work, node, witness, .. } = *self;
@@ -125,7 +125,7 @@ impl Verdict<'_> {
         if stored.ty == ty {
             return stored.id;
         }
-        let mut shift = 8 * self.skipped();
+        let mut shift = 8 * self.skipped;
         if work.shape.traits.contains(FunctionTraits::BIG_ENDIAN) {
             shift = stored.ty.width() - ty.width() - shift;
         }
@@ -155,12 +155,12 @@ impl Verdict<'_> {
 
     /// Has a load or a copy read what the witness copied from.
     fn read_source(&mut self) -> Change {
-        let Self { work, node, witness, .. } = *self;
+        let Self { work, node, witness, skipped, .. } = *self;
         let is_copy = work.is_copy(node);
-        if is_copy && work.source_of(witness, work.subject(node)).starts_with(work.target(node)) {
+        if is_copy && work.source_of(witness, skipped, 0).starts_with(work.target(node)) {
             return self.replace(NodeId::NONE);
         }
-        let (mut address, skipped) = (work.operand_term(witness, 1).id, self.skipped());
+        let mut address = work.operand_term(witness, 1).id;
         if skipped != 0 {
             let mut offset = Node { key: skipped, ..self.instruction(Op::Offset, Type::POINTER) };
             offset.traits |= Traits::FLAGGED | Traits::INBOUNDS | Traits::NSW | Traits::NUW;

@@ -28,6 +28,8 @@ pub enum Edit {
     Sink { node: NodeId, original: NodeId, phi: NodeId },
     /// The switch of `block` tests another value, with cases of that type.
     Narrow { block: BlockId },
+    /// `block` ends anew, with those of its edges that still have a target.
+    Prune { block: BlockId },
     /// The invoke `node` is a call, and a new jump takes its normal edge.
     Call { node: NodeId },
     /// `block` is new, with `edge` as its jump. It stands for a path through the block `like`.
@@ -311,6 +313,20 @@ impl Draft {
 
     pub(crate) fn set_operand(&mut self, slot: SlotId, value: NodeId) {
         self.function.operands[slot] = value;
+    }
+
+    /// Makes the terminator of block `b` an `op` that tests `condition`, unless that is `NONE`.
+    pub(crate) fn set_terminator(&mut self, b: BlockId, op: Op, condition: NodeId) {
+        let first = self.add_row(condition.is_some().then_some(condition));
+        let block = &mut self.function.blocks[b];
+        block.traits -= BlockTraits::WEIGHTED | BlockTraits::PREDICTABLE;
+        self.function.nodes[block.terminator] =
+            Node { first, count: condition.is_some().into(), ..instruction(op, Type::VOID, b) };
+    }
+
+    pub(crate) fn remove_edge(&mut self, e: EdgeId) {
+        let to = std::mem::replace(&mut self.function.edges[e].to, BlockId::NONE);
+        (self.bodies[to].has_new_rows, self.has_new_rows, self.has_new_flow) = (true, true, true);
     }
 
     /// Makes edge `e` enter `to` with the arguments in `row`.

@@ -8,6 +8,7 @@
 
 mod access;
 mod draft;
+mod prune;
 mod reshape;
 mod rewrite;
 mod schedule;

@@ -2,17 +2,18 @@
 
 use lv_ir::{Request, Stages};
 
-/// The most that a pass does. One more round of any kind removes under 0.5% more on the corpus.
+/// The most that a pass does. A round of the pipeline costs three of the others, so those go first. Threading
+/// also has to, since a select hides which way a join's test goes. One more round removes under 1% more.
 const ORDER: [Stages; 10] = [
-    Stages::PIPELINE.union(Stages::BEFORE_THREAD),
     Stages::COMBINE,
-    Stages::THREAD,
     Stages::DSE,
     Stages::COMBINE,
+    Stages::THREAD,
     Stages::PIPELINE,
     Stages::COMBINE,
-    Stages::THREAD,
     Stages::DSE,
+    Stages::THREAD,
+    Stages::COMBINE,
     Stages::PIPELINE,
 ];
 
@@ -48,11 +49,7 @@ impl Schedule {
     /// Notes that `round` has run.
     pub fn note(&mut self, round: &Request, changed: bool) {
         // The pipeline's stages work to their own fixed point.
-        let mut finished = if changed { round.stages & Stages::PIPELINE } else { round.stages };
-        if round.stages.contains(Stages::BEFORE_THREAD) {
-            finished.remove(Stages::CFG);
-        }
-        // The other stages seldom make an access needless where none was.
-        self.0 = if changed { self.0 | !Stages::DSE } else { self.0 } & !finished;
+        let finished = if changed { round.stages & Stages::PIPELINE } else { round.stages };
+        self.0 = if changed { Stages::all() } else { self.0 } & !finished;
     }
 }

@@ -12,6 +12,7 @@ use lv_ir::{
 use lv_rules::Work;
 
 use crate::draft::{Draft, Edit};
+use crate::prune::prune;
 
 #[derive(Clone, Copy, Default)]
 struct Role {
@@ -44,7 +45,6 @@ impl Threader {
         threads: &[Thread],
     ) -> Result<(), Rejection> {
         let work = Work::reading(function);
-        self.roles.reset(function.blocks.count(), Role::default());
         if !threads.is_sorted_by(|a, b| a.edge < b.edge) {
             return Err(Rejection::OutOfRange);
         }
@@ -52,11 +52,41 @@ impl Threader {
             if !function.edges.has(edge) || !function.edges.has(onward) {
                 return Err(Rejection::OutOfRange);
             }
-            if !work.may_thread(edge, onward) {
+            let is_right = if onward == edge {
+                work.may_prune(function.edges[edge].from)
+                    && (work.is_needless(edge) || work.is_short_switch(edge))
+            } else {
+                work.may_thread(edge, onward)
+            };
+            if !is_right {
                 return Err(Rejection::NotDecided(edge));
             }
-            self.roles[function.edges[edge].to].is_copied = true;
-            self.roles[function.edges[onward].to].is_target = true;
+        }
+        let is_move = |thread: &&Thread| thread.onward != thread.edge;
+        if threads.iter().any(|thread| is_move(&thread)) {
+            self.move_edges(draft, function, threads.iter().filter(is_move));
+        }
+        let source = |thread: &Thread| function.edges[thread.edge].from;
+        for siblings in threads.chunk_by(|a, b| source(a) == source(b)) {
+            let mut listed =
+                siblings.iter().filter(|thread| !is_move(thread)).map(|thread| thread.edge).peekable();
+            if listed.peek().is_some() {
+                prune(draft, &work, source(&siblings[0]), listed);
+            }
+        }
+        Ok(())
+    }
+
+    fn move_edges<'a>(
+        &mut self,
+        draft: &mut Draft,
+        function: &Function,
+        threads: impl Iterator<Item = &'a Thread> + Clone,
+    ) {
+        self.roles.reset(function.blocks.count(), Role::default());
+        for thread in threads.clone() {
+            self.roles[function.edges[thread.edge].to].is_copied = true;
+            self.roles[function.edges[thread.onward].to].is_target = true;
         }
         self.find_children(function);
         self.confine_values(draft, function);
@@ -64,11 +94,10 @@ impl Threader {
 
         let edges = &draft.function().edges;
         self.onward.clear();
-        self.onward.extend(threads.iter().map(|thread| (edges[thread.onward].to, edges[thread.onward].row)));
-        for (k, thread) in threads.iter().enumerate() {
+        self.onward.extend(threads.clone().map(|thread| (edges[thread.onward].to, edges[thread.onward].row)));
+        for (k, thread) in threads.enumerate() {
             self.move_edge(draft, function, thread.edge, self.onward[k]);
         }
-        Ok(())
     }
 
     fn find_children(&mut self, function: &Function) {
@@ -86,8 +115,17 @@ impl Threader {
     }
 
     /// What stands for `v` in block `b`, which it dominates.
-    #[inline]
+    #[inline(always)]
     fn value_in(&mut self, draft: &mut Draft, function: &Function, v: NodeId, b: BlockId) -> NodeId {
+        let home = draft.function().nodes[v].block;
+        if home == b || home.is_none() || !self.roles[home].is_copied {
+            v
+        } else {
+            self.export(draft, function, v, b)
+        }
+    }
+
+    fn export(&mut self, draft: &mut Draft, function: &Function, v: NodeId, b: BlockId) -> NodeId {
         let (mut value, mut home) = (v, draft.function().nodes[v].block);
         while home.is_some() && home != b && self.roles[home].is_copied && self.tree.reaches(b) {
             let place = (home, self.tree.order(b), BlockId::NONE);

@@ -12,6 +12,15 @@ use crate::term::{Term, congruent};
 /// A walk back keeps a set of 32 blocks in a word. So many of them follow the join, for the sake of loops.
 const AHEAD: u32 = 8;
 
+/// The verdict on an access.
+#[derive(Clone, Copy)]
+pub struct Witness {
+    /// The access that shows it needless, or `NONE`.
+    pub access: NodeId,
+    /// How many bytes of that come before those in question.
+    pub skipped: u32,
+}
+
 /// Whether it is an integer that leaves no bit of its bytes open.
 #[inline]
 fn is_bytes(ty: Type) -> bool {
@@ -155,41 +164,52 @@ impl Work<'_> {
         NodeId::NONE
     }
 
-    /// The bytes that `copy` took the part `wanted` of its target from.
+    /// The `size` bytes that `copy` read, after it had `skipped` some.
     #[inline]
-    pub fn source_of(&self, copy: NodeId, wanted: Location) -> Location {
+    pub fn source_of(&self, copy: NodeId, skipped: u32, size: u32) -> Location {
         let source = self.location(copy, 1);
-        Location {
-            object: source.object,
-            base: source.base,
-            offset: source.offset.wrapping_add(wanted.offset.wrapping_sub(self.target(copy).offset)),
-            size: wanted.size,
-            class: AliasClass::ANY,
-        }
+        let offset = source.offset.wrapping_add(skipped);
+        Location { object: source.object, base: source.base, offset, size, class: AliasClass::ANY }
     }
 
-    /// The earlier access that makes `n` needless, or lets it read past a temporary. Else `NONE`.
+    /// Whether the load or copy `n` may read `source`, which `copy` read, if that is unchanged.
     #[inline]
-    fn find_witness(&self, n: NodeId) -> NodeId {
+    fn may_read_past(&self, n: NodeId, copy: NodeId, source: Location) -> bool {
+        let own = self.target(n);
+        self.nodes[self.operand_of(copy, 1)].ty == Type::POINTER
+            && self.nodes[self.operand_of(n, u32::from(self.is_copy(n)))].ty == Type::POINTER
+            && !self.may_overlap(source, self.target(copy))
+            && !(self.is_copy(n) && !source.starts_with(own) && self.may_overlap(source, own))
+    }
+
+    /// The earlier access that makes `n` needless, or the earliest of a chain of copies that it can read past.
+    #[inline]
+    fn find_witness(&self, n: NodeId) -> Witness {
         let mut wanted = self.subject(n);
-        if self.first_access(wanted) >= n {
-            return NodeId::NONE;
-        }
         // A store may change the type of its bytes, so stores of other types may have come before it.
         if self.nodes[n].op != Op::Load {
             wanted.class = AliasClass::ANY;
         }
-        let witness = self.look_back(n, wanted, NodeId::NONE);
-        if witness.is_none() || !self.is_copy(witness) {
-            return witness;
+        let mut found = Witness { access: NodeId::NONE, skipped: 0 };
+        let mut reader = n;
+        let mut copies = 0;
+        while copies < limit::COPIES && self.first_access(wanted) < reader {
+            let access = self.look_back(reader, wanted, NodeId::NONE);
+            if access.is_none() {
+                break;
+            }
+            let witness = Witness { access, skipped: wanted.offset.wrapping_sub(self.target(access).offset) };
+            if !self.is_copy(access) {
+                return if reader == n { witness } else { found };
+            }
+            wanted = self.source_of(access, witness.skipped, wanted.size);
+            if self.may_read_past(n, access, wanted) && self.look_back(n, wanted, access).is_some() {
+                found = witness;
+            }
+            reader = access;
+            copies += 1;
         }
-        let source = self.source_of(witness, wanted);
-        let own = self.target(n);
-        let spaces_agree = self.nodes[self.operand_of(witness, 1)].ty == Type::POINTER
-            && self.nodes[self.operand_of(n, u32::from(self.is_copy(n)))].ty == Type::POINTER;
-        let overlaps = self.may_overlap(source, self.target(witness))
-            || (self.is_copy(n) && !source.starts_with(own) && self.may_overlap(source, own));
-        if spaces_agree && !overlaps { self.look_back(n, source, witness) } else { NodeId::NONE }
+        found
     }
 
     /// Whether instruction `at` may read `written`, or may leave for code that does.
@@ -285,16 +305,19 @@ impl Work<'_> {
         !self.shape.traits.intersects(FunctionTraits::FIXED_FLOW | FunctionTraits::KEEP_ACCESSES)
     }
 
-    /// The witness that instruction `n` is needless, or `NONE`.
+    /// The witness that instruction `n` is needless.
     #[inline]
-    pub fn witness_for(&self, n: NodeId) -> NodeId {
+    pub fn witness_for(&self, n: NodeId) -> Witness {
         let node = self.nodes[n];
         if !matches!(node.op, Op::Load | Op::Store | Op::Fill)
             || self.blocks[node.block].traits.contains(BlockTraits::UNREACHED)
             || !self.has_free_accesses()
         {
-            return NodeId::NONE;
+            return Witness { access: NodeId::NONE, skipped: 0 };
         }
-        if node.op != Op::Load && (self.is_idle(n) || self.is_unread(n)) { n } else { self.find_witness(n) }
+        if node.op != Op::Load && (self.is_idle(n) || self.is_unread(n)) {
+            return Witness { access: n, skipped: 0 };
+        }
+        self.find_witness(n)
     }
 }

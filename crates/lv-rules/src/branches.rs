@@ -1,8 +1,6 @@
 //! Edits to a branch or a switch: a known condition, a cheap diamond, an equality chain.
 
-use lv_ir::{
-    BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, FunctionTraits, NodeId, Op, Select, Stages, Type,
-};
+use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, FunctionTraits, NodeId, Op, Select, Type};
 
 use crate::state::{Marks, Memory, Value, Work, limit};
 
@@ -138,11 +136,7 @@ impl Work<'_> {
         // With other ways in, the join's PHIs stay, and selects pay only for the jumps that go.
         let jumps = u32::from(yes.block.is_some()) + u32::from(no.block.is_some());
         let grows = self.chains[join].ins > 2 && selects > jumps;
-        // Selects would hide from threading which way the join's test goes.
-        let waits = selects != 0
-            && self.wants(Stages::BEFORE_THREAD)
-            && self.chains[self.chains[join].exit].op.is_test();
-        if cost > BUDGET || grows || waits || (cost != 0 && keeps_branch) || !has_room {
+        if cost > BUDGET || grows || (cost != 0 && keeps_branch) || !has_room {
             return EdgeId::NONE;
         }
 

@@ -14,13 +14,13 @@
 //! | Control flow edits | `cleanup`, `chains`, `bypass`, `branches` |
 //! | The plan | `edits` |
 //! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], [`reshape`] |
-//! | Threading | `thread` |
-//! | Needless accesses | [`pointers`], `accesses` |
+//! | Threading | `thread`, `prune` |
+//! | Needless accesses | [`pointers`], [`accesses`] |
 
 // GLSL has no ranges, and the translator no let-chains or iterators.
 #![allow(clippy::manual_range_contains, clippy::manual_swap, clippy::manual_div_ceil)]
 
-mod accesses;
+pub mod accesses;
 pub mod bounds;
 mod branches;
 mod bypass;
@@ -38,6 +38,7 @@ mod memory;
 mod numbering;
 mod phis;
 pub mod pointers;
+mod prune;
 mod ranges;
 mod reach;
 pub mod reshape;

@@ -44,6 +44,8 @@ pub mod limit {
     pub const DERIVED: u32 = 6;
     /// Instructions in one walk from an access.
     pub const WALK: u32 = 192;
+    /// Copies in a row that an access reads past.
+    pub const COPIES: u32 = 4;
     /// Edges into a block, or out of one, that such a walk follows.
     pub const FORKS: u32 = 16;
 }

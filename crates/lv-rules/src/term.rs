@@ -1,6 +1,6 @@
 //! What the code that is generated from the table of rewrites is written in.
 
-use lv_ir::{BlockTraits, NodeId, Op, SlotId, Traits, Type, Word};
+use lv_ir::{BlockTraits, FunctionTraits, NodeId, Op, SlotId, Traits, Type, Word};
 
 use crate::host::atomic;
 use crate::integer::{ones, sign_bit};
@@ -66,6 +66,12 @@ impl Work<'_> {
         let node = self.nodes[n];
         node.traits.contains(Traits::REMOVABLE)
             && !self.blocks[node.block].traits.contains(BlockTraits::UNREACHED)
+    }
+
+    /// Whether an object may lie at address 0.
+    #[inline]
+    pub fn may_access_null(&self) -> bool {
+        self.shape.traits.contains(FunctionTraits::NULL_IS_VALID)
     }
 
     /// Counts the operand or argument in `slot` as a use.

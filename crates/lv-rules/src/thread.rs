@@ -209,12 +209,19 @@ impl Work<'_> {
         self.way_past(e) == onward && self.copy_cost(self.edges[e].to) != u32::MAX
     }
 
-    /// The edge along which `e` should go past its target, or `NONE`.
+    /// The edge along which `e` should go past its target; `e` if its source should be pruned; or `NONE`.
     #[inline]
     pub fn thread(&self, e: EdgeId) -> EdgeId {
+        let may_prune = self.may_prune(self.edges[e].from);
+        if may_prune && self.is_needless(e) {
+            return e;
+        }
         let b = self.edges[e].to;
         let onward = self.way_past(e);
         let sits_out = self.shape.blocks > MANY_BLOCKS && hash_node(NodeId(b.0)).is_multiple_of(8);
-        if onward.is_none() || sits_out || self.copy_cost(b) > COPY_BUDGET { EdgeId::NONE } else { onward }
+        if onward.is_some() && !sits_out && self.copy_cost(b) <= COPY_BUDGET {
+            return onward;
+        }
+        if may_prune && self.is_short_switch(e) { e } else { EdgeId::NONE }
     }
 }

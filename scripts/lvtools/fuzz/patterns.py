@@ -218,6 +218,10 @@ class _Instance:
             sources = [source for source in drawn if (int(source[1:]) > int(type[1:])) == (name == "trunc")]
             _require(sources)
             return Recipe("cast", name, each(sources[0]), type)
+        if name in ("ucmp", "scmp"):
+            pair = each(self.type_of(*operands))
+            _require(type != "i1" and pair[0].type != "ptr")
+            return Recipe("intrinsic", f"{name}.{type}", pair, type)
         if name == "select":
             arms = (self.value(operands[1], type), self.value(operands[2], type))
             return Recipe("plain", "select {}", (self.value(operands[0], "i1"), *arms), type)

@@ -146,3 +146,22 @@ define i8 @part_of_a_store(ptr %p, i32 %x) {
 
 !0 = !{!"types"}
 !1 = !{!"long", !0, i64 0}
+
+; The first temporary has ended by the last copy, and the source is still there.
+; CHECK-LABEL: @chain_of_temporaries(
+; CHECK-NOT: alloca
+; CHECK: [[PART:%.*]] = getelementptr inbounds nuw i8, ptr %from, i64 12
+; CHECK-NEXT: call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr align 1 [[PART]], i64 16, i1 false)
+; CHECK-NEXT: ret
+define void @chain_of_temporaries(ptr noalias %to, ptr noalias %from) {
+  %first = alloca [32 x i8]
+  %second = alloca [24 x i8]
+  call void @llvm.lifetime.start.p0(ptr %first)
+  call void @llvm.memcpy.p0.p0.i64(ptr %first, ptr %from, i64 32, i1 false)
+  %at8 = getelementptr i8, ptr %first, i64 8
+  call void @llvm.memcpy.p0.p0.i64(ptr %second, ptr %at8, i64 24, i1 false)
+  call void @llvm.lifetime.end.p0(ptr %first)
+  %at4 = getelementptr i8, ptr %second, i64 4
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %at4, i64 16, i1 false)
+  ret void
+}

@@ -30,7 +30,7 @@ pub fn thread(work: &Work, plan: &mut Plan) {
 #[inline(never)]
 pub fn find_needless(work: &Work, plan: &mut Plan) {
     for node in (0..work.shape.instructions).map(NodeId) {
-        let witness = work.witness_for(node);
+        let witness = work.witness_for(node).access;
         if witness.is_some() {
             plan.accesses.push(Access { node, witness });
         }

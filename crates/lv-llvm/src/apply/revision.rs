@@ -1,6 +1,6 @@
 //! Writes the edits of a draft as steps, and keeps the handles in step with its compaction.
 
-use lv_ir::{Function, NodeId};
+use lv_ir::{BlockId, Function, NodeId, Op};
 use lv_rounds::{Draft, Edit, Origins};
 
 use super::{ScriptBuilder, Step};
@@ -55,6 +55,7 @@ pub fn write_revision(draft: &Draft, handles: &mut Handles, script: &mut ScriptB
                     script.push(Step::SetCase { successor: handles.successors[e], value });
                 }
             }
+            Edit::Prune { block } => write_terminator(draft, block, handles, script),
             Edit::Phi { node, like } => {
                 let (like, block) =
                     (script.value(function, handles, like), handles.blocks[function.nodes[node].block]);
@@ -104,6 +105,32 @@ pub fn write_revision(draft: &Draft, handles: &mut Handles, script: &mut ScriptB
             Edit::Erase { node } => script.push(Step::Erase { instruction: handles.values[node] }),
         }
     }
+}
+
+/// Replaces the terminator of block `b`, which is pruned.
+fn write_terminator(draft: &Draft, b: BlockId, handles: &mut Handles, script: &mut ScriptBuilder) {
+    let function = draft.function();
+    let (n, block) = (function.blocks[b].terminator, handles.blocks[b]);
+    let mut edges = Vec::new();
+    for e in function.blocks[b].outgoing().filter(|&e| function.edges[e].to.is_some()) {
+        handles.successors[e] = edges.len() as u32;
+        edges.push((function.edges[e].case, handles.blocks[function.edges[e].to]));
+    }
+    let (old, to) = (handles.values[n], edges[0].1);
+    let tested = function.operands_of(&function.nodes[n]).first();
+    let condition = tested.map_or(0, |&v| script.value(function, handles, v));
+    script.push(Step::Focus(old));
+    handles.values[n] = script.make(match function.nodes[n].op {
+        Op::Jump => Step::AppendJump { block, to },
+        Op::Branch => Step::AppendBranch { condition, on_true: to, on_false: edges[1].1 },
+        _ => Step::AppendSwitch { block, condition, default: to },
+    });
+    for &(case, to) in edges[1..].iter().filter(|_| function.nodes[n].op == Op::Switch) {
+        let value = script.value(function, handles, case);
+        script.push(Step::AddCase { value, to });
+    }
+    script.push(Step::CopyLoopId { from: old });
+    script.push(Step::EraseTerminator { terminator: old });
 }
 
 /// Makes `handles`, which are a draft's, those of its compacted function. `spare` is scratch memory.

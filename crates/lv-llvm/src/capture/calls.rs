@@ -8,7 +8,7 @@ use super::instructions::only_if;
 use super::raw::{Handle, Promise, RawInstruction, call, instruction, intrinsic_id};
 
 /// The intrinsics that the solver knows.
-const INTRINSICS: [(&str, Op); 30] = [
+const INTRINSICS: [(&str, Op); 32] = [
     ("llvm.umin", Op::Umin),
     ("llvm.umax", Op::Umax),
     ("llvm.smin", Op::Smin),
@@ -33,6 +33,8 @@ const INTRINSICS: [(&str, Op); 30] = [
     ("llvm.sadd.with.overflow", Op::SaddOverflow),
     ("llvm.ssub.with.overflow", Op::SsubOverflow),
     ("llvm.smul.with.overflow", Op::SmulOverflow),
+    ("llvm.ucmp", Op::Ucmp),
+    ("llvm.scmp", Op::Scmp),
     ("llvm.memcpy", Op::Fill),
     ("llvm.memmove", Op::Fill),
     ("llvm.memset", Op::Fill),

@@ -274,6 +274,7 @@ impl<'a> Builder<'a> {
         if raw.opcode == opcode::CALL {
             let (mut meaning, detail) = self.read_call(raw);
             meaning.traits &= !Traits::CANNOT_UNWIND;
+            meaning.traits |= only_if(raw.has(instruction::DECLARES_NOTHING), Traits::REMOVABLE);
             if meaning.op != Op::Other {
                 operands = &operands[..operands.len() - 1];
             }

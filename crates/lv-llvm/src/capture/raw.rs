@@ -26,6 +26,7 @@ pub mod instruction {
     pub const IS_INDIRECT: u32 = 1 << 12;
     pub const READS_CONSTANT: u32 = 1 << 13;
     pub const IS_STATIC: u32 = 1 << 14;
+    pub const DECLARES_NOTHING: u32 = 1 << 15;
 }
 
 pub mod block {

@@ -47,7 +47,7 @@ impl Summary {
                 Edit::Replace { .. } | Edit::Redirect { .. } => self.folded += 1,
                 Edit::Merge { .. } => self.merged += 1,
                 Edit::Erase { node } => self.erased += u32::from(draft.value(node).is_none()),
-                Edit::Retarget { .. } | Edit::Call { .. } => {
+                Edit::Retarget { .. } | Edit::Prune { .. } | Edit::Call { .. } => {
                     (self.branches, self.cfg_changed) = (self.branches + 1, true)
                 }
                 _ => {}

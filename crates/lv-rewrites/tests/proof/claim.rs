@@ -95,8 +95,16 @@ impl Claim {
         while refutations.is_empty() || encoder.pick_otherwise() {
             let old = encoder.value(&rule.pattern, Side::Pattern);
             let pattern_traps = any(encoder.traps.drain(..));
-            let differs =
-                results.iter().map(|new| format!("(or {} (distinct {} {}))", new.poison, new.bits, old.bits));
+            let differs = results.iter().map(|new| {
+                let mut bits = new.bits.clone();
+                // Null points to nothing, so any pointer with its address allows at least as much.
+                if typing.of(&rule.pattern) == Type::POINTER {
+                    let (width, old) = (typing.pointer_bits, &old.bits);
+                    let address = resize(&slice(&bits, 0, width), width, 3 * width, false);
+                    bits = format!("(ite (= {old} (_ bv0 {})) {address} {bits})", 3 * width);
+                }
+                format!("(or {} (distinct {bits} {}))", new.poison, old.bits)
+            });
             refutations.push(format!(
                 "(not {pattern_traps}) (or {result_traps} (and (not {}) {}))",
                 old.poison,

@@ -149,6 +149,10 @@ pub fn compute(op: Op, flags: Traits, width: u32, to: u32, operands: &[String]) 
     let report = |name: &str, is_signed: bool| {
         plain(format!("(concat {} {})", bit(&wraps(name, a, b, width, is_signed)), binary(name)))
     };
+    let order = |less: &str| {
+        let [below, equal, above] = [-1, 0, 1].map(|value| number(value, to));
+        plain(format!("(ite {} {below} (ite (= {a} {b}) {equal} {above}))", binary(less)))
+    };
     let (bits, poison) = match op {
         Op::Add => wrapping("bvadd"),
         Op::Sub => wrapping("bvsub"),
@@ -205,6 +209,8 @@ pub fn compute(op: Op, flags: Traits, width: u32, to: u32, operands: &[String]) 
         Op::SaddOverflow => report("bvadd", true),
         Op::SsubOverflow => report("bvsub", true),
         Op::SmulOverflow => report("bvmul", true),
+        Op::Ucmp => order("bvult"),
+        Op::Scmp => order("bvslt"),
         _ => panic!("semantics.rs gives `{op:?}` no meaning yet"),
     };
     Effect { bits, poison }

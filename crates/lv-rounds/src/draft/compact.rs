@@ -128,16 +128,17 @@ impl Compactor {
         self.nodes.reset(draft.function.nodes.count(), NodeId::NONE);
         for &b in self.origins.blocks.iter() {
             let (old, first) = (&draft.function.blocks[b], origins.end());
-            draft.body(b).filter(|&n| draft.stays(n)).for_each(|n| self.nodes[n] = origins.add(n));
-            let phis = draft.body(b).take(old.phis as usize).filter(|&n| draft.stays(n)).count() as u32;
+            origins.extend(draft.body(b).filter(|&n| draft.stays(n)));
+            let is_phi = |n: &&NodeId| old.phis != 0 && draft.function.nodes[**n].op == Op::Phi;
+            let phis = origins.as_slice()[first.0 as usize..].iter().take_while(is_phi).count() as u32;
             let terminator = origins.add(old.terminator);
-            self.nodes[old.terminator] = terminator;
             let mut traits = old.traits;
             traits.set(BlockTraits::UNREACHED, function.blocks.count() >= self.reached);
             function.blocks.push(Block { first, phis, terminator, traits, ..Block::default() });
             function.phis += phis;
         }
-        span(draft.truths, 2).for_each(|truth| self.nodes[truth] = origins.add(truth));
+        origins.extend(span(draft.truths, 2));
+        origins.iter().zip(origins.ids()).for_each(|(&old, new)| self.nodes[old] = new);
     }
 
     /// The new index of what stands for `v`. A leaf gets one when it is first used.
@@ -149,6 +150,7 @@ impl Compactor {
         }
     }
 
+    #[inline(never)]
     fn rename(&mut self, draft: &Draft, v: NodeId) -> NodeId {
         let value = draft.value(v);
         if value.is_some() && self.nodes[value].is_none() && draft.function.nodes[value].op.is_leaf() {
@@ -163,18 +165,23 @@ impl Compactor {
     }
 
     fn write_instructions(&mut self, draft: &Draft, function: &mut Function) {
-        let Function { nodes, operands, blocks, assumes, .. } = function;
+        let count = function.instructions() as usize;
+        let Function { nodes, operands, assumes, .. } = function;
         nodes.reserve(draft.function.nodes.len());
         operands.reserve(draft.function.operands.len());
-        for (block, b) in blocks.iter().zip(blocks.ids()) {
-            for n in block.instructions() {
-                let node = &draft.function.nodes[self.origins.nodes[n]];
-                let first = operands.end();
-                operands.extend(draft.function.operands_of(node).iter().map(|&v| self.renamed(draft, v)));
-                *assumes += u32::from(node.op == Op::Assume);
-                nodes.push(Node { first, block: b, ..*node });
+        let (old_nodes, old_operands) = (draft.function.nodes.as_slice(), draft.function.operands.as_slice());
+        nodes.extend(self.origins.nodes.as_slice()[..count].iter().map(|n| old_nodes[n.0 as usize]));
+        let mut block = BlockId::ENTRY;
+        for node in nodes.iter_mut() {
+            let first = std::mem::replace(&mut node.first, operands.end());
+            for &v in &old_operands[first.0 as usize..][..node.count as usize] {
+                operands.push(v);
             }
+            node.block = block;
+            block = block + u32::from(node.op.is_terminator());
+            *assumes += u32::from(node.op == Op::Assume);
         }
+        operands.iter_mut().for_each(|v| *v = self.renamed(draft, *v));
     }
 
     /// Writes the edges, whose rows are still the draft's.
@@ -187,7 +194,9 @@ impl Compactor {
             for position in span(old.first_edge, old.edges) {
                 let e = self.outgoing[position];
                 let Edge { to, row, case, .. } = draft.function.edges[e];
-                let edge = Edge { from: b, to: self.blocks[to], row, case: NodeId::NONE };
+                let to = self.blocks[to];
+                let row = if function.blocks[to].phis == 0 { SlotId(0) } else { row };
+                let edge = Edge { from: b, to, row, case: NodeId::NONE };
                 if is_switch && case.is_some() {
                     let (key, case) = self.case(draft, case);
                     self.cases.push((key, Edge { case, ..edge }, e));
@@ -196,10 +205,10 @@ impl Compactor {
                     self.origins.edges.push(e);
                 }
             }
-            self.cases.sort_unstable_by_key(|case| case.0);
-            for (_, edge, e) in self.cases.drain(..) {
-                function.edges.push(edge);
-                self.origins.edges.push(e);
+            if is_switch {
+                self.cases.sort_unstable_by_key(|case| case.0);
+                function.edges.extend(self.cases.iter().map(|case| case.1));
+                self.origins.edges.extend(self.cases.drain(..).map(|case| case.2));
             }
         }
         function.traits = draft.function.traits;
@@ -222,14 +231,13 @@ impl Compactor {
 
     fn write_rows(&mut self, draft: &Draft, function: &mut Function) {
         let Function { operands, blocks, edges, incoming, .. } = function;
-        for (block, b) in blocks.iter().zip(blocks.ids()) {
+        for (block, b) in blocks.iter().zip(blocks.ids()).filter(|(block, _)| block.phis != 0) {
             let old = self.origins.blocks[b];
             let phis = draft.body(old).zip(0..draft.function.blocks[old].phis);
             self.columns.clear();
             self.columns.extend(phis.filter(|&(phi, _)| draft.stays(phi)).map(|(_, column)| column));
             for &e in incoming.run(block.first_incoming, block.incoming) {
-                let new = if block.phis == 0 { SlotId(0) } else { operands.end() };
-                let row = std::mem::replace(&mut edges[e].row, new);
+                let row = std::mem::replace(&mut edges[e].row, operands.end());
                 for k in 0..self.columns.len() {
                     operands.push(self.renamed(draft, draft.function.operands[row + self.columns[k]]));
                 }

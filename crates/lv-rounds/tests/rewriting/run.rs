@@ -91,6 +91,10 @@ impl Machine<'_> {
             (Op::Index, Some(base), Some(index), _) => {
                 self.address(node, base, index as u64, node.key.into())
             }
+            (Op::Ucmp | Op::Scmp, Some(a), Some(b), _) => {
+                let number = |bits| if op == Op::Scmp { signed(bits as u64, width) } else { bits as i128 };
+                Some((number(a).cmp(&number(b)) as u64 & ones(to)).into())
+            }
             (_, Some(a), Some(b), _) if op.reports_overflow() => {
                 let plain = [Op::Add, Op::Sub, Op::Mul][(op as usize - Op::UaddOverflow as usize) % 3];
                 let (a, b) = (a as u64, b as u64);
