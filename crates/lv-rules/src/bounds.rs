@@ -27,7 +27,8 @@ impl Bounds {
     fn new(range: Range, bits: Word) -> Bounds {
         // Bounds that nothing fits are those of poison, of which anything may be said.
         let high = range.high.min(bits);
-        Bounds { low: range.low.min(high), high, bits: bits & smear(high) }
+        let low = range.low.min(high);
+        Bounds { low, high, bits: bits & if low == high { high } else { smear(high) } }
     }
 
     #[inline]

@@ -20,6 +20,7 @@ _VARIANTS = (
     "lv-gvn",
     "lv-thread",
     "lv-cfg",
+    "lv-dse",
     "lv-pipeline<conservative>",
     "lv-cse,lv-dce",
     "lv-optimize<hash-bits=0>",

@@ -30,33 +30,32 @@ static SOLVED: LazyLock<Vec<(Function, Plan)>> = LazyLock::new(|| {
 
 /// A join whose branch one edge decides, and whose other PHI is used beyond it. Random functions seldom have one.
 fn decided_join() -> Function {
-    let [decided, used, truth, condition, x, y] = [3, 4, 9, 10, 11, 12].map(NodeId);
+    let [decided, used, passed, truth, condition, x, y] = [3, 4, 7, 10, 11, 12, 13].map(NodeId);
     let word = Type::integer(8);
-    let mut function = Function { phis: 2, ..Function::default() };
-    let blocks: [(&[Type], Op, &[NodeId], &[u32]); 6] = [
-        (&[], Op::Branch, &[condition], &[1, 2]),
-        (&[], Op::Jump, &[], &[3]),
-        (&[], Op::Invoke, &[], &[3, 5]),
-        (&[Type::BOOL, word], Op::Branch, &[decided], &[4, 5]),
+    let mut function = Function { phis: 3, ..Function::default() };
+    // Each has its PHIs, its terminator with its operands, and its targets with their rows.
+    let blocks: [(&[_], _, &[_], &[_]); 6] = [
+        (&[], Op::Branch, &[condition], &[(1, 0), (2, 0)]),
+        (&[], Op::Jump, &[], &[(3, 4)]),
+        (&[], Op::Invoke, &[], &[(3, 6), (5, 5)]),
+        (&[Type::BOOL, word], Op::Branch, &[decided], &[(4, 0), (5, 8)]),
         (&[], Op::Exit, &[used], &[]),
-        (&[], Op::Exit, &[], &[]),
+        (&[word], Op::Exit, &[passed], &[]),
     ];
     for ((phis, op, operands, targets), block) in blocks.into_iter().zip((0..).map(BlockId)) {
         let (first, first_edge) = (function.nodes.end(), function.edges.end());
         let node = Node { block, first: function.operands.end(), ..Node::default() };
         let traits = Traits::MERGEABLE | Traits::REMOVABLE;
         function.nodes.extend(phis.iter().map(|&ty| Node { op: Op::Phi, ty, traits, ..node }));
-        let traits = if op > Op::Switch { Traits::CLOBBERS } else { Traits::empty() };
+        let traits = if op > Op::Switch && phis.is_empty() { Traits::CLOBBERS } else { Traits::empty() };
         let terminator = function.nodes.add(Node { op, traits, count: operands.len() as u32, ..node });
         function.operands.extend(operands);
-        // The rows follow three operands.
-        let row = SlotId(1 + 2 * block.0.min(2));
-        let edge = |&to| Edge { from: block, to: BlockId(to), row, case: NodeId::NONE };
+        let edge = |&(to, row)| Edge { from: block, to: BlockId(to), row: SlotId(row), case: NodeId::NONE };
         function.edges.extend(targets.iter().map(edge));
         let (phis, edges) = (phis.len() as u32, targets.len() as u32);
         function.blocks.push(Block { first, phis, terminator, first_edge, edges, ..Block::default() });
     }
-    function.operands.extend([truth, x, condition, y]);
+    function.operands.extend([truth, x, condition, y, used]);
     let leaf = |op, ty, detail| Node { op, ty, detail, block: BlockId::NONE, ..Node::default() };
     for bit in [0, 1] {
         function.nodes.push(leaf(Op::Literal, Type::BOOL, function.details.add(Detail::range(bit, bit))));
