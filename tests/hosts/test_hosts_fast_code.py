@@ -120,3 +120,9 @@ def test_what_does_not_change_leaves_a_tight_loop(fast):
     text = "void f(int *to, int n, int a, int b) { for (int i = 0; i < n; i++) to[i] += a * b; }"
     code = assembly(fast, "-emit-llvm", text=text)
     assert code.index(" mul ") < code.index(" phi ")
+
+
+def test_a_stride_is_added_and_not_multiplied(fast):
+    text = "void f(char *to, long n, long stride) { for (long i = 0; i < n; i++) to[i * stride] = 1; }"
+    code = assembly(fast, "--target=x86_64-linux-gnu", text=text)
+    assert "movb" in code and "imul" not in code

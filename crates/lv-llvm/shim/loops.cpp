@@ -31,24 +31,30 @@ bool hasPragma(const Loop &L) {
   return Options && any_of(drop_begin(Options->operands()), IsRequest);
 }
 
-/// Whether L extends a computed integer, which a wider counter might spare it.
-bool widens(const Loop &L) {
-  auto Widens = [](const Instruction &I) {
-    return isa<SExtInst, ZExtInst>(I) && isa<PHINode, BinaryOperator>(I.getOperand(0)) &&
-           I.getOperand(0)->getType()->isIntegerTy(32);
+/// Whether L does arithmetic for an array's index, which a better counter might spare it.
+bool computesIndex(const Loop &L) {
+  auto IsComputed = [&](const Value *Index) {
+    if (isa<SExtInst, ZExtInst>(Index) && !L.isLoopInvariant(Index))
+      return isa<PHINode, BinaryOperator>(cast<Instruction>(Index)->getOperand(0));
+    return isa<BinaryOperator>(Index) && !L.isLoopInvariant(Index);
   };
-  return any_of(L.blocks(), [&](const BasicBlock *Block) { return any_of(*Block, Widens); });
+  auto Indexes = [&](const Instruction &I) {
+    return isa<GetElementPtrInst>(I) && any_of(I.operands(), IsComputed);
+  };
+  return any_of(L.blocks(), [&](const BasicBlock *Block) { return any_of(*Block, Indexes); });
 }
 
-/// Each change to a loop has LLVM's analyses revisit much of its function.
-bool isInHugeFunction(const Loop &L) { return hasNItemsOrMore(*L.getHeader()->getParent(), 1000); }
+/// Each change to a loop has LLVM's analyses revisit much of its function, so huge ones are left out.
+bool isTightAndCheap(const Loop &L) {
+  return isTight(L) && !hasNItemsOrMore(*L.getHeader()->getParent(), 1000);
+}
 
 Test testOf(StringRef Kind) {
   return StringSwitch<Test>(Kind)
       .Case("loop", [](const Loop &) { return true; })
       .Case("leaf", [](const Loop &L) { return !hasWritingCall(L) || hasPragma(L); })
-      .Case("tight", [](const Loop &L) { return isTight(L) && !isInHugeFunction(L); })
-      .Case("widening", widens)
+      .Case("tight", isTightAndCheap)
+      .Case("indexing", [](const Loop &L) { return isTightAndCheap(L) && computesIndex(L); })
       .Default(nullptr);
 }
 

@@ -13,7 +13,7 @@ namespace lv {
 bool isTight(const llvm::Loop &L);
 
 /// `lv-where<Kind>(Parts)` among module passes: runs Parts on the functions that have a loop of that kind.
-/// The kinds are `loop`, `leaf`, `tight` and `widening`. False means that Kind is none of them.
+/// The kinds are `loop`, `leaf`, `tight` and `indexing`. False means that Kind is none of them.
 bool addLoopFilter(llvm::ModulePassManager &, llvm::StringRef Kind, Sequence Parts);
 
 /// The same among loop passes: runs Passes on the loops of that kind.

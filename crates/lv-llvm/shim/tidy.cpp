@@ -1,4 +1,5 @@
 #include "tidy.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -23,6 +24,32 @@ bool expandSmallCopy(MemTransferInst &Copy) {
                                 LLVMContext::MD_access_group, LLVMContext::MD_nosanitize});
   Store->copyMetadata(Copy, LLVMContext::MD_DIAssignID);
   Copy.eraseFromParent();
+  return true;
+}
+
+/// Gives a field of a nested aggregate, such as a Fortran descriptor, the value that was put there.
+bool forwardField(ExtractValueInst &Read) {
+  constexpr unsigned MostInserts = 64;
+  ArrayRef<unsigned> Path = Read.getIndices();
+  Value *Whole = Read.getAggregateOperand(), *Field = nullptr;
+  for (unsigned Step = 0; Step != MostInserts && !Field; ++Step) {
+    auto *Write = dyn_cast<InsertValueInst>(Whole);
+    if (!Write)
+      break;
+    size_t Shared = std::min(Path.size(), Write->getIndices().size());
+    if (Write->getIndices() == Path)
+      Field = Write->getInsertedValueOperand();
+    else if (Write->getIndices().take_front(Shared) == Path.take_front(Shared))
+      return false;
+    Whole = Write->getAggregateOperand();
+  }
+  if (auto *Start = dyn_cast<Constant>(Whole); Start && !Field)
+    Field = ConstantFoldExtractValueInstruction(Start, Path);
+  // In code that never runs, a value may be made of itself.
+  if (!Field || Field == &Read)
+    return false;
+  Read.replaceAllUsesWith(Field);
+  Read.eraseFromParent();
   return true;
 }
 
@@ -102,6 +129,8 @@ struct Tidy : OptionalPass<Tidy> {
     for (Instruction &I : make_early_inc_range(instructions(F)))
       if (auto *Copy = dyn_cast<MemTransferInst>(&I))
         Changed |= expandSmallCopy(*Copy);
+      else if (auto *Read = dyn_cast<ExtractValueInst>(&I))
+        Changed |= forwardField(*Read);
     Scopes Found;
     for (Instruction &I : instructions(F))
       Found.note(I);

@@ -1,4 +1,4 @@
-// `lv-tidy`: clears away what inlining leaves in metadata and intrinsics, which a snapshot does not hold.
+// `lv-tidy`: clears away what inlining leaves in parts of the IR that a snapshot does not hold.
 
 #ifndef LV_TIDY_H
 #define LV_TIDY_H

@@ -16,6 +16,21 @@ define void @small_copies(ptr %to, ptr %from, i64 %length) {
   ret void
 }
 
+; CHECK-LABEL: @nested_fields(
+; CHECK: %row = extractvalue
+; CHECK-NEXT: call void @use(i32 %x, i32 5, [2 x i32] %row)
+define void @nested_fields(i32 %x, i32 %y) {
+  %one = insertvalue { i32, [2 x i32] } { i32 5, [2 x i32] poison }, i32 %x, 1, 0
+  %two = insertvalue { i32, [2 x i32] } %one, i32 %y, 1, 1
+  %inserted = extractvalue { i32, [2 x i32] } %two, 1, 0
+  %original = extractvalue { i32, [2 x i32] } %two, 0
+  %row = extractvalue { i32, [2 x i32] } %two, 1
+  call void @use(i32 %inserted, i32 %original, [2 x i32] %row)
+  ret void
+}
+
+declare void @use(i32, i32, [2 x i32])
+
 ; Nothing is inside `unused`, and nothing is apart from `lonely`.
 ; CHECK-LABEL: @scopes(
 ; CHECK-NEXT: scope.decl(metadata [[USEFUL:![0-9]+]])
