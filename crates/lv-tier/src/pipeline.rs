@@ -95,8 +95,9 @@ pub fn finish(tier: Tier, tuning: Tuning) -> String {
 }
 
 /// Strength reduction goes last and alone, as in the code generator, where the fast tier switches it off.
-const TIGHT_LOOPS: &str = "lv-where<tight>(loop-mssa(lv-where<tight>(loop-rotate,licm,lv-where<indexing>(indvars)))),\
-                           lv-where<indexing>(loop(lv-where<indexing>(loop-reduce)))";
+const TIGHT_LOOPS: &str = "\
+    lv-where<tight>(loop-mssa(lv-where<tight>(loop-rotate,licm,lv-where<indexing>(indvars)))),\
+    lv-where<indexing>(loop(lv-where<indexing>(loop-reduce)))";
 
 /// Rotation is cheaper while there is no memory SSA to keep up.
 const ALL_LOOPS: &str = "lv-where<loop>(loop(loop-rotate),loop-mssa(licm,simple-loop-unswitch))";
