@@ -23,6 +23,12 @@ target_link_libraries(shapes side)
     "side.cpp": "int side(int count) { return count + 3; }\n",
     "shapes.cpp": "import area;\nint side(int);\nint main(int n, char **) { return area(side(n)) != 32; }\n",
 }
+ONE_FILE_LEFT_OUT = """\
+cmake_minimum_required(VERSION 3.28)
+project(p C)
+add_executable(p main.c other.c)
+set_source_files_properties(other.c PROPERTIES COMPILE_DEFINITIONS LV_TIER=off)
+"""
 
 
 def modules(runs):
@@ -160,15 +166,15 @@ def test_a_cache_misses_only_when_the_output_may_change(program, own_copy, llvm,
 
 @pytest.mark.parametrize("cache", ["ccache", "sccache"], indirect=True)
 def test_cmake_with_a_cache_behind_the_launcher(write, program, llvm, traced, cache):
-    write({"CMakeLists.txt": "cmake_minimum_required(VERSION 3.28)\nproject(p C)\nadd_executable(p main.c)"})
+    write({"CMakeLists.txt": ONE_FILE_LEFT_OUT, "other.c": "int other(int x) { return x + x; }\n"})
 
     def compiles(tier):
         launcher = f"-DCMAKE_C_COMPILER_LAUNCHER=llvm-vulkan;--tier={tier};launch;{cache}"
         run("cmake", "-GNinja", "-Bbuild", launcher, env={"CC": str(llvm.tool("clang"))})
         assert "Building C object" in run("ninja", "-Cbuild").stdout and run("build/p").stdout == "32\n"
-        return bool(traced())
+        return modules(traced())
 
-    assert [compiles(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
+    assert [compiles(tier) for tier in ("fast", "release", "fast")] == [{"main.c"}, {"main.c"}, set()]
 
 
 def test_the_linkers_cache_misses_only_when_the_output_may_change(program, own_copy, llvm, traced):
