@@ -41,7 +41,12 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
         let variants = source.lines().filter_map(|line| line.strip_prefix("// variants:"));
         for variant in [None].into_iter().chain(variants.flat_map(str::split_whitespace).map(Some)) {
             let name = variant.map_or(stem.clone(), |variant| format!("{stem}.{variant}"));
-            let options = options(variant, [sources.join("include"), generated.into()])?;
+            let mut options = options(variant, [sources.join("include"), generated.into()])?;
+            // Flattening needs the solver's calls inlined. A GPU's driver is better left to do that itself: here
+            // each early return would become a flag, which doubles the code and the registers.
+            if name.ends_with(".software") || !name.starts_with("solver/") {
+                options.set_optimization_level(OptimizationLevel::Performance);
+            }
             let (file, binary) = (path.display().to_string(), out.join(format!("spv/{name}.spv")));
             let in_shader = |error: &dyn Display| format!("shader {name}: {error}");
             writeln!(table, "    ({name:?}, include_bytes!({binary:?})),")?;
@@ -76,7 +81,6 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
 fn options(variant: Option<&str>, include_folders: [PathBuf; 2]) -> Result<CompileOptions<'static>> {
     let mut options = CompileOptions::new()?;
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
-    options.set_optimization_level(OptimizationLevel::Performance);
     options.set_warnings_as_errors();
     for part in variant.into_iter().flat_map(|variant| variant.split('.')) {
         options.add_macro_definition(&part.to_uppercase(), Some("1"));

@@ -91,6 +91,7 @@ class _Instance:
         self.bound: dict[str, Value] = {}
         self.numbers: list[int] = []
         self.types: list[str] = []
+        self.is_index = False
 
     def type_of(self, *terms: Term) -> str:
         """A type that all of `terms` can have. By custom, `c` is a condition and `p` a pointer."""
@@ -156,7 +157,12 @@ class _Instance:
             return b.number(type, int(name) + (self.choose((-1, 1)) if b.chance(0.04) else 0))
         if name not in self.bound or b.chance(0.04):
             _require(name[0].islower() or type != "ptr")
-            if name[0].islower():
+            if self.is_index and name[0].islower():
+                small = f"and {self.variable(type, False)}, {b.number(type, 8).name}"
+                self.bound[name] = b.define(type, small, risky=True)
+            elif self.is_index:
+                self.bound[name] = b.number(type, self.choose((1, 2, 3)))
+            elif name[0].islower():
                 self.bound[name] = self.variable(type, safe=role == "divisor")
             else:
                 self.bound[name] = self.amount(type) if role == "amount" else self.constant(type)
@@ -170,7 +176,10 @@ class _Instance:
         start, step = self.value(base, "ptr"), "i8"
         if stride:
             step = self.choose(("i8", "i16", "i32", "i64", "[3 x i8]", "{ i64, i32 }", "[0 x i32]"))
-        if index.name[0].islower():
+        if index.operands:
+            self.is_index = True
+            steps = self.value(index, "i64")
+        elif index.name[0].islower():
             steps = b.define("i64", f"and {self.value(index, 'i64')}, 3", risky=True)
         else:
             number = int(index.name) if index.name.isdecimal() else self.choose((-8, -1, 1, 2, 3, 4, 8, 24))
