@@ -29,7 +29,7 @@ impl Typing {
             Form::Apply(Op::Trunc, _) => self.width(&term.operands[0]) > self.width(term),
             Form::Apply(Op::Zext | Op::Sext, _) => self.width(&term.operands[0]) < self.width(term),
             Form::Apply(Op::Bitcast, _) => self.of(&term.operands[0]) == self.of(term),
-            Form::Apply(Op::Bswap, _) => self.width(term) % 16 == 0,
+            Form::Apply(Op::Bswap, _) => self.width(term).is_multiple_of(16),
             Form::Apply(Op::Ucmp | Op::Scmp, _) => self.width(term) > 1,
             _ => true,
         }
