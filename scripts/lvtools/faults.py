@@ -58,8 +58,8 @@ FAULTS = (
     Fault(
         "accesses may share one byte",
         "lv-rules/src/memory.rs",
-        "b.offset.wrapping_sub(a.offset) >= «size»",
-        "size - 1",
+        "b.offset.wrapping_sub(a.offset) >= «load.key»",
+        "load.key - 1",
     ),
     Fault("undef in a PHI may become poison", "lv-rules/src/phis.rs", "if «has_undef» && !(", "false"),
     Fault(
