@@ -3,6 +3,8 @@
 #ifndef LV_BRIDGE_H
 #define LV_BRIDGE_H
 
+#include "shared.h"
+
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
 
@@ -25,6 +27,7 @@ struct Text {
   static Text of(llvm::StringRef S) { return {S.data(), S.size()}; }
   llvm::StringRef ref() const { return {Data, Size}; }
 };
+LV_ASSERT_LAYOUT(Text, 16, Size, 8);
 
 enum class PassKind : uint32_t { Fold, Cse, Gvn, Cfg, Dce, Pipeline, Combine, Thread, Dse, Optimize };
 enum class Hook : uint32_t { Start, Early, ScalarLate, Last, End, FullLtoEarly, FullLtoLast };
@@ -40,6 +43,7 @@ struct Place {
   /// The host lets the fast tier change its target machine.
   bool MayChooseSelector;
 };
+LV_ASSERT_LAYOUT(Place, 16, MayChooseSelector, 15);
 
 struct Batch {
   llvm::Function *const *Functions;
@@ -47,12 +51,14 @@ struct Batch {
   size_t SkippedOptNone;
   Text ModuleName;
 };
+LV_ASSERT_LAYOUT(Batch, 40, ModuleName, 24);
 
 struct Change {
   llvm::Function *Function;
   uint64_t Folded, Merged, Erased, Branches, Blocks;
   bool CfgChanged;
 };
+LV_ASSERT_LAYOUT(Change, 56, CfgChanged, 48);
 
 struct Callbacks {
   void (*DropSession)(Session *);
@@ -72,6 +78,7 @@ struct Callbacks {
   /// Runs the inliner's policy. Gives a failure's message, with the same life as a pipeline, or nothing.
   Text (*Inline)(Session *, Inlining *, bool ForRelease);
 };
+LV_ASSERT_LAYOUT(Callbacks, 80, Inline, 72);
 
 /// One registration, which owns its session.
 struct Registration {
@@ -80,6 +87,7 @@ struct Registration {
   bool UsesHooks;
   bool SkipsPasses;
 };
+LV_ASSERT_LAYOUT(Registration, 24, SkipsPasses, 17);
 
 } // namespace lv
 

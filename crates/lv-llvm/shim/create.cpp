@@ -1,6 +1,7 @@
 // The steps of a script that make something new.
 
 #include "flags.h"
+#include "shared.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
@@ -23,7 +24,7 @@ struct Blueprint {
   /// A predicate, an intrinsic, or the size of a GEP's elements.
   uint32_t Detail;
 };
-static_assert(sizeof(Blueprint) == 12);
+LV_ASSERT_LAYOUT(Blueprint, 12, Detail, 8);
 
 } // namespace lv
 

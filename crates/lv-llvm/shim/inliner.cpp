@@ -5,6 +5,7 @@
 #include "inliner.h"
 #include "outline.h"
 #include "tier.h"
+#include "shared.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -39,11 +40,13 @@ struct CallSite {
   Heat Warmth;
   bool IsMandatory;
 };
+LV_ASSERT_LAYOUT(CallSite, 24, IsMandatory, 17);
 
 struct Measures {
   uint64_t Instructions, Operands, DebugRecords, FrameBytes, MostCalleeFrameBytes;
   bool CanBeInlined, CanBeAnnotated, HasUnfoldedCall, IsHinted, IsForSize, IsForLeastSize;
 };
+LV_ASSERT_LAYOUT(Measures, 48, IsForLeastSize, 45);
 
 enum class Callers : uint8_t { None, OneOfALocal, OneOfACopy, Many };
 
@@ -230,6 +233,7 @@ struct RawOutline {
   Array<outline::Edge> Edges;
   size_t Parameters;
 };
+LV_ASSERT_LAYOUT(RawOutline, 72, Parameters, 64);
 
 void lv_inliner_outline(Inlining *Run, Function *F, RawOutline *Out) {
   Run->Body.read(*F);

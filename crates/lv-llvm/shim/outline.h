@@ -3,6 +3,8 @@
 #ifndef LV_OUTLINE_H
 #define LV_OUTLINE_H
 
+#include "shared.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
 
@@ -63,6 +65,7 @@ struct Step {
   uint8_t Effects, Width, OperandWidth;
   uint32_t FirstOperand, Operands;
 };
+LV_ASSERT_LAYOUT(Step, 12, Operands, 8);
 
 enum class Source : uint8_t { Step, Parameter, Integer, Address, ConstantData, Constant, Slot, Unknown };
 
@@ -72,17 +75,20 @@ struct Operand {
   Source From;
   uint8_t Effects;
 };
+LV_ASSERT_LAYOUT(Operand, 16, Effects, 13);
 
 struct Block {
   uint32_t FirstStep, Steps, FirstEdge, Edges;
   bool IsCold;
 };
+LV_ASSERT_LAYOUT(Block, 20, IsCold, 16);
 
 struct Edge {
   uint64_t Case;
   uint32_t To;
   bool HasCase;
 };
+LV_ASSERT_LAYOUT(Edge, 16, HasCase, 12);
 
 /// The arrays of one function, reused for the next.
 struct Outline {

@@ -4,11 +4,11 @@
 #include "read.h"
 #include "classes.h"
 #include "layout.h"
+#include "scopes.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/EHPersonalities.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
@@ -28,9 +28,8 @@ struct Reader {
   Layouts Types;
   AliasClasses Classes;
   bool ReadsClasses = false;
-  /// The instructions that declare `noalias` scopes, and the lists and the scopes that accesses lie in.
+  /// The instructions that declare `noalias` scopes.
   SmallVector<uint32_t, 0> Declarations;
-  SmallPtrSet<const Metadata *, 32> Scopes;
   /// Null unless addresses are to be read in full.
   const DataLayout *Layout = nullptr;
 };
@@ -38,8 +37,6 @@ struct Reader {
 } // namespace lv
 
 namespace {
-
-uint32_t flagIf(bool Holds, uint32_t Flag) { return Holds ? Flag : 0; }
 
 template <typename T> Span<T> spanOf(const SmallVector<T, 0> &Items) { return {Items.data(), Items.size()}; }
 
@@ -57,14 +54,6 @@ uint32_t stableOpcode(unsigned Opcode) {
 #include "llvm/IR/Instruction.def"
   }
   return 0;
-}
-
-uint32_t kindOf(const Type *T) {
-  if (auto *Integer = dyn_cast<IntegerType>(T))
-    return Integer->getBitWidth() <= 64 ? Integer->getBitWidth() : OtherKind;
-  if (auto *Pointer = dyn_cast<PointerType>(T))
-    return Pointer->getAddressSpace() == 0 ? PointerKind : OtherKind;
-  return T->isVoidTy() ? 0 : OtherKind;
 }
 
 /// The bytes that a scalar takes in memory, or 0 for any other type.
@@ -311,16 +300,13 @@ void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
 
 void findEmptyScopes(Reader &R) {
   auto Of = [](const RawInstruction &Raw) { return static_cast<const Instruction *>(Raw.Handle); };
-  R.Scopes.clear();
-  for (const RawInstruction &Raw : R.Instructions) {
-    const MDNode *List = Raw.Flags & HasMetadata ? Of(Raw)->getMetadata(LLVMContext::MD_alias_scope) : nullptr;
-    if (List && R.Scopes.insert(List).second)
-      R.Scopes.insert(List->op_begin(), List->op_end());
-  }
+  ScopeUses Uses;
+  for (const RawInstruction &Raw : R.Instructions)
+    if (Raw.Flags & HasMetadata)
+      Uses.note(*Of(Raw));
   for (uint32_t Index : R.Declarations) {
-    const MDNode *List = cast<NoAliasScopeDeclInst>(Of(R.Instructions[Index]))->getScopeList();
-    bool IsNamed = any_of(List->operands(), [&](const Metadata *Scope) { return R.Scopes.contains(Scope); });
-    R.Instructions[Index].Flags |= flagIf(!IsNamed, DeclaresNothing);
+    RawInstruction &Raw = R.Instructions[Index];
+    Raw.Flags |= flagIf(!Uses.matters(*cast<NoAliasScopeDeclInst>(Of(Raw))), DeclaresNothing);
   }
   R.Declarations.clear();
 }
@@ -341,48 +327,6 @@ uint32_t memoryFlags(const Function &F) {
                     Attribute::SanitizeMemTag, Attribute::SanitizeThread, Attribute::SanitizeType})
     IsChecked |= Attributes.hasAttribute(Kind);
   return flagIf(IsChecked, HasCheckedAccesses) | flagIf(F.getDataLayout().isBigEndian(), IsBigEndian);
-}
-
-void promiseRange(const ConstantRange &Range, Promise &Promised) {
-  if (Range.getBitWidth() <= 64 && !Range.isEmptySet())
-    Promised = {Range.getUnsignedMin().getZExtValue(), Range.getUnsignedMax().getZExtValue(), HasRange, 0};
-}
-
-void promiseAttributes(AttributeSet Attributes, Promise &Promised) {
-  if (!Attributes.hasAttributes())
-    return;
-  if (Attributes.hasAttribute(Attribute::Range))
-    promiseRange(Attributes.getAttribute(Attribute::Range).getRange(), Promised);
-  Promised.Flags |= flagIf(Attributes.hasAttribute(Attribute::NonNull), NonNull) |
-                    flagIf(Attributes.hasAttribute(Attribute::Dereferenceable), Dereferenceable);
-}
-
-void promiseParameter(AttributeSet Attributes, Promise &Promised) {
-  promiseAttributes(Attributes, Promised);
-  Promised.Flags |= flagIf(Attributes.hasAttribute(Attribute::NoAlias), NoAlias) |
-                    flagIf(Attributes.hasAttribute(Attribute::ReadOnly), ReadOnly);
-  Promised.Alignment = Log2(Attributes.getAlignment().valueOrOne());
-}
-
-/// Sees through a pointer made of an integer, and through that pointer made an integer again.
-void promiseExpression(const ConstantExpr &Expression, uint32_t PointerBits, Promise &Promised) {
-  bool IsInteger =
-      Expression.getOpcode() == Instruction::PtrToInt && kindOf(Expression.getType()) == PointerBits;
-  auto *Pointer = IsInteger ? dyn_cast<ConstantExpr>(Expression.getOperand(0)) : &Expression;
-  if (!Pointer || Pointer->getOpcode() != Instruction::IntToPtr || kindOf(Pointer->getType()) != PointerKind)
-    return;
-  auto *Address = dyn_cast<ConstantInt>(Pointer->getOperand(0));
-  if (Address && kindOf(Address->getType()) == PointerBits)
-    Promised = {Address->getZExtValue(), Address->getZExtValue(),
-                IsInteger ? HasRange : flagIf(!Address->isZero(), NonNull), 0};
-}
-
-bool hasRigidAttribute(AttributeList List) {
-  for (AttributeSet Set : List)
-    for (Attribute A : Set)
-      if (A.isStringAttribute() || Attribute::intersectMustPreserve(A.getKindAsEnum()))
-        return true;
-  return false;
 }
 
 } // namespace
@@ -435,96 +379,9 @@ void lv_read_function(Reader *R, const Function *F, bool InFull, RawFunction *Ra
   }
 }
 
-void lv_read_value(const Value *V, uint32_t PointerBits, RawValue *Raw) {
-  *Raw = {{}, V->getType(), kindOf(V->getType()), ValueKind::Other};
-  if (auto *Integer = dyn_cast<ConstantInt>(V)) {
-    if (!V->getType()->isIntegerTy())
-      return;
-    Raw->Kind = ValueKind::Integer;
-    if (Raw->TypeKind != OtherKind)
-      Raw->Promised = {Integer->getZExtValue(), Integer->getZExtValue(), HasRange, 0};
-  } else if (auto *Parameter = dyn_cast<Argument>(V)) {
-    Raw->Kind = ValueKind::Argument;
-    promiseParameter(Parameter->getParent()->getAttributes().getParamAttrs(Parameter->getArgNo()),
-                     Raw->Promised);
-  } else if (auto *Global = dyn_cast<GlobalObject>(V)) {
-    Raw->Kind =
-        isa<GlobalVariable>(V) && !Global->isAbsoluteSymbolRef() ? ValueKind::Variable : ValueKind::Other;
-    Raw->Promised.Flags =
-        flagIf(!Global->hasExternalWeakLinkage() && !Global->isAbsoluteSymbolRef(), Dereferenceable);
-    if (auto *Variable = dyn_cast<GlobalVariable>(V)) {
-      Raw->Promised.Flags |= flagIf(Variable->isConstant(), ReadOnly);
-      Raw->Promised.Alignment = Log2(Variable->getAlign().valueOrOne());
-    }
-  } else if (auto *Expression = dyn_cast<ConstantExpr>(V)) {
-    promiseExpression(*Expression, PointerBits, Raw->Promised);
-  } else if (isa<UndefValue>(V)) {
-    Raw->Kind = isa<PoisonValue>(V) ? ValueKind::Poison : ValueKind::Undef;
-  } else if (isa<ConstantPointerNull>(V)) {
-    Raw->Kind = ValueKind::Null;
-  }
-}
-
 uint64_t lv_read_constant(const Instruction *I) {
   auto *Load = dyn_cast<LoadInst>(I);
   return (Load ? readInitializer(*Load) : constantField(*cast<ExtractValueInst>(I))).value_or(0);
-}
-
-void lv_read_load(const LoadInst *Load, Promise *Promised) {
-  *Promised = {};
-  if (Load->getType()->isPointerTy())
-    Promised->Flags = flagIf(Load->getMetadata(LLVMContext::MD_nonnull), NonNull);
-  else if (MDNode *Range = Load->getMetadata(LLVMContext::MD_range))
-    promiseRange(getConstantRangeFromMetadata(*Range), *Promised);
-  Promised->Flags |= flagIf(Load->getMetadata(LLVMContext::MD_tbaa), HasAliasType);
-}
-
-void lv_read_call(const CallBase *Call, RawCall *Raw) {
-  *Raw = {{}, Call->getIntrinsicID(), 0};
-  if (const Function *Callee = Call->getCalledFunction())
-    promiseAttributes(Callee->getAttributes().getRetAttrs(), Raw->Promised);
-  promiseAttributes(Call->getAttributes().getRetAttrs(), Raw->Promised);
-
-  MemoryEffects Effects = Call->getMemoryEffects();
-  auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand());
-  bool Twice = Call->hasFnAttr(Attribute::ReturnsTwice);
-  bool Hidden = Twice || (Assembly && Assembly->hasSideEffects()) || isa<DbgInfoIntrinsic>(Call);
-  Raw->Flags =
-      flagIf(!Effects.doesNotAccessMemory(), TouchesMemory) |
-      flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
-      flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
-      flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect) | flagIf(Twice, ReturnsTwice) |
-      flagIf(Call->isConvergent(), IsConvergent) | flagIf(Call->cannotDuplicate(), CannotDuplicate);
-  if (Effects.onlyReadsMemory())
-    Raw->Flags |=
-        flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |
-        flagIf(Call->isConvergent() || Call->isStrictFP() || Call->cannotMerge(), IsTiedToItsPlace) |
-        flagIf(hasRigidAttribute(Call->getAttributes()), HasRigidAttribute);
-}
-
-void lv_read_reach(const CallBase *Call, RawReach *Raw) {
-  MemoryEffects Effects = Call->getMemoryEffects();
-  *Raw = {0, Effects.onlyAccessesInaccessibleOrArgMem() && Call->doesNotThrow() &&
-                 Call->hasFnAttr(Attribute::WillReturn) && Call->hasFnAttr(Attribute::NoSync)};
-  // All calls of one callee with one attribute list share the answer, so variable arguments have no part.
-  ArrayRef<Type *> Parameters = Call->getFunctionType()->params().take_front(8);
-  for (auto [K, T] : enumerate(Parameters)) {
-    uint32_t Passing = flagIf(T->isIntegerTy() || T->isFloatingPointTy() || T->isMetadataTy(),
-                              Unread | Unwritten | Unshown | Unescaped);
-    if (T->isPointerTy()) {
-#if LLVM_VERSION_MAJOR >= 21
-      CaptureComponents Captured = Call->getCaptureInfo(K);
-      Passing = flagIf(!capturesAnyProvenance(Captured), Unshown) |
-                flagIf(!capturesFullProvenance(Captured), Unescaped);
-#else
-      Passing = flagIf(Call->doesNotCapture(K), Unshown | Unescaped);
-#endif
-      // The call itself reads what is passed by value, whatever the callee does with its copy.
-      Passing |= flagIf(Call->onlyReadsMemory(K), Unwritten) |
-                 flagIf(Call->onlyWritesMemory(K) && !Call->isPassPointeeByValueArgument(K), Unread);
-    }
-    Raw->Passing |= Passing << 4 * K;
-  }
 }
 
 const void *lv_called_type(const CallBase *Call) { return Call->getFunctionType(); }

@@ -4,7 +4,9 @@
 #define LV_READ_H
 
 #include "flags.h"
+#include "shared.h"
 
+#include "llvm/IR/DerivedTypes.h"
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -17,6 +19,16 @@ namespace lv {
 
 /// Types are 0 for void, 1 to 64 for those integers, and else one of these.
 enum : uint32_t { PointerKind = 65, OtherKind = 66 };
+
+inline uint32_t kindOf(const llvm::Type *T) {
+  if (auto *Integer = llvm::dyn_cast<llvm::IntegerType>(T))
+    return Integer->getBitWidth() <= 64 ? Integer->getBitWidth() : OtherKind;
+  if (auto *Pointer = llvm::dyn_cast<llvm::PointerType>(T))
+    return Pointer->getAddressSpace() == 0 ? PointerKind : OtherKind;
+  return T->isVoidTy() ? 0 : OtherKind;
+}
+
+inline uint32_t flagIf(bool Holds, uint32_t Flag) { return Holds ? Flag : 0; }
 
 /// RawInstruction::Flags, besides those of flags.h.
 enum : uint32_t {
@@ -43,7 +55,7 @@ enum : uint32_t {
   ReadsConstant = 1 << 13,
   /// An alloca that lasts as long as the function runs.
   IsStatic = 1 << 14,
-  /// It declares a `noalias` scope that no access lies in.
+  /// It declares a `noalias` scope that keeps no two accesses apart.
   DeclaresNothing = 1 << 15,
 };
 
@@ -64,6 +76,7 @@ struct RawInstruction {
   uint32_t FirstOperand;
   uint32_t Operands;
 };
+LV_ASSERT_LAYOUT(RawInstruction, 48, Operands, 44);
 
 /// RawBlock::Flags.
 enum : uint32_t {
@@ -84,6 +97,7 @@ struct RawBlock {
   /// The weights of a two-way branch, or zeros.
   uint32_t Weights[2];
 };
+LV_ASSERT_LAYOUT(RawBlock, 40, Weights, 32);
 
 /// RawFunction::Flags.
 enum : uint32_t {
@@ -112,6 +126,7 @@ struct RawFunction {
   uint32_t PointerBits;
   uint32_t Flags;
 };
+LV_ASSERT_LAYOUT(RawFunction, 96, Flags, 88);
 
 /// Promise::Flags.
 enum : uint32_t {
@@ -131,6 +146,7 @@ struct Promise {
   /// The logarithm of a pointer's alignment.
   uint32_t Alignment;
 };
+LV_ASSERT_LAYOUT(Promise, 24, Alignment, 20);
 
 enum class ValueKind : uint32_t { Argument, Variable, Integer, Null, Undef, Poison, Other };
 
@@ -140,6 +156,7 @@ struct RawValue {
   uint32_t TypeKind;
   ValueKind Kind;
 };
+LV_ASSERT_LAYOUT(RawValue, 40, Kind, 36);
 
 /// RawCall::Flags.
 enum : uint32_t {
@@ -168,12 +185,14 @@ struct RawReach {
   /// It comes back, waits for no thread, and touches only what its arguments point to.
   bool IsConfined;
 };
+LV_ASSERT_LAYOUT(RawReach, 8, IsConfined, 4);
 
 struct RawCall {
   Promise Promised;
   uint32_t Intrinsic;
   uint32_t Flags;
 };
+LV_ASSERT_LAYOUT(RawCall, 32, Flags, 28);
 
 /// The integer, or the null pointer, that Load reads from a constant global, if that is plain to see.
 std::optional<uint64_t> readInitializer(const llvm::LoadInst &Load);

@@ -1,4 +1,5 @@
 #include "tidy.h"
+#include "scopes.h"
 #include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -53,71 +54,53 @@ bool forwardField(ExtractValueInst &Read) {
   return true;
 }
 
-/// Each inlined `noalias` parameter brings a scope, and every later inlining copies them all. A scope says
-/// something only while one access is inside it and another is declared apart from it.
+/// Each inlined `noalias` parameter brings a scope, and every later inlining copies them all.
 class Scopes {
 public:
   void note(Instruction &I) {
-    if (auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I)) {
+    if (auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I))
       Declarations.push_back(Declaration);
-    } else if (I.hasMetadataOtherThanDebugLoc()) {
-      bool HasAny = Inside.add(I.getMetadata(LLVMContext::MD_alias_scope));
-      if (Apart.add(I.getMetadata(LLVMContext::MD_noalias)) || HasAny)
-        Accesses.push_back(&I);
-    }
+    else if (I.hasMetadataOtherThanDebugLoc() && Uses.note(I))
+      Accesses.push_back(&I);
   }
 
   bool prune() {
     bool Changed = false;
     for (NoAliasScopeDeclInst *Declaration : Declarations)
-      if (none_of(Declaration->getScopeList()->operands(), [&](Metadata *S) { return matters(S); })) {
+      if (!Uses.matters(*Declaration)) {
         Declaration->eraseFromParent();
         Changed = true;
       }
     for (Instruction *Access : Accesses) {
-      Changed |= shorten(*Access, LLVMContext::MD_alias_scope, Inside);
-      Changed |= shorten(*Access, LLVMContext::MD_noalias, Apart);
+      Changed |= shorten(*Access, LLVMContext::MD_alias_scope);
+      Changed |= shorten(*Access, LLVMContext::MD_noalias);
     }
     return Changed;
   }
 
 private:
-  /// The lists of one kind of metadata.
-  struct Lists {
-    bool add(MDNode *List) {
-      if (List && Shortened.try_emplace(List).second)
-        Members.insert(List->op_begin(), List->op_end());
-      return List;
-    }
-
-    DenseMap<MDNode *, std::optional<MDNode *>> Shortened;
-    SmallPtrSet<Metadata *, 16> Members;
-  };
-
-  bool matters(Metadata *Scope) const {
-    return Inside.Members.contains(Scope) && Apart.Members.contains(Scope);
-  }
-
-  bool shorten(Instruction &Access, unsigned Kind, Lists &OfKind) {
+  bool shorten(Instruction &Access, unsigned Kind) {
     MDNode *List = Access.getMetadata(Kind);
     if (!List)
       return false;
-    std::optional<MDNode *> &Short = OfKind.Shortened[List];
-    if (!Short) {
+    auto [Entry, IsNew] = Shortened.try_emplace({List, Kind});
+    MDNode *&Short = Entry->second;
+    if (IsNew) {
       SmallVector<Metadata *> Kept;
-      copy_if(List->operands(), std::back_inserter(Kept), [&](Metadata *S) { return matters(S); });
+      copy_if(List->operands(), std::back_inserter(Kept), [&](Metadata *S) { return Uses.matters(S); });
       // An access that is inside fewer scopes would be apart from more. That list stays or goes whole.
       bool Stays = Kind == LLVMContext::MD_alias_scope || Kept.size() == List->getNumOperands();
       Short = Kept.empty() ? nullptr : Stays ? List : MDNode::get(Access.getContext(), Kept);
     }
-    if (*Short != List)
-      Access.setMetadata(Kind, *Short);
-    return *Short != List;
+    if (Short != List)
+      Access.setMetadata(Kind, Short);
+    return Short != List;
   }
 
   SmallVector<NoAliasScopeDeclInst *> Declarations;
   SmallVector<Instruction *> Accesses;
-  Lists Inside, Apart;
+  ScopeUses Uses;
+  DenseMap<std::pair<MDNode *, unsigned>, MDNode *> Shortened;
 };
 
 struct Tidy : OptionalPass<Tidy> {

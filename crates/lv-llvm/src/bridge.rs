@@ -22,6 +22,7 @@ pub struct Text {
     data: *const u8,
     size: usize,
 }
+lv_tier::assert_layout!(Text, 16, size, 8);
 
 impl Text {
     pub fn of(text: &str) -> Self {
@@ -50,6 +51,7 @@ struct Batch {
     skipped_optnone: usize,
     module_name: Text,
 }
+lv_tier::assert_layout!(Batch, 40, module_name, 24);
 
 #[repr(C)]
 struct Change {
@@ -58,6 +60,7 @@ struct Change {
     counts: [u64; 5],
     cfg_changed: bool,
 }
+lv_tier::assert_layout!(Change, 56, cfg_changed, 48);
 
 impl From<&optimize::Change> for Change {
     fn from(change: &optimize::Change) -> Self {
@@ -87,6 +90,7 @@ struct Callbacks {
     run_pass: unsafe extern "C" fn(&Pass, &Batch, *mut c_void),
     inline: unsafe extern "C" fn(*mut Session, Inlining, bool) -> Text,
 }
+lv_tier::assert_layout!(Callbacks, 80, inline, 72);
 
 /// One registration. The shim takes over its session.
 #[repr(C)]
@@ -96,6 +100,7 @@ pub struct Registration {
     uses_hooks: bool,
     skips_passes: bool,
 }
+lv_tier::assert_layout!(Registration, 24, skips_passes, 17);
 
 impl Registration {
     pub fn new(settings: Result<Settings, SettingsError>) -> Self {

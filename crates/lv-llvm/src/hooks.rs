@@ -40,6 +40,7 @@ pub struct Place {
     tuning: Tuning,
     may_choose_selector: bool,
 }
+lv_tier::assert_layout!(Place, 16, may_choose_selector, 15);
 
 impl Place {
     fn is_in_link(&self) -> bool {

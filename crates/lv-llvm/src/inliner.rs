@@ -31,6 +31,7 @@ struct RawOutline {
     edges: Array<Edge>,
     parameters: usize,
 }
+lv_tier::assert_layout!(RawOutline, 72, parameters, 64);
 
 unsafe extern "C" {
     fn lv_inliner_functions(run: Inlining, out: *mut Array<Function>);

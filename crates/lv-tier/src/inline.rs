@@ -56,6 +56,7 @@ pub struct Site {
     /// `always_inline`.
     is_mandatory: bool,
 }
+crate::assert_layout!(Site, 24, is_mandatory, 17);
 
 /// What uses a function.
 #[repr(u8)]
@@ -89,6 +90,7 @@ pub struct Measures {
     is_for_size: bool,
     is_for_least_size: bool,
 }
+crate::assert_layout!(Measures, 48, is_for_least_size, 45);
 
 impl Measures {
     /// Its memory, in instructions, whether or not they become code.

@@ -5,6 +5,7 @@
 pub mod flags;
 pub mod inline;
 pub mod pipeline;
+mod shared;
 mod skipped;
 
 pub use lv_settings::TierChoice;

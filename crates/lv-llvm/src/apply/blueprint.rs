@@ -14,8 +14,7 @@ pub struct Blueprint {
     flags: u32,
     detail: u32,
 }
-
-const _: () = assert!(size_of::<Blueprint>() == 12);
+lv_tier::assert_layout!(Blueprint, 12, detail, 8);
 
 impl Blueprint {
     /// An `Offset` takes its key as a second operand, and a mirrored comparison has its operands swapped.

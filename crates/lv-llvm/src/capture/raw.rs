@@ -80,6 +80,7 @@ pub struct RawInstruction {
     first_operand: u32,
     operands: u32,
 }
+lv_tier::assert_layout!(RawInstruction, 48, operands, 44);
 
 #[repr(C)]
 pub struct RawBlock {
@@ -92,6 +93,7 @@ pub struct RawBlock {
     successors: u32,
     pub weights: [u32; 2],
 }
+lv_tier::assert_layout!(RawBlock, 40, weights, 32);
 
 #[repr(C)]
 struct Span<T> {
@@ -110,6 +112,7 @@ struct RawFunction {
     pointer_bits: u32,
     flags: u32,
 }
+lv_tier::assert_layout!(RawFunction, 96, flags, 88);
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -119,6 +122,7 @@ pub struct Promise {
     pub flags: u32,
     pub alignment: u32,
 }
+lv_tier::assert_layout!(Promise, 24, alignment, 20);
 
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq)]
@@ -140,6 +144,7 @@ pub struct RawValue {
     pub type_kind: u32,
     pub kind: ValueKind,
 }
+lv_tier::assert_layout!(RawValue, 40, kind, 36);
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -148,12 +153,14 @@ pub struct RawCall {
     pub intrinsic: u32,
     pub flags: u32,
 }
+lv_tier::assert_layout!(RawCall, 32, flags, 28);
 
 #[repr(C)]
 pub struct RawReach {
     pub passing: u32,
     pub is_confined: bool,
 }
+lv_tier::assert_layout!(RawReach, 8, is_confined, 4);
 
 unsafe extern "C" {
     safe fn lv_reader_new() -> NonNull<c_void>;

@@ -83,6 +83,7 @@ pub struct Step {
     first_operand: u32,
     operands: u32,
 }
+crate::assert_layout!(Step, 12, operands, 8);
 
 /// Where a value comes from.
 #[repr(u8)]
@@ -119,6 +120,7 @@ pub struct Operand {
     /// Bits from [`effect`].
     pub effects: u8,
 }
+crate::assert_layout!(Operand, 16, effects, 13);
 
 /// A basic block.
 #[repr(C)]
@@ -131,6 +133,7 @@ pub struct Block {
     /// It starts with an exception pad, or ends in `unreachable`.
     pub is_cold: bool,
 }
+crate::assert_layout!(Block, 20, is_cold, 16);
 
 impl Block {
     /// The numbers of its steps.
@@ -150,6 +153,7 @@ pub struct Edge {
     /// Without a case, it is the default.
     pub has_case: bool,
 }
+crate::assert_layout!(Edge, 16, has_case, 12);
 
 /// The blocks that the entry reaches, in reverse postorder.
 #[derive(Clone, Debug, Default)]
