@@ -22,6 +22,9 @@ def cases():
             for level in ("", "<conservative>"):
                 quick = name == "lua" or (passes + level == "lv-pipeline" and name not in LARGE)
                 yield pytest.param(name, passes + level, marks=() if quick else pytest.mark.long)
+    for name in (*corpus.INLINED, *SMALL):
+        quick = name in ("cxx-inlined", "rust-inlined")
+        yield pytest.param(name, "lv-optimize", marks=() if quick else pytest.mark.long)
 
 
 @pytest.mark.parametrize(("name", "passes"), list(cases()))

@@ -11,8 +11,8 @@ from lvtools.process import run
 @pytest.mark.parametrize(
     ("name", "flags"),
     [
-        ("sqlite", ("-O1", "-g")),
-        ("lua", ("-O2",)),
+        pytest.param("sqlite", ("-O1", "-g"), marks=pytest.mark.long),
+        ("lua", ("-O2", "-g")),
         ("cxx", ("-O1",)),
         *(pytest.param(name, ("-O3",), marks=pytest.mark.long) for name in programs.NAMES),
     ],
@@ -28,7 +28,8 @@ def test_inserted_in_clang_on_vulkan(plugin, tmp_path, name, flags):
 
 
 @pytest.mark.parametrize("name", [pytest.param("sqlite", marks=pytest.mark.long), "lua", "cxx"])
-def test_our_passes_alone(llvm, optimize, tmp_path, name):
+@pytest.mark.parametrize("passes", ["lv-pipeline", "lv-optimize"])
+def test_our_passes_alone(llvm, optimize, tmp_path, name, passes):
     """Only the inlining that linking needs follows, so no stock pass can mend or hide what ours did."""
     program, code = programs.program(name), tmp_path / "code.o"
     run(
@@ -36,7 +37,7 @@ def test_our_passes_alone(llvm, optimize, tmp_path, name):
         "-O0",
         "-filetype=obj",
         "-relocation-model=pic",
-        optimize(name, "lv-pipeline,always-inline"),
+        optimize(name, f"{passes},always-inline"),
         "-o",
         code,
     )

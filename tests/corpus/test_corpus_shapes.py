@@ -6,7 +6,7 @@ from lvtools import corpus, helpers, shapes
 from lvtools.process import run
 
 
-@pytest.mark.parametrize("passes", ["lv-pipeline", "lv-pipeline<conservative>"])
+@pytest.mark.parametrize("passes", ["lv-pipeline", "lv-pipeline<conservative>", "lv-optimize"])
 @pytest.mark.parametrize("shape", shapes.SHAPES)
 def test_the_checksum_is_the_same(optimize, shape, passes):
     name = f"{shape}-2000"
