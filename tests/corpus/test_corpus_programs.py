@@ -13,7 +13,7 @@ from lvtools.process import run
     [
         pytest.param("sqlite", ("-O1", "-g"), marks=pytest.mark.long),
         ("lua", ("-O2", "-g")),
-        ("cxx", ("-O1",)),
+        pytest.param("cxx", ("-O1",), marks=pytest.mark.long),
         *(pytest.param(name, ("-O3",), marks=pytest.mark.long) for name in programs.NAMES),
     ],
 )

@@ -19,7 +19,7 @@ def test_the_checksum_is_the_same(optimize, shape, passes):
     ("shape", "backend"),
     [
         ("deep-tree", "cpu"),
-        ("deep-tree", "vulkan"),
+        pytest.param("deep-tree", "vulkan", marks=pytest.mark.long),
         *(
             pytest.param(shape, backend, marks=pytest.mark.long)
             for shape in ("loop-nest", "constants", "many-phis", "self-phi", "empty-blocks", "far-loads")

@@ -1,6 +1,6 @@
 """A lit format that runs each test once per backend.
 
-A backend such as `lanes@64` or `lanes@64+fences` is Vulkan with a GPU's kernels, through the device service.
+`service` is Vulkan through the device service. `lanes@64` or `lanes@64+fences` is that with a GPU's kernels.
 """
 
 import lit.formats
@@ -14,9 +14,10 @@ class EachBackend(lit.formats.ShTest):
     def execute(self, test, lit_config):
         for backend in self.backends:
             simulation = backend.replace("+", ",") if "@" in backend else ""
+            is_served = backend not in ("cpu", "vulkan")
             test.config.environment |= {
-                "LV_BACKEND": "vulkan" if simulation else backend,
-                "LV_SERVICE": "1" if simulation else "",
+                "LV_BACKEND": "vulkan" if is_served else backend,
+                "LV_SERVICE": "1" if is_served else "",
                 "LV_TEST_DEVICE": simulation,
             }
             result = super().execute(test, lit_config)
