@@ -25,13 +25,6 @@ using namespace llvm;
 
 namespace lv {
 
-template <typename T> struct Array {
-  const T *Data;
-  size_t Size;
-
-  Array(const SmallVectorImpl<T> &Items) : Data(Items.data()), Size(Items.size()) {}
-};
-
 enum class Heat : uint8_t { Dying, Cold, Ordinary, InLoop, Hot };
 
 struct CallSite {
@@ -134,19 +127,19 @@ void addInliner(ModulePassManager &Manager, std::shared_ptr<Host> Owner, bool Fo
 
 extern "C" {
 
-void lv_inliner_functions(Inlining *Run, Array<Function *> *Out) {
+void lv_inliner_functions(Inlining *Run, Span<Function *> *Out) {
   Run->Functions.clear();
   for (Function &F : make_filter_range(Run->M, isOptimizable))
     Run->Functions.push_back(&F);
-  *Out = Run->Functions;
+  *Out = spanOf(Run->Functions);
 }
 
-void lv_inliner_callers(Inlining *Run, Function *F, Array<Function *> *Out) {
+void lv_inliner_callers(Inlining *Run, Function *F, Span<Function *> *Out) {
   Run->Functions.clear();
   for (Use &U : F->uses())
     if (auto *Call = dyn_cast<CallBase>(U.getUser()); Call && Call->isCallee(&U))
       Run->Functions.push_back(Call->getFunction());
-  *Out = Run->Functions;
+  *Out = spanOf(Run->Functions);
 }
 
 Callers lv_inliner_count_callers(const Function *F) {
@@ -157,7 +150,7 @@ Callers lv_inliner_count_callers(const Function *F) {
                                    : Callers::Many;
 }
 
-void lv_inliner_calls(Inlining *Run, Function *F, Array<CallSite> *Out) {
+void lv_inliner_calls(Inlining *Run, Function *F, Span<CallSite> *Out) {
   Run->Sites.clear();
   SmallVector<bool, 64> IsWarm = warmBlocks(*F);
   BlockFrequencyInfo *Frequencies = Run->frequencies(*F);
@@ -184,14 +177,14 @@ void lv_inliner_calls(Inlining *Run, Function *F, Array<CallSite> *Out) {
         Run->Sites.push_back({Call, Callee, Warmth, Call->hasFnAttr(Attribute::AlwaysInline)});
       }
   }
-  *Out = Run->Sites;
+  *Out = spanOf(Run->Sites);
 }
 
-void lv_inliner_arguments(Inlining *Run, const CallBase *Call, Array<outline::Operand> *Out) {
+void lv_inliner_arguments(Inlining *Run, const CallBase *Call, Span<outline::Operand> *Out) {
   Run->Arguments.clear();
   for (const Value *Argument : Call->args())
     Run->Arguments.push_back(outline::readArgument(*Argument));
-  *Out = Run->Arguments;
+  *Out = spanOf(Run->Arguments);
 }
 
 void lv_inliner_measure(Function *F, Measures *Out) {
@@ -227,17 +220,18 @@ void lv_inliner_measure(Function *F, Measures *Out) {
 }
 
 struct RawOutline {
-  Array<outline::Step> Steps;
-  Array<outline::Operand> Operands;
-  Array<outline::Block> Blocks;
-  Array<outline::Edge> Edges;
+  Span<outline::Step> Steps;
+  Span<outline::Operand> Operands;
+  Span<outline::Block> Blocks;
+  Span<outline::Edge> Edges;
   size_t Parameters;
 };
 LV_ASSERT_LAYOUT(RawOutline, 72, Parameters, 64);
 
 void lv_inliner_outline(Inlining *Run, Function *F, RawOutline *Out) {
   Run->Body.read(*F);
-  *Out = {Run->Body.Steps, Run->Body.Operands, Run->Body.Blocks, Run->Body.Edges, F->arg_size()};
+  *Out = {spanOf(Run->Body.Steps), spanOf(Run->Body.Operands), spanOf(Run->Body.Blocks),
+          spanOf(Run->Body.Edges), F->arg_size()};
 }
 
 bool lv_inliner_inline(Inlining *Run, CallBase *Call) {

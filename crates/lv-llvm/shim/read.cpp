@@ -38,8 +38,6 @@ struct Reader {
 
 namespace {
 
-template <typename T> Span<T> spanOf(const SmallVector<T, 0> &Items) { return {Items.data(), Items.size()}; }
-
 /// The C API's numbers are stable, and the C++ ones are not.
 uint32_t stableOpcode(unsigned Opcode) {
 #if LV_HAS_SPLIT_BRANCH

@@ -109,11 +109,6 @@ enum : uint32_t {
   IsBigEndian = 1 << 5,
 };
 
-template <typename T> struct Span {
-  const T *Data;
-  size_t Size;
-};
-
 struct RawFunction {
   Span<RawBlock> Blocks;
   Span<RawInstruction> Instructions;

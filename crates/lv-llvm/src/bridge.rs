@@ -39,9 +39,26 @@ impl Text {
 
 /// # Safety
 /// As for `from_raw_parts`, but C++ may give null for nothing.
-pub unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
+unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
     // SAFETY: the caller's promise.
     if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data, count) } }
+}
+
+/// An array that the shim lends.
+#[repr(C)]
+pub struct Span<T> {
+    data: *const T,
+    size: usize,
+}
+lv_tier::assert_layout!(Span<u8>, 16, size, 8);
+
+impl<T> Span<T> {
+    /// # Safety
+    /// The array must stay as it is for `'a`.
+    pub unsafe fn borrow<'a>(&self) -> &'a [T] {
+        // SAFETY: the caller's promise; the shim gives the start and the size of an array.
+        unsafe { slice(self.data, self.size) }
+    }
 }
 
 #[repr(C)]

@@ -6,39 +6,32 @@ use std::mem::MaybeUninit;
 use lv_tier::inline::outline::{Block, Edge, Operand, Outline, Step};
 use lv_tier::inline::{Call, Callers, Effects, Function, Measures, Program, Site};
 
-use crate::bridge::slice;
+use crate::bridge::Span;
 
 /// One run of `lv-inline`, which has sole use of its module.
 ///
 /// Only the shim makes a [`Function`] or a [`Call`], and the policy forgets each before it becomes invalid.
-/// That is the reason for every `unsafe` below.
+/// The shim lends each array until its next call. Those are the reasons for every `unsafe` below.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct Inlining(*mut c_void);
 
-/// An array that the shim lends until its next call.
-#[repr(C)]
-struct Array<T> {
-    data: *const T,
-    size: usize,
-}
-
 #[repr(C)]
 struct RawOutline {
-    steps: Array<Step>,
-    operands: Array<Operand>,
-    blocks: Array<Block>,
-    edges: Array<Edge>,
+    steps: Span<Step>,
+    operands: Span<Operand>,
+    blocks: Span<Block>,
+    edges: Span<Edge>,
     parameters: usize,
 }
 lv_tier::assert_layout!(RawOutline, 72, parameters, 64);
 
 unsafe extern "C" {
-    fn lv_inliner_functions(run: Inlining, out: *mut Array<Function>);
-    fn lv_inliner_callers(run: Inlining, function: Function, out: *mut Array<Function>);
+    fn lv_inliner_functions(run: Inlining, out: *mut Span<Function>);
+    fn lv_inliner_callers(run: Inlining, function: Function, out: *mut Span<Function>);
     fn lv_inliner_count_callers(function: Function) -> Callers;
-    fn lv_inliner_calls(run: Inlining, function: Function, out: *mut Array<Site>);
-    fn lv_inliner_arguments(run: Inlining, call: Call, out: *mut Array<Operand>);
+    fn lv_inliner_calls(run: Inlining, function: Function, out: *mut Span<Site>);
+    fn lv_inliner_arguments(run: Inlining, call: Call, out: *mut Span<Operand>);
     fn lv_inliner_measure(function: Function, out: *mut Measures);
     fn lv_inliner_outline(run: Inlining, function: Function, out: *mut RawOutline);
     fn lv_inliner_inline(run: Inlining, call: Call) -> bool;
@@ -57,23 +50,14 @@ unsafe fn filled<T>(fill: impl FnOnce(*mut T)) -> T {
     unsafe { record.assume_init() }
 }
 
-impl<T> Array<T> {
-    /// # Safety
-    /// `'a` must end before the shim's next call.
-    unsafe fn get<'a>(&self) -> &'a [T] {
-        // SAFETY: the caller's promise.
-        unsafe { slice(self.data, self.size) }
-    }
-}
-
 #[allow(clippy::undocumented_unsafe_blocks, reason = "see `Inlining`")]
 impl Program for Inlining {
     fn functions(&mut self) -> Vec<Function> {
-        unsafe { filled(|out| lv_inliner_functions(*self, out)).get().to_vec() }
+        unsafe { filled(|out| lv_inliner_functions(*self, out)).borrow().to_vec() }
     }
 
     fn callers(&mut self, function: Function) -> &[Function] {
-        unsafe { filled(|out| lv_inliner_callers(*self, function, out)).get() }
+        unsafe { filled(|out| lv_inliner_callers(*self, function, out)).borrow() }
     }
 
     fn count_callers(&mut self, function: Function) -> Callers {
@@ -81,11 +65,11 @@ impl Program for Inlining {
     }
 
     fn calls(&mut self, function: Function) -> Vec<Site> {
-        unsafe { filled(|out| lv_inliner_calls(*self, function, out)).get().to_vec() }
+        unsafe { filled(|out| lv_inliner_calls(*self, function, out)).borrow().to_vec() }
     }
 
     fn arguments(&mut self, call: Call) -> &[Operand] {
-        unsafe { filled(|out| lv_inliner_arguments(*self, call, out)).get() }
+        unsafe { filled(|out| lv_inliner_arguments(*self, call, out)).borrow() }
     }
 
     fn measure(&mut self, function: Function) -> Measures {
@@ -96,10 +80,10 @@ impl Program for Inlining {
         unsafe {
             let raw = filled(|out| lv_inliner_outline(*self, function, out));
             Outline {
-                steps: raw.steps.get().to_vec(),
-                operands: raw.operands.get().to_vec(),
-                blocks: raw.blocks.get().to_vec(),
-                edges: raw.edges.get().to_vec(),
+                steps: raw.steps.borrow().to_vec(),
+                operands: raw.operands.borrow().to_vec(),
+                blocks: raw.blocks.borrow().to_vec(),
+                edges: raw.edges.borrow().to_vec(),
                 parameters: raw.parameters,
             }
         }

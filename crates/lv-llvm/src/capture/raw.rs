@@ -3,9 +3,10 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
-use std::slice;
 
 use llvm_sys::prelude::LLVMValueRef;
+
+use crate::bridge::Span;
 
 /// The address of an LLVM value, block, type or attribute list.
 pub type Handle = usize;
@@ -94,12 +95,6 @@ pub struct RawBlock {
     pub weights: [u32; 2],
 }
 lv_tier::assert_layout!(RawBlock, 40, weights, 32);
-
-#[repr(C)]
-struct Span<T> {
-    data: *const T,
-    size: usize,
-}
 
 #[repr(C)]
 struct RawFunction {
@@ -233,15 +228,6 @@ impl Drop for Reader {
     fn drop(&mut self) {
         // SAFETY: it came from `lv_reader_new`, and no listing outlives it.
         unsafe { lv_reader_free(self.0) }
-    }
-}
-
-impl<T> Span<T> {
-    /// # Safety
-    /// The array must stay as it is for `'a`.
-    unsafe fn borrow<'a>(&self) -> &'a [T] {
-        // SAFETY: the shim gives the start and the size of an array.
-        if self.size == 0 { &[] } else { unsafe { slice::from_raw_parts(self.data, self.size) } }
     }
 }
 
