@@ -18,7 +18,7 @@ const uint LIFT = 5u;    // per node
 layout(constant_id = 0) const uint STEP = LINK;
 
 const uint REACHED = 0xfffffffeu;
-const uint HOPS = 3u;
+const uint HOPS = 15u;
 
 struct Node {
     uint parent;
@@ -39,7 +39,7 @@ layout(binding = 8) readonly buffer Tour { uvec2 tour[]; };
 layout(binding = 9) buffer Next { uvec2 next[]; };
 layout(push_constant) uniform Parameters {
     uint tile_count;
-    uint leaves;  // a power of two, at least the number of nodes
+    uint leaves;  // at least the number of nodes; from NUMBER on, a power of two
 } pushed;
 uint tile_count = opaque(pushed.tile_count);
 uint leaves = opaque(pushed.leaves);

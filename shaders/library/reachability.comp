@@ -19,7 +19,7 @@ layout(constant_id = 0) const uint STEP = FIND_SOURCES;
 const uint REACHED = 0xfffffffeu;
 // Makes an offer lose against any from a reached node.
 const uint UNREACHED_OFFER = 0x80000000u;
-const uint HOPS = 7u;
+const uint HOPS = 15u;
 const uint ORDERED_ROUNDS = 8u;
 
 struct Node {

@@ -28,6 +28,8 @@ uint digit_mask = opaque(pushed.digit_mask);
 
 void main() {
     uint chunk = item_index();
+    if (chunk >= chunks) return;
+    if (STEP == COUNT) for (uint digit = 0u; digit <= digit_mask; digit++) store(counters, digit * chunks + chunk, 0u);
     uint end = min((chunk + 1u) * chunk_length, count);
     for (uint item = chunk * chunk_length; item < end; item++) {
         uint key = load(keys, item);

@@ -1,9 +1,9 @@
 #version 450
-// Per instruction: finds the witness that it is a needless access.
+// Per listed access: finds the earlier one that makes it needless.
 // variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/accesses.rules.glsl"
-#include "sweep.glsl"
+#include "list.glsl"
 
-void visit(uint n) { store_verdicts(n, work_witness_for(n).access_); }
+void visit(uint n) { store_verdicts(n, work_find_witness(n).access_); }

@@ -1,5 +1,8 @@
 // The body of each group's kernel. Groups keep the kernels small: one for all rules would spill.
+//
+// Kernels run side by side. A form's number is above any rule's, so the least verdict is the first that applies.
 
 void visit(uint n) {
-    if (matcher_group_of(load_nodes_op(n)) == GROUP && work_may_rewrite(n)) store_verdicts(n, match(n));
+    uint rule = match(n);
+    if (rule != term_NO_RULE) atomic_min_verdicts(n, rule);
 }

@@ -1,11 +1,10 @@
 #version 450
-// Per instruction: finds the rule that applies, among those of one group.
+// Per instruction of one group: finds the rule that applies.
 // variants: wide software wide.software
 
-#define GROUP 0u
 #define match work_match_arithmetic
 
 #include "heaps.glsl"
 #include "solver/combine_arithmetic.rules.glsl"
-#include "sweep.glsl"
+#include "list.glsl"
 #include "combine.glsl"

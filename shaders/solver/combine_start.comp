@@ -1,5 +1,6 @@
 #version 450
-// Per node: finds its bounds, notes what it accesses, and counts the uses in its share of the operands.
+// Per node: finds its bounds, notes what it accesses, counts the uses in its share of the operands, and lists it
+// for the kernels that may rewrite it.
 // variants: wide software wide.software
 
 #include "heaps.glsl"
@@ -9,5 +10,13 @@
 void visit(uint n) {
     work_note_bounds(n);
     work_note_access(n);
-    for (uint slot = n; slot < load_shape_operands(); slot += load_shape_nodes()) work_count_use(slot);
+    uint slot = n;
+    if (slot < load_shape_operands()) do {
+        work_count_use(slot);
+    } while ((slot += load_shape_nodes()) < load_shape_operands());
+    if (!work_is_instruction(n)) return;
+    uint group = work_may_rewrite(n) ? matcher_group_of(load_nodes_op(n)) : term_NO_RULE;
+    bool is_flow = work_may_reshape_flow(n);
+    if (is_flow || group != term_NO_RULE) append(is_flow ? RESHAPED_FLOW : group, n);
+    if (!is_flow && work_may_reshape_operation(n)) append(RESHAPED_OPERATIONS, n);
 }

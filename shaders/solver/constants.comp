@@ -1,7 +1,7 @@
 #version 450
 // Lowers the constant lattice to its fixed point.
 //
-// An instruction waits in the queue at most once, so only one invocation evaluates it at a time. That one
+// Whoever finds an instruction neither due nor busy evaluates it, so only one invocation does at a time. That one
 // writes a constant, and notes the new level in `lowered`; only a later item, after a barrier, publishes
 // the level. So whoever sees the level also sees the constant.
 // variants: wide software wide.software
@@ -10,20 +10,20 @@
 #include "solver/constants.rules.glsl"
 #include "watches.glsl"
 
-const uint WALK_STRIDE = 4u;
-#define ADVANCE_LOOPS (work_transfer_LOOPS + work_transfer_exit_LOOPS + 1u + WALK_STRIDE)
+const uint STRIDE = 4u;
+#define ADVANCE_LOOPS (work_transfer_LOOPS + work_transfer_exit_LOOPS + STRIDE)
 #include "worklist.glsl"
 
-// Tells whether instruction `n` dropped.
-bool evaluate(uint n) {
-    // From here on, a change to an operand queues the instruction again.
-    atomic_swap_waiting(n, 0u);
-    fence();
+// Tells whether the instruction `index` dropped, and makes the item that follows from that.
+bool evaluate(inout uint kind, inout uint index) {
+    uint n = index;
     if (op_is_terminator(load_nodes_op(n))) {
         uint b = load_nodes_block(n), taken = work_transfer_exit(b);
         bool changed = taken != load_flow_taken(b);
         store_flow_taken(b, taken);
-        return changed;
+        kind = taken == takes_EVERY ? TAKE_ALL : TAKE;
+        index = taken == takes_EVERY ? load_blocks_first_edge(b) : taken;
+        return changed && load_blocks_edges(b) != 0u;
     }
     Cell old = load_cells(n);
     old.level_ = load_lowered(n);
@@ -34,40 +34,58 @@ bool evaluate(uint n) {
         store_cells_bits(n, cell.bits_);
     }
     store_lowered(n, cell.level_);
+    kind = PUBLISH;
     return true;
-}
-
-void wake(uint watcher) {
-    uint index = watcher & ~WATCHES_EDGE;
-    bool is_edge = index != watcher, wakes;
-    if (is_edge) {
-        uint to = load_edges_to(index);
-        wakes = work_is_taken(index) && atomic_swap_running(to, 1u) == 0u;
-        index = to;
-    } else {
-        wakes = load_running(load_nodes_block(index)) != 0u && load_lowered(index) != level_Bottom
-            && atomic_swap_waiting(index, 1u) == 0u;
-    }
-    if (wakes) push(is_edge ? ENTER : EVALUATE, index);
 }
 
 bool advance(inout uint kind, inout uint index) {
     if (kind == EVALUATE) {
-        if (!evaluate(index)) return false;
-        if (load_lowered(index) == level_Constant) {
-            push(PUBLISH, index);
-            return false;
-        }
-        kind = PUBLISH;
+        // From here on, a change to an operand makes the instruction due again.
+        uint n = index;
+        atomic_swap_waiting(n, BUSY);
+        fence();
+        bool has_dropped = evaluate(kind, index);
+        fence();
+        bool defers = has_dropped && kind == PUBLISH && load_lowered(n) == level_Constant;
+        if (atomic_and_waiting(n, DUE) != BUSY) push(EVALUATE, n);
+        if (defers) push(PUBLISH, n);
+        if (defers || !has_dropped) return false;
     }
-    if (kind == PUBLISH) atomic_max_cells_level(index, load_lowered(index));
-    if (kind != WALK) index = load_watchers(kind == ENTER ? watchers_of_block(index) : index);
-    kind = WALK;
+    if (kind == PUBLISH) {
+        atomic_max_cells_level(index, load_lowered(index));
+        index = load_watchers(index);
+        kind = WALK;
+    }
     fence();
-    uint walked = 0u;
+    bool takes = kind != WALK;
+    uint end = index + 1u, next = NONE, trips = 0u;
+    if (kind == TAKE_ALL) {
+        Block source = load_blocks(load_edges_from(index));
+        end = source.first_edge_ + source.edges_;
+    }
     if (index != NONE) do {
-        wake(load_watches(2u * index));
-        index = load_watches(2u * index + 1u);
-    } while (++walked < WALK_STRIDE && index != NONE);
-    return index != NONE;
+        uint woken, later = NONE;
+        bool wakes;
+        if (takes) {
+            uint to = load_edges_to(index);
+            woken = load_blocks_terminator(to);
+            wakes = atomic_swap_running(to, 1u) == 0u;
+            later = load_watchers(watchers_of_block(to));
+            index = index + 1u < end ? index + 1u : NONE;
+        } else {
+            woken = load_watches(2u * index);
+            bool is_exit = op_is_terminator(load_nodes_op(woken));
+            wakes = is_exit ? load_running(load_nodes_block(woken)) != 0u : load_lowered(woken) != level_Bottom;
+            index = load_watches(2u * index + 1u);
+        }
+        if (!wakes || atomic_or_waiting(woken, DUE) != 0u) woken = NONE;
+        // The last one that is woken goes on in this invocation.
+        if (index == NONE) next = woken;
+        else if (woken != NONE) push(EVALUATE, woken);
+        if (later != NONE) push(WALK, later);
+    } while (++trips < STRIDE && index != NONE);
+    if (index != NONE) return true;
+    kind = EVALUATE;
+    index = next;
+    return next != NONE;
 }

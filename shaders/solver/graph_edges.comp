@@ -8,6 +8,6 @@
 
 void visit(uint e) {
     uint to = load_edges_to(e);
-    bool counts = sweep_option == GRAPH_KEPT ? load_flow_presence(to) != presence_Reached : work_is_taken(e);
+    bool counts = SWEEP_OPTION == GRAPH_KEPT ? load_flow_presence(to) != presence_Reached : work_is_taken(e);
     store_graph_targets(e, counts ? function_first_block + to : NONE);
 }

@@ -7,10 +7,10 @@
 #include "sweep.glsl"
 
 void visit(uint b) {
-    if (sweep_option == GRAPH_FOLDED) work_choose_edges(b);
-    if (sweep_option == GRAPH_NUMBERED) work_adopt_choice(b);
+    if (SWEEP_OPTION == GRAPH_FOLDED) work_choose_edges(b);
+    if (SWEEP_OPTION == GRAPH_NUMBERED) work_adopt_choice(b);
     bool is_root = b == 0u;
-    if (sweep_option == GRAPH_KEPT) is_root = load_flow_presence(b) != presence_Reached && work_must_stay(b);
+    if (SWEEP_OPTION == GRAPH_KEPT) is_root = load_flow_presence(b) != presence_Reached && work_must_stay(b);
     store_graph_roots(b, uint(is_root));
     Block block = load_blocks(b);
     store_graph_first_edge(b + 1u, function_first_edge + block.first_edge_ + block.edges_);

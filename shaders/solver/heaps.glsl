@@ -63,6 +63,7 @@ void fence() {
 
 #define argument(word) (pushed_arguments[word] * OPAQUE_ONE)
 #define request_LOAD(word) (pushed_request[word] * OPAQUE_ONE)
+#define round_LOAD(word) argument(3)
 
 // The control words, which belong to no function, come first in their heap.
 #define control_LOAD(word) HEAP_LOAD(scratch_heap, word)
@@ -74,14 +75,36 @@ void fence() {
 // Whole records are written only to the plans.
 #define record_STORE(start, word, value) plans_BATCH_STORE(start + word, value)
 
+const uint KIND_BITS = 3u;
+
 // Adds an item of the current function to that function's queue. The host sizes each ring for all the
 // items that can wait at once.
 void push(uint kind, uint index) {
     uint ticket = HEAP_ATOMIC(Add, scratch_heap, function_queue + QUEUE_TAIL, 1u);
     uint word = function_ring + 2u * (ticket % function_ring_items);
-    HEAP_STORE(scratch_heap, word, function_number << 2 | kind);
+    HEAP_STORE(scratch_heap, word, function_number << KIND_BITS | kind);
     HEAP_STORE(scratch_heap, word + 1u, index);
 }
+
+// The header of this round's first list; a bit for each list that the round has begun, and whose items therefore
+// go to the next; and the logarithm of the lanes in a workgroup of `list.glsl`.
+#define round_headers argument(4)
+#define begun_lists argument(5)
+#define list_lane_bits argument(6)
+
+// Adds an item of the current function to a list, and sees to it that the dispatch over that list covers it.
+// No list is read in the dispatch that adds to it, nor beside that.
+void append(uint list, uint index) {
+    uint header = round_headers + (list + (begun_lists >> list & 1u) * ROUND_LISTS) * LIST_WORDS;
+    uint ticket = HEAP_ATOMIC(Add, scratch_heap, header + LIST_COUNT, 1u), group = ticket >> list_lane_bits;
+    uint word = control_LOAD(header + LIST_START) + 2u * ticket;
+    HEAP_STORE(scratch_heap, word, function_number);
+    HEAP_STORE(scratch_heap, word + 1u, index);
+    uint axis = uint(group >> ROW_BITS != 0u);
+    if (group << list_lane_bits == ticket) HEAP_ATOMIC(Max, scratch_heap, header + axis, (group >> axis * ROW_BITS) + 1u);
+}
+
+#define lists_PUSH(list, index) append(list, index)
 
 // A driver that has ended the loops early lets each later one make a single trip.
 void report_overrun() {

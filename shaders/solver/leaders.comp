@@ -39,9 +39,13 @@ void main() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint position = group * SWEEP_LANES + gl_LocalInvocationID.x;
     if (position >= member_count) return;
-    if (PASS == LEADERS_KEY) sort_keys_BATCH_STORE(position, field(position, MEMBER_CLASS));
+    if (PASS == LEADERS_KEY) {
+        // A class is named after a member, whose place in the list is a shorter key.
+        enter_function(field(position, MEMBER_FUNCTION));
+        sort_keys_BATCH_STORE(position, load_member_offsets(load_values_class(field(position, MEMBER_NODE))));
+    }
     if (PASS == LEADERS_SPREAD) spread(position);
-    if (PASS == LEADERS_FOLLOW && leader_of(position) != position) {
+    if (PASS == LEADERS_FOLLOW && leader_of(position) != position && field(position, MEMBER_END) != 0u) {
         enter_function(field(position, MEMBER_FUNCTION));
         work_follow(field(position, MEMBER_NODE), field(leader_of(position), MEMBER_NODE));
     }

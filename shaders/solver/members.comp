@@ -7,17 +7,19 @@
 #include "sweep.glsl"
 
 void visit(uint n) {
+    if (SWEEP_OPTION == 0u) {
+        store_member_offsets(n, uint(work_is_shared(n)));
+        return;
+    }
     uint b = load_nodes_block(n), presence = load_flow_presence(b);
-    bool is_member = presence == presence_Reached && work_is_shared(n);
-    if (sweep_option == 0u) {
-        if (presence == presence_Kept) work_withdraw(n);
-        store_member_offsets(n, uint(is_member));
-    } else if (is_member) {
-        uint member = load_member_offsets(n), order = load_tree_order(b);
+    if (presence == presence_Kept) work_withdraw(n);
+    if (work_is_shared(n)) {
+        // One whose block does not run gets an empty subtree, so it leads nothing. `leaders` has it follow nothing.
+        bool runs = presence == presence_Reached;
+        uint member = load_member_offsets(n), order = runs ? load_tree_order(b) - function_first_block : 0u;
         members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_FUNCTION, function_number);
         members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_NODE, n);
-        members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_CLASS, function_first_instruction + load_values_class(n));
-        members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_END, order + load_tree_size(b));
+        members_BATCH_STORE(MEMBER_WORDS * member + MEMBER_END, runs ? order + load_tree_size(b) : 0u);
         sort_keys_BATCH_STORE(member, order);
         sort_values_BATCH_STORE(member, member);
     }

@@ -2,6 +2,8 @@
 // Per block: packs its edit.
 // variants: wide software wide.software
 
+#define is_writing (SWEEP_OPTION != 0u)
+
 #include "heaps.glsl"
 #include "solver/plan_blocks.rules.glsl"
 #include "sweep.glsl"
@@ -9,7 +11,6 @@
 
 void visit(uint b) {
     BlockEdit edit = work_block_edit(b);
-    if (edit.block_ == NONE) return;
-    uint at = reserve(entry_of_block(b), BlockEdit_WORDS);
-    if (is_writing) store_BlockEdit(at, edit);
+    uint at = reserve(entry_of_block(b), edit.block_ != NONE ? BlockEdit_WORDS : 0u);
+    if (is_writing && edit.block_ != NONE) store_BlockEdit(at, edit);
 }

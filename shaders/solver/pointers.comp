@@ -9,5 +9,8 @@
 void visit(uint n) {
     work_note_pointers(n);
     uint stride = load_shape_instructions();
-    for (uint slot = work_first_row() + n; slot < load_shape_operands(); slot += stride) work_note_argument(slot);
+    uint slot = work_first_row() + n;
+    if (slot < load_shape_operands()) do {
+        work_note_argument(slot);
+    } while ((slot += stride) < load_shape_operands());
 }

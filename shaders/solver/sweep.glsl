@@ -1,4 +1,4 @@
-// Visits each node, instruction, block or edge of a batch, one per invocation.
+// Visits each node, instruction, block, edge or share of a batch, one per invocation.
 //
 // The host lists tiles of consecutive items of one function, so that no invocation has to search.
 
@@ -6,7 +6,7 @@ layout(local_size_x = SWEEP_LANES) in;
 
 #define tile_list argument(0)
 #define tile_count argument(1)
-#define sweep_option argument(2)
+layout(constant_id = 0) const uint SWEEP_OPTION = 0u;
 
 void visit(uint item);
 

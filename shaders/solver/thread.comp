@@ -1,9 +1,12 @@
 #version 450
-// Per edge: finds the edge along which it goes past its target, or that it is needless.
+// Per listed edge: finds the edge along which it goes past its target.
 // variants: wide software wide.software
 
 #include "heaps.glsl"
 #include "solver/thread.rules.glsl"
-#include "sweep.glsl"
+#include "list.glsl"
 
-void visit(uint e) { store_verdicts(load_shape_instructions() + e, work_thread(e)); }
+void visit(uint e) {
+    uint onward = work_paying_way_past(e);
+    if (onward != NONE) store_verdicts(load_shape_instructions() + e, onward);
+}

@@ -8,7 +8,8 @@
 
 void visit(uint n) {
     work_start_value(n);
-    for (uint slot = n; slot < load_shape_operands(); slot += load_shape_nodes()) {
+    uint slot = n;
+    if (slot < load_shape_operands()) do {
         store_inputs(slot, load_operands(slot));
-    }
+    } while ((slot += load_shape_nodes()) < load_shape_operands());
 }

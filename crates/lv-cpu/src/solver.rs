@@ -2,6 +2,7 @@
 //!
 //! Stages are not inlined: as an argument, `Work` is known not to alias its tables, which saves reloads.
 
+mod cleanup;
 mod constants;
 mod leaders;
 mod liveness;
@@ -9,8 +10,10 @@ mod local;
 mod reach;
 mod tables;
 
-use lv_ir::{BlockId, Dominators, EdgeId, Fate, Function, NodeId, Plan, Request, Stages, span};
+use lv_ir::{BlockId, Dominators, EdgeId, Function, NodeId, Plan, Request, Stages, Traits, span};
 use lv_rules::Work;
+use lv_rules::numbering::Context;
+use lv_rules::state::Presence;
 
 use crate::threads;
 
@@ -22,6 +25,7 @@ pub struct Solver {
     propagation: constants::Propagation,
     nodes: Vec<NodeId>,
     blocks: Vec<BlockId>,
+    sites: Vec<u32>,
 }
 
 impl Solver {
@@ -40,10 +44,11 @@ impl Solver {
         let work = &mut self.tables.lend(function, *request);
         let shape = work.shape;
         (0..shape.blocks).map(BlockId).for_each(|b| work.start_flow(b));
+        start_values(work);
         if work.needs_constants() {
             self.propagation.run(work);
         }
-        start_values(work);
+        (0..shape.blocks).map(BlockId).for_each(|b| work.choose_edges(b));
         reach::find_reached(work, &mut self.dominators);
         if work.needs_numbering() {
             number(work);
@@ -58,7 +63,7 @@ impl Solver {
         reach::find_kept(work, &mut self.blocks);
         liveness::mark(work, &mut self.nodes);
         if edits_flow(work) {
-            clean_up(work);
+            cleanup::run(work, &mut self.sites);
         }
         read_plan(work, plan);
     }
@@ -67,16 +72,25 @@ impl Solver {
 #[inline(never)]
 fn start_values(work: &mut Work) {
     (0..work.shape.nodes).map(NodeId).for_each(|n| work.start_value(n));
-    (0..work.shape.blocks).map(BlockId).for_each(|b| work.choose_edges(b));
 }
 
 #[inline(never)]
 fn number(work: &mut Work) {
     work.slots.0.fill(NodeId::NONE);
     for b in (0..work.shape.blocks).map(BlockId) {
-        if work.enter_block(b) {
-            let block = work.blocks[b];
-            block.instructions().for_each(|n| work.number(n));
+        if work.flow[b].presence != Presence::Reached {
+            continue;
+        }
+        let runs = work.enter_block(b, work.followed_by(b));
+        let (block, mut write) = (work.blocks[b], NodeId::NONE);
+        for n in block.instructions() {
+            if runs {
+                work.number(n, Context { fact: work.flow[b].fact, write });
+            }
+            if work.nodes[n].traits.contains(Traits::CLOBBERS) {
+                work.note_write(n, write);
+                write = n;
+            }
         }
     }
 }
@@ -86,27 +100,14 @@ fn edits_flow(work: &Work) -> bool {
 }
 
 #[inline(never)]
-fn clean_up(work: &mut Work) {
-    let shape = work.shape;
-    (0..shape.blocks).map(BlockId).for_each(|b| work.start_chain(b));
-    (0..shape.edges).for_each(|position| work.start_link(position));
-    if work.needs_cleanup() {
-        (0..shape.instructions).map(NodeId).for_each(|n| work.weigh(n));
-        work.start_cleanup();
-        while work.step() {}
-    }
-}
-
-#[inline(never)]
 fn read_plan(work: &Work, plan: &mut Plan) {
     let (shape, tally) = (work.shape, work.tally[0]);
     for n in (0..shape.instructions).map(NodeId) {
         if work.is_bounded(n) {
             plan.bounds.push(work.bound(n));
         }
-        let edit = work.node_edit(n);
-        if edit.fate != Fate::Keep {
-            plan.nodes.push(edit);
+        if work.is_erased(n) {
+            plan.nodes.push(work.node_edit(n));
         } else if let count @ 1.. = work.editable_uses(n) {
             let first = work.nodes[n].first;
             let uses = span(first, count).map(|slot| work.use_edit(slot));

@@ -16,6 +16,7 @@ impl<'a> Translator<'_, 'a> {
         match (qualifier(&callee.path).as_deref(), &*last_name(&callee.path), &arguments[..]) {
             (Some("u32"), "from", [value]) => self.convert(value, Type::U32),
             (Some("Word"), "from", [value]) => self.convert(value, Type::Word),
+            (Some("atomic"), "fence", []) => Ok(Code::new("fence()", Type::Unit)),
             (Some("atomic"), operation, [target, values @ ..]) => self.atomic(operation, target, values),
             (_, name, [value]) if name.starts_with(char::is_uppercase) => {
                 let ty = self.linker.program.named_type(name, self.item.owner.as_deref(), call)?;
@@ -80,7 +81,10 @@ impl<'a> Translator<'_, 'a> {
         for value in values {
             texts.push(self.expression_of(value, &place.ty)?);
         }
-        Ok(Code::new(format!("{name}({})", texts.join(", ")), place.ty))
+        Ok(Code::new(
+            format!("{name}({})", texts.join(", ")),
+            if operation == "push" { Type::Unit } else { place.ty },
+        ))
     }
 
     fn integer_method(&mut self, receiver: Code, method: &syn::Ident, arguments: &[&Expr]) -> Result<Code> {

@@ -48,7 +48,8 @@
 //!
 //! `atomic::{add, sub, or, and, min, max, swap}(&mut place, value)` and `atomic::claim(&mut place, expected,
 //! new)` return the old value. `claim` is a compare-and-swap that also publishes the caller's earlier writes,
-//! by calling the shader's `fence()` on each side.
+//! by calling the shader's `fence()` on each side; `atomic::fence()` calls only that. In a table of `Vec<u32>`,
+//! `atomic::push(&mut place, value)` becomes `NAME_PUSH(index, value)`.
 //!
 //! # Names in GLSL
 //! | Rust | GLSL |

@@ -161,6 +161,13 @@ impl Linker<'_> {
     pub fn atomic(&mut self, operation: &str, place: &Place) -> Option<String> {
         let name = format!("atomic_{operation}_{}", place.path);
         let (table, word) = (&place.field.name, place.word(0));
+        if operation == "push" {
+            self.define(
+                &name,
+                format!("void {name}(uint index, uint value) {{ {table}_PUSH(index, value); }}"),
+            );
+            return Some(name);
+        }
         let rest = if operation == "claim" {
             format!(
                 "uint expected, uint value) {{\n    fence();\n    \
@@ -196,7 +203,7 @@ impl Linker<'_> {
             places.extend(place.members().iter().map(|member| place.member(member)));
         }
         for (name, (_, record)) in &program.structs {
-            if words.contains(&*format!("store_{name}")) {
+            if words.contains(&*format!("store_{name}")) || words.contains(&*format!("{name}_WORDS")) {
                 let ty = program.named_type(name, None, record)?;
                 self.define(&format!("{name}_WORDS"), format!("#define {name}_WORDS {}u", ty.layout().0));
                 let field = Field { name: "record".to_owned(), is_table: true, words: 1 };

@@ -71,8 +71,8 @@ impl Function {
             traits: self.traits,
             slots: (instructions + instructions / 2).next_power_of_two(),
             facts: 4 * (blocks + self.assumes),
-            selects: 1 + blocks.min(4 * self.phis),
-            rows: 16 * self.phis + 2 * blocks,
+            selects: 1 + (2 * blocks).min(4 * self.phis),
+            rows: 16 * self.phis + 4 * blocks,
             steps: 4 + 3 * blocks + 2 * self.edges.count(),
         }
     }

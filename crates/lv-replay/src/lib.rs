@@ -140,13 +140,17 @@ fn replay(
             "  traffic {} submissions, {} dispatches; bytes: {} up, {} down, {} held",
             cost.submissions, cost.dispatches, cost.bytes_up, cost.bytes_down, cost.peak_bytes
         )?;
-        let chain = cost.worklist_chain + cost.dispatches;
-        write!(out, "  steps   {chain} in the longest chain, {} of them in worklists", cost.worklist_chain)?;
+        let chain = cost.worklist_chain + cost.barriers;
+        write!(
+            out,
+            "  steps   {chain} in the longest chain, {} of them inside workgroups",
+            cost.worklist_chain
+        )?;
         match cost.worklist_steps * u64::from(cost.lanes) {
             0 => writeln!(out)?,
             all => {
                 let percent = 100.0 * cost.busy_lane_steps as f64 / all as f64;
-                writeln!(out, ", where {percent:.0}% of {} lanes have work", cost.lanes)?;
+                writeln!(out, "; on lists, {percent:.0}% of {} lanes have work", cost.lanes)?;
             }
         }
     }

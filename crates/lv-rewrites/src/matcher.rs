@@ -13,13 +13,15 @@ use crate::test::{Asker, Test, operand, variable};
 type Group = (&'static str, fn(Op) -> bool);
 
 /// The kinds of instruction that each get a matcher of their own, and so a kernel.
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 8] = [
     ("arithmetic", |op| matches!(op, Op::Add | Op::Sub | Op::Mul) || (Op::Udiv..=Op::Srem).contains(&op)),
     ("bitwise", |op| (Op::And..=Op::Xor).contains(&op)),
     ("shift", |op| (Op::Shl..=Op::Ashr).contains(&op) || (Op::Trunc..=Op::Sext).contains(&op)),
     ("equality", |op| op == Op::Eq || op == Op::Ne),
     ("order", Op::is_comparison),
-    ("selection", |_| true),
+    ("address", Op::is_gep),
+    ("selection", |op| op == Op::Select),
+    ("other", |_| true),
 ];
 
 fn group_of(op: Op) -> usize {

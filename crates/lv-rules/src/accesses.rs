@@ -305,19 +305,33 @@ impl Work<'_> {
         !self.shape.traits.intersects(FunctionTraits::FIXED_FLOW | FunctionTraits::KEEP_ACCESSES)
     }
 
+    /// Whether instruction `n` is an access that may change.
+    #[inline]
+    pub fn is_free_access(&self, n: NodeId) -> bool {
+        let node = self.nodes[n];
+        matches!(node.op, Op::Load | Op::Store | Op::Fill)
+            && !self.blocks[node.block].traits.contains(BlockTraits::UNREACHED)
+            && self.has_free_accesses()
+    }
+
+    /// Whether the free access `n` is a write that is its own witness.
+    #[inline]
+    pub fn is_dead_write(&self, n: NodeId) -> bool {
+        self.nodes[n].op != Op::Load && (self.is_idle(n) || self.is_unread(n))
+    }
+
+    /// Whether `find_witness` has anything to look for.
+    #[inline]
+    pub fn may_have_witness(&self, n: NodeId) -> bool {
+        self.first_access(self.subject(n)) < n
+    }
+
     /// The witness that instruction `n` is needless.
     #[inline]
     pub fn witness_for(&self, n: NodeId) -> Witness {
-        let node = self.nodes[n];
-        if !matches!(node.op, Op::Load | Op::Store | Op::Fill)
-            || self.blocks[node.block].traits.contains(BlockTraits::UNREACHED)
-            || !self.has_free_accesses()
-        {
+        if !self.is_free_access(n) {
             return Witness { access: NodeId::NONE, skipped: 0 };
         }
-        if node.op != Op::Load && (self.is_idle(n) || self.is_unread(n)) {
-            return Witness { access: n, skipped: 0 };
-        }
-        self.find_witness(n)
+        if self.is_dead_write(n) { Witness { access: n, skipped: 0 } } else { self.find_witness(n) }
     }
 }

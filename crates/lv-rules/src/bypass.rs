@@ -2,6 +2,10 @@
 
 use lv_ir::{BlockId, EdgeId, FlowRule, NodeId, Op, Place, SlotId};
 
+use crate::chains::TOO_MANY;
+use crate::claims::{Proposal, Rank, step_at};
+use crate::cleanup::List;
+use crate::host::atomic;
 use crate::state::{Marks, Work, limit};
 
 impl Work<'_> {
@@ -77,74 +81,125 @@ impl Work<'_> {
         exit.loop_id.is_none() && first.back == 0 && self.links[first.next_out].back == 0
     }
 
-    /// Erases the head `b`, whose last incoming edge has just been moved past its jump `out`.
-    fn drop_bypassed(&mut self, b: BlockId, out: EdgeId) {
-        for column in 0..self.columns(b) {
-            self.values[self.blocks[b].first + column].marks &= !Marks::LIVE;
+    /// The row of an edge from the exit `from` into the head `to`; `NONE` if there is none, or `TOO_MANY`.
+    #[inline]
+    fn row_between(&self, from: BlockId, to: BlockId) -> SlotId {
+        if self.chains[from].outs > limit::INCOMING {
+            return SlotId(TOO_MANY);
         }
-        self.chains[b].place = Place::Bypassed;
-        self.release_row(self.links[out].to, self.links[out].row);
-        self.detach(out);
+        let mut e = self.chains[from].first_out;
+        while e.is_some() && self.links[e].to != to {
+            e = self.links[e].next_out;
+        }
+        if e.is_some() { self.links[e].row } else { SlotId::NONE }
     }
 
-    /// Moves edge `e` to where its target leads, if that holds only PHIs. Tells whether it did.
+    /// What `column` gets when the edge `e` goes on along `out`.
     #[inline]
-    pub(crate) fn bypass(&mut self, e: EdgeId) -> bool {
+    fn argument_past(&self, e: EdgeId, out: EdgeId, column: u32) -> NodeId {
+        let link = self.links[e];
+        self.translate(self.argument_in(self.links[out].row, column), link.to, link.row)
+    }
+
+    /// The edit that moves edge `e` to where its target leads, if that holds only PHIs.
+    #[inline]
+    pub(crate) fn propose_bypass(&self, e: EdgeId) -> Proposal {
         let link = self.links[e];
         let b = link.to;
         let chain = self.chains[b];
-        if chain.weight != 0 || chain.back_ins != 0 || !self.may_vanish(b) || self.columns(b) > limit::COLUMNS
-        {
-            return false;
-        }
-        let out = self.way_on(b, link.row);
+        let is_empty = chain.weight == 0
+            && chain.back_ins == 0
+            && self.may_vanish(b)
+            && self.columns(b) <= limit::COLUMNS;
+        let out = if is_empty { self.way_on(b, link.row) } else { EdgeId::NONE };
         if out.is_none() {
-            return false;
+            return Proposal::nothing();
         }
         let onward = self.links[out];
         let columns = self.columns(onward.to);
         // A loop keeps its one preheader and its one latch.
         let splits_loop = self.chains[onward.to].back_ins != 0 && chain.ins > 1;
-        if columns > limit::COLUMNS || splits_loop || (onward.back != 0 && !self.may_become_latch(link.from))
+        if columns > limit::COLUMNS
+            || splits_loop
+            || (onward.back != 0 && !self.may_become_latch(link.from))
+            || (chain.phis != 0 && !self.confines_phis(b))
         {
-            return false;
+            return Proposal::nothing();
         }
+        // LLVM lets a PHI have only one value for each predecessor.
+        let sibling = if columns != 0 { self.row_between(link.from, onward.to) } else { SlotId::NONE };
+        let mut agrees = sibling != SlotId(TOO_MANY);
         let first = self.blocks[onward.to].first;
-        let mut row = onward.row;
-        if chain.phis != 0 {
-            row = self.spare_row(columns);
-            if row.is_none() || !self.confines_phis(b) {
-                return false;
+        for column in 0..if agrees && sibling.is_some() { columns } else { 0 } {
+            if self.is_live(first + column) {
+                let argument = self.argument_past(e, out, column);
+                agrees = agrees && self.identical(argument, self.argument_in(sibling, column));
             }
-            for column in 0..columns {
-                let mut argument = NodeId::NONE;
-                if self.is_live(first + column) {
-                    argument = self.translate(self.argument_in(onward.row, column), b, link.row);
-                }
+        }
+        // All edges past one jump have one priority, so they go together.
+        let passes_jump = self.chains[chain.exit].op == Op::Jump;
+        let priority = self.priority(
+            if passes_jump { Rank::PastJump } else { Rank::PastBranch },
+            if passes_jump { out.0 } else { e.0 },
+        );
+        let widens = onward.back != 0 || (columns != 0 && sibling.is_none());
+        Proposal {
+            edge: if agrees { e } else { EdgeId::NONE },
+            other: out,
+            first: b,
+            target: onward.to,
+            widened: if widens { link.from } else { BlockId::NONE },
+            rows: if chain.phis != 0 { columns } else { 0 },
+            ..self.proposal(FlowRule::Bypass, e, priority)
+        }
+    }
+
+    /// Moves the edge at `site` along `Proposal::other`.
+    #[inline]
+    pub fn bypass(&mut self, site: u32) {
+        if !self.grant(site, false) {
+            return;
+        }
+        let proposal = self.proposals[site];
+        let e = proposal.edge;
+        let b = proposal.first;
+        let link = self.links[e];
+        let onward = self.links[proposal.other];
+        let receipt = self.reserve(List::Bypasses, site, proposal.rows, 0);
+        let row = if proposal.rows != 0 { receipt.row } else { onward.row };
+        let first = self.blocks[onward.to].first;
+        for column in 0..self.columns(onward.to) {
+            let mut argument = NodeId::NONE;
+            if self.is_live(first + column) {
+                argument = self.argument_past(e, proposal.other, column);
+                self.retain(argument, 1);
+            }
+            if proposal.rows != 0 {
                 self.inputs[row + column] = argument;
             }
         }
-        if !self.admits(link.from, onward.to, row) {
-            return false;
-        }
-
-        self.tally[0].rows += if chain.phis != 0 { columns } else { 0 };
-        for column in 0..columns {
-            if self.is_live(first + column) {
-                let argument = self.argument_in(row, column);
-                self.values[argument].uses += 1;
-            }
-        }
-        self.log_rule(FlowRule::Bypass, e);
-        self.detach(e);
-        self.attach(e, onward.to, row, onward.back);
-        self.release_row(b, link.row);
+        let step = self.log(step_at(FlowRule::Bypass, e), receipt);
+        self.receipts[step].earlier_arrival = atomic::swap(&mut self.arrivals[onward.to].last, step);
+        atomic::add(&mut self.arrivals[onward.to].count, 1);
+        atomic::add(&mut self.chains[onward.to].ins, 1);
+        self.links[e].to = onward.to;
+        self.links[e].row = row;
         if onward.back != 0 {
-            self.chains[link.from].loop_id = self.chains[chain.exit].loop_id;
+            self.links[e].back = 1;
+            atomic::add(&mut self.chains[onward.to].back_ins, 1);
+            self.chains[link.from].loop_id = self.chains[self.chains[b].exit].loop_id;
         }
-        if chain.ins == 1 {
-            self.drop_bypassed(b, out);
+        self.release_row(b, link.row);
+        // The last edge to leave erases the block, which the others have then finished reading.
+        atomic::fence();
+        let is_last = atomic::sub(&mut self.chains[b].ins, 1) == 1;
+        atomic::fence();
+        if is_last {
+            for column in 0..self.columns(b) {
+                self.values[self.blocks[b].first + column].marks &= !Marks::LIVE;
+            }
+            self.chains[b].place = Place::Bypassed;
+            self.remove_edge(proposal.other);
         }
-        true
     }
 }

@@ -1,14 +1,93 @@
 //! The graph that cleanup edits: chains of blocks, lists of edges, and counted uses.
 
-use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, NodeId, Op, Place, SlotId, Traits};
+use bytemuck::Zeroable;
+use lv_ir::{BlockId, BlockTraits, EdgeId, NodeId, Op, Place, SlotId, Traits};
 
+use crate::cleanup::{List, MOST_ROUNDS};
 use crate::host::atomic;
-use crate::state::{Chain, Link, Marks, Presence, Work, limit};
+use crate::state::{Presence, Work};
 
 /// The weight of an instruction that must not be speculated; a cheap one weighs 1.
-pub const HEAVY: u32 = 16;
-/// Says that a search gave up.
-pub const TOO_MANY: u32 = u32::MAX - 1;
+const HEAVY: u32 = 16;
+/// More columns than any edit takes on.
+pub(crate) const TOO_MANY: u32 = u32::MAX - 1;
+
+/// A block during cleanup. Merged blocks form a chain: its head has the incoming edges and the PHIs, and
+/// its exit has the terminator and the outgoing edges.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub struct Chain {
+    /// Where it ends up.
+    pub place: Place,
+    /// An earlier member, on the way to the head. On the exit and on the head: the head.
+    pub head: BlockId,
+    /// The next member, or `NONE`.
+    pub next: BlockId,
+    /// The last member of the speculated code that starts here, or `NONE`.
+    pub hoisted_to: BlockId,
+    /// On the head: the last member.
+    pub last: BlockId,
+    /// On the head: the exit.
+    pub exit: BlockId,
+    /// On the head: the cost of the live instructions between the PHIs and the terminator.
+    pub weight: u32,
+    /// On the head: how many PHIs are live.
+    pub phis: u32,
+    /// On the head: how many edges enter.
+    pub ins: u32,
+    /// On the head: how many of them have `Link::back`.
+    pub back_ins: u32,
+    /// On the exit: the terminator's operation.
+    pub op: Op,
+    /// On the exit: what a branch or switch tests.
+    pub condition: NodeId,
+    /// On the exit: the first outgoing edge, which is the one taken on true or by default.
+    pub first_out: EdgeId,
+    /// On the exit: how many edges leave.
+    pub outs: u32,
+    /// On the exit: the block whose loop metadata it carries, or `NONE`.
+    pub loop_id: BlockId,
+}
+
+/// An edge during cleanup.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub struct Link {
+    /// The exit that it leaves.
+    pub from: BlockId,
+    /// The head that it enters; `NONE` once removed.
+    pub to: BlockId,
+    /// Where its arguments start among the inputs.
+    pub row: SlotId,
+    /// The constant that selects it in a switch, or `NONE`.
+    pub case: NodeId,
+    /// The next edge of its source, or `NONE`.
+    pub next_out: EdgeId,
+    /// 1 if it closes a cycle or leaves a kept block: either way, it is not how its target is first reached.
+    pub back: u32,
+    /// The last round for which it was queued.
+    pub queued: u32,
+}
+
+/// The edges that have been moved to a head. With those that entered it at the start, they are its *listed*
+/// edges. No edge is taken off that list, so edits into one block do not conflict.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub struct Arrivals {
+    /// How many they are.
+    pub count: u32,
+    /// The step that moved the last of them.
+    pub last: u32,
+}
+
+/// A place in a walk over a head's listed edges.
+#[derive(Clone, Copy)]
+pub(crate) struct Listed {
+    /// The edge, or `NONE` if it no longer enters the head.
+    pub edge: EdgeId,
+    /// The step that moved the next arrival.
+    pub arrival: u32,
+}
 
 impl Work<'_> {
     /// Starts block `b` as a chain of its own.
@@ -28,7 +107,6 @@ impl Work<'_> {
             exit: b,
             weight: if operation == Op::Invoke { HEAVY } else { 0 },
             phis: 0,
-            first_in: if block.incoming == 0 { EdgeId::NONE } else { self.incoming[block.first_incoming] },
             ins: 0,
             back_ins: 0,
             op: if only.is_none() { operation } else { Op::Jump },
@@ -43,36 +121,28 @@ impl Work<'_> {
         };
     }
 
-    /// Links the edge at `position` in the list of incoming edges. All chains are started by now.
+    /// Links edge `e`. All chains are started by now.
     #[inline]
-    pub fn start_link(&mut self, position: u32) {
-        let e = self.incoming[position];
+    pub fn start_link(&mut self, e: EdgeId) {
         let edge = self.edges[e];
         let source = self.blocks[edge.from];
-        let target = self.blocks[edge.to];
         let present = self.is_present(e);
         let back = u32::from(edge.from >= edge.to || self.flow[edge.from].presence == Presence::Kept);
         let is_last_out = e + 1 == source.first_edge + source.edges || self.only_edge(edge.from).is_some();
-        let is_last_in = position + 1 == target.first_incoming + target.incoming;
         self.links[e] = Link {
             from: edge.from,
             to: if present { edge.to } else { BlockId::NONE },
             row: edge.row,
             case: edge.case,
             next_out: if is_last_out { EdgeId::NONE } else { e + 1 },
-            next_in: if is_last_in { EdgeId::NONE } else { self.incoming[position + 1] },
-            previous_in: if position == target.first_incoming {
-                EdgeId::NONE
-            } else {
-                self.incoming[position - 1]
-            },
             back,
-            queued: 1,
-            next_queued: EdgeId::NONE,
+            queued: 0,
         };
         if present {
             atomic::add(&mut self.chains[edge.to].ins, 1);
-            atomic::add(&mut self.chains[edge.to].back_ins, back);
+            if back != 0 {
+                atomic::add(&mut self.chains[edge.to].back_ins, 1);
+            }
         }
     }
 
@@ -85,7 +155,6 @@ impl Work<'_> {
     #[inline]
     pub fn weigh(&mut self, n: NodeId) {
         let node = self.nodes[n];
-        self.depths[n] = 0;
         if !self.is_live(n) || node.op.is_terminator() {
             return;
         }
@@ -97,18 +166,16 @@ impl Work<'_> {
         }
     }
 
-    /// The head of the chain that holds block `b`, or `NONE` if it is too far.
-    pub(crate) fn head_of(&mut self, b: BlockId) -> BlockId {
-        let mut at = b;
-        for _step in 0..limit::CHAIN {
-            let above = self.chains[at].head;
-            if above == at {
-                return at;
-            }
-            self.chains[at].head = self.chains[above].head;
+    /// The head of the chain that holds block `b`. A round puts it one link further away at most.
+    #[inline]
+    pub(crate) fn head_of(&self, b: BlockId) -> BlockId {
+        let mut at = self.chains[b].head;
+        let mut steps = 0;
+        while self.chains[at].head != at && steps < MOST_ROUNDS {
             at = self.chains[at].head;
+            steps += 1;
         }
-        BlockId::NONE
+        at
     }
 
     /// Whether the terminator of block `b` may change.
@@ -135,77 +202,62 @@ impl Work<'_> {
         if self.nodes[block.terminator].traits.contains(Traits::PINNED) { TOO_MANY } else { block.phis }
     }
 
-    /// Notes a step for the checker.
+    /// How many listed edges the head `b` has.
     #[inline]
-    pub(crate) fn log(&mut self, step: FlowStep) {
-        let index = self.tally[0].steps;
-        self.steps[index] = step;
-        self.tally[0].steps = index + 1;
+    pub(crate) fn listed_count(&self, b: BlockId) -> u32 {
+        self.blocks[b].incoming + self.arrivals[b].count
     }
 
-    /// Notes that `rule` is applied at `edge`.
+    /// The place before the first listed edge of the head `b`.
     #[inline]
-    pub(crate) fn log_rule(&mut self, rule: FlowRule, edge: EdgeId) {
-        self.log(FlowStep { rule, edge, subject: NodeId::NONE, case: NodeId::NONE });
+    pub(crate) fn before_listed(&self, b: BlockId) -> Listed {
+        Listed { edge: EdgeId::NONE, arrival: self.arrivals[b].last }
     }
 
-    /// Has edge `e` examined again.
+    /// The `k`-th listed edge of the head `b`, which follows `previous`.
     #[inline]
-    pub(crate) fn queue(&mut self, e: EdgeId) {
-        if e.is_some() && self.links[e].queued == 0 {
-            self.links[e].queued = 1;
-            self.links[e].next_queued = self.tally[0].queued;
-            self.tally[0].queued = e;
-        }
-    }
-
-    /// Has the edges into the head `b` examined again.
-    pub(crate) fn queue_incoming(&mut self, b: BlockId) {
-        let mut e = self.chains[b].first_in;
-        let mut steps = 0;
-        while e.is_some() && steps < limit::FAN {
-            self.queue(e);
-            e = self.links[e].next_in;
-            steps += 1;
-        }
-    }
-
-    /// Takes edge `e` out of its target's list, and leaves it removed.
-    pub(crate) fn detach(&mut self, e: EdgeId) {
-        let link = self.links[e];
-        if link.previous_in.is_none() {
-            self.chains[link.to].first_in = link.next_in;
+    pub(crate) fn next_listed(&self, b: BlockId, k: u32, previous: Listed) -> Listed {
+        let block = self.blocks[b];
+        let has_arrived = k >= block.incoming;
+        let e = if has_arrived {
+            self.steps[previous.arrival].edge
         } else {
-            self.links[link.previous_in].next_in = link.next_in;
-        }
-        if link.next_in.is_some() {
-            self.links[link.next_in].previous_in = link.previous_in;
-        }
-        self.chains[link.to].ins -= 1;
-        self.chains[link.to].back_ins -= link.back;
-        self.links[e].to = BlockId::NONE;
-        if self.chains[link.to].ins == 1 {
-            self.queue_incoming(link.to);
+            self.incoming[block.first_incoming + k]
+        };
+        Listed {
+            edge: if self.links[e].to == b { e } else { EdgeId::NONE },
+            arrival: if has_arrived {
+                self.receipts[previous.arrival].earlier_arrival
+            } else {
+                previous.arrival
+            },
         }
     }
 
-    /// Makes the detached edge `e` enter the head `to`.
-    pub(crate) fn attach(&mut self, e: EdgeId, to: BlockId, row: SlotId, back: u32) {
-        let next = self.chains[to].first_in;
-        if next.is_some() {
-            self.links[next].previous_in = e;
+    /// Removes edge `e`, and with it the uses in its row.
+    #[inline]
+    pub(crate) fn remove_edge(&mut self, e: EdgeId) {
+        let link = self.links[e];
+        self.release_row(link.to, link.row);
+        atomic::sub(&mut self.chains[link.to].ins, 1);
+        if link.back != 0 {
+            atomic::sub(&mut self.chains[link.to].back_ins, 1);
         }
-        self.links[e].to = to;
-        self.links[e].row = row;
-        self.links[e].back = back;
-        self.links[e].next_in = next;
-        self.links[e].previous_in = EdgeId::NONE;
-        self.chains[to].first_in = e;
-        self.chains[to].ins += 1;
-        self.chains[to].back_ins += back;
+        self.links[e].to = BlockId::NONE;
+    }
+
+    /// Makes the branch or switch of `exit` a jump along `kept`. Its other edges are gone already.
+    #[inline]
+    pub(crate) fn make_jump(&mut self, exit: BlockId, kept: EdgeId) {
+        self.chains[exit].op = Op::Jump;
+        self.chains[exit].first_out = kept;
+        self.chains[exit].outs = 1;
+        self.links[kept].next_out = EdgeId::NONE;
+        self.release(self.resolve(self.chains[exit].condition));
     }
 
     /// Appends the chain of the head `tail` to that of `head`, whose exit stays.
+    #[inline]
     pub(crate) fn append(&mut self, head: BlockId, tail: BlockId) {
         let last = self.chains[head].last;
         self.chains[last].next = tail;
@@ -213,6 +265,18 @@ impl Work<'_> {
         self.chains[head].weight += self.chains[tail].weight;
         self.chains[tail].place = Place::Joined;
         self.chains[tail].head = head;
+    }
+
+    /// Makes one chain of the two that edge `e`, the only way into the second, connects. It ends as that did.
+    #[inline]
+    pub(crate) fn absorb(&mut self, e: EdgeId) {
+        let link = self.links[e];
+        let head = self.chains[link.from].head;
+        let exit = self.chains[link.to].exit;
+        self.links[e].to = BlockId::NONE;
+        self.append(head, link.to);
+        self.chains[head].exit = exit;
+        self.chains[exit].head = head;
     }
 
     /// The value of column `column` in `row`.
@@ -240,58 +304,21 @@ impl Work<'_> {
         count
     }
 
-    /// Whether the exit `from` may get one more edge into the head `to`, with `row`: LLVM lets a PHI have
-    /// only one value for each predecessor.
-    pub(crate) fn admits(&self, from: BlockId, to: BlockId, row: SlotId) -> bool {
-        if self.chains[to].phis == 0 {
-            return true;
-        }
-        let by_source = self.chains[from].outs <= self.chains[to].ins;
-        let mut e = if by_source { self.chains[from].first_out } else { self.chains[to].first_in };
-        for _step in 0..limit::FAN {
-            if e.is_none() {
-                return true;
-            }
-            let link = self.links[e];
-            if link.from == from && link.to == to {
-                return self.differences(to, link.row, row) == 0;
-            }
-            e = if by_source { link.next_out } else { link.next_in };
-        }
-        false
-    }
-
-    /// Takes `count` words for a new row, or gives `NONE`. They are not spent until `Tally::rows` grows.
+    /// Adds `count` uses of the resolved value `v`.
     #[inline]
-    pub(crate) fn spare_row(&self, count: u32) -> SlotId {
-        let spent = self.tally[0].rows;
-        if spent + count <= self.shape.rows { SlotId(self.shape.operands + spent) } else { SlotId::NONE }
+    pub(crate) fn retain(&mut self, v: NodeId, count: u32) {
+        if self.is_instruction(v) || self.is_created(v) {
+            atomic::add(&mut self.values[v].uses, count);
+        }
     }
 
-    /// Drops one use of the resolved value `v`. An edit adds its new uses first, since the last use
-    /// dooms the value.
+    /// Drops one use of the resolved value `v`, and dooms it if that was the last. An edit adds uses only to
+    /// values of which it still holds one, so a count that reaches zero stays there, in any schedule.
     #[inline]
     pub(crate) fn release(&mut self, v: NodeId) {
-        self.values[v].uses -= 1;
-        if self.values[v].uses == 0 && self.is_live(v) && self.may_die(v) {
-            self.values[v].marks &= !Marks::LIVE;
-            self.values[v].next_dying = self.tally[0].dying;
-            self.tally[0].dying = v;
+        if (self.is_instruction(v) || self.is_created(v)) && atomic::sub(&mut self.values[v].uses, 1) == 1 {
+            atomic::push(&mut self.lists[List::Doomed as u32], v.0);
         }
-    }
-
-    #[inline]
-    fn may_die(&self, v: NodeId) -> bool {
-        if self.is_created(v) {
-            return true;
-        }
-        let node = self.nodes[v];
-        let inputs = if node.op == Op::Phi {
-            self.chains[node.block].ins + self.blocks[node.block].incoming
-        } else {
-            node.count
-        };
-        self.may_erase(v) && inputs <= limit::INCOMING
     }
 
     /// Drops the uses in `row` of the live PHIs of the head `b`.

@@ -59,7 +59,9 @@ impl Work<'_> {
         let node = self.nodes[n];
         let plain = node.traits & (Traits::PURE | Traits::FLAGGED | Traits::ANNOTATED) == Traits::PURE;
         let allowed = if self.request.full != 0 { node.traits.contains(Traits::MERGEABLE) } else { plain };
-        allowed && node.count <= limit::OPERANDS
+        allowed
+            && node.count <= limit::OPERANDS
+            && (node.op != Op::Phi || self.blocks[node.block].incoming <= limit::INCOMING)
     }
 
     #[inline]
@@ -80,11 +82,11 @@ impl Work<'_> {
     }
 
     #[inline]
-    fn hash_key(&self, n: NodeId) -> u32 {
+    fn hash_key(&self, n: NodeId, is_phi: bool) -> u32 {
         let node = self.nodes[n];
         let mut hash = mix(node.op as u32 ^ node.ty.0 << 8 ^ node.key << 16, self.scope(n));
-        if node.op == Op::Phi {
-            hash = self.hash_arguments(n, hash);
+        if is_phi {
+            return mix(self.hash_arguments(n, hash), 0) & self.request.hash_mask;
         }
         let unordered = if self.commutes(n) { 2 } else { 0 };
         for k in 0..node.count {
@@ -94,7 +96,7 @@ impl Work<'_> {
         mix(hash, 0) & self.request.hash_mask
     }
 
-    fn same_key(&self, n: NodeId, m: NodeId) -> bool {
+    fn same_key(&self, n: NodeId, m: NodeId, is_phi: bool) -> bool {
         let a = self.nodes[n];
         let b = self.nodes[m];
         if a.op != b.op || a.ty != b.ty || a.key != b.key || a.count != b.count {
@@ -103,7 +105,7 @@ impl Work<'_> {
         if self.scope(n) != self.scope(m) {
             return false;
         }
-        if a.op == Op::Phi {
+        if is_phi {
             return self.same_arguments(n, m);
         }
         let crossed = self.commutes(n) && !self.equal(self.operand(n, 0), self.operand(m, 0));
@@ -116,9 +118,10 @@ impl Work<'_> {
     }
 
     /// Puts instruction `n` into the class of its key, or starts that class if the bucket has room.
+    /// A kernel knows `is_phi`, and so holds only the code that it needs.
     #[inline]
-    pub(crate) fn classify(&mut self, n: NodeId) {
-        let hash = self.hash_key(n);
+    pub(crate) fn classify(&mut self, n: NodeId, is_phi: bool) {
+        let hash = self.hash_key(n, is_phi);
         self.values[n].hash = hash;
         let mut slot = hash;
         let mut rivals = 0;
@@ -128,7 +131,7 @@ impl Work<'_> {
                 return;
             }
             if self.values[member].hash == hash {
-                if self.same_key(n, member) {
+                if self.same_key(n, member, is_phi) {
                     self.values[n].class = member;
                     atomic::or(&mut self.values[n].marks, Marks::SHARED);
                     atomic::or(&mut self.values[member].marks, Marks::SHARED);

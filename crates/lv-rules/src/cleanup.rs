@@ -1,51 +1,210 @@
-//! Control flow edits, to a fixed point: a worklist of edges, examined from the last to the first and again
-//! whenever an edit touches them.
+//! Control flow edits, in rounds.
 //!
-//! Edits conflict, so one function's go in one order on every backend: `start_cleanup`, then `step` until
-//! it gives false.
+//! A schedule calls `triage` on every edge, and then works off the lists in [`List`]'s order, in each of
+//! [`Work::rounds`] rounds. The items of a list may go in any order, and so may those of one phase:
+//!
+//! | Phase | Lists | Reads | Changes |
+//! |---|---|---|---|
+//! | Propose | `Edges`, `Tests` | All | Only claims |
+//! | Edit | `Bypasses`, `Branches`, `Switches`, `Merges` | What it has [claimed](crate::claims) | That, and counts |
+//! | Dissolve | `Dissolves` | Likewise | What names resolve to, which every edit reads |
+//! | Review | `Made`, `Doomed` | The graph | Weights, and the next round's lists |
+//!
+//! A *site* is an edge, or `Shape::edges` plus the exit of a test.
 
-use lv_ir::{BlockId, EdgeId, FlowRule, FunctionTraits, NodeId, Op, SlotId, Stages};
+use lv_ir::{BlockId, EdgeId, FunctionTraits, NodeId, Op, Place, Stages};
 
 use crate::branches::BUDGET;
-use crate::chains::TOO_MANY;
+use crate::host::atomic;
 use crate::state::{Marks, Work, limit};
 
-/// The most steps that examining one edge takes.
-const MOST_STEPS: u32 = 4;
+/// The rounds of a function with nearly `limit::SITES` blocks.
+pub const MOST_ROUNDS: u32 = 38;
+
+/// The lists of a round, with the rule for their items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    /// Sites for `examine_edge`.
+    Edges,
+    /// Sites for `examine_test`.
+    Tests,
+    /// Sites for `bypass`.
+    Bypasses,
+    /// Sites for `edit_branch`.
+    Branches,
+    /// Sites for `edit_switch`.
+    Switches,
+    /// Sites for `merge`.
+    Merges,
+    /// Sites for `dissolve`.
+    Dissolves,
+    /// Sites for `review`.
+    Made,
+    /// Values for `erase`.
+    Doomed,
+}
+
+/// How many kinds of [`List`] there are.
+pub const LISTS: u32 = List::Doomed as u32 + 1;
 
 impl Work<'_> {
-    /// Whether the worklist runs. Chains and links are started whenever the request has the stage.
+    /// Whether the rounds run. Chains and links are started whenever the request has the stage.
     #[inline]
     pub fn needs_cleanup(&self) -> bool {
-        self.wants_full(Stages::CFG) && !self.shape.traits.contains(FunctionTraits::FIXED_FLOW)
+        self.wants_full(Stages::CFG)
+            && !self.shape.traits.contains(FunctionTraits::FIXED_FLOW)
+            && self.shape.edges + self.shape.blocks < limit::SITES
     }
 
-    /// Starts the worklist, once every instruction is weighed.
+    /// How many rounds the function gets. Chains of conflicting edits shrink by a share in each.
     #[inline]
-    pub fn start_cleanup(&mut self) {
-        self.tally[0].sweep = self.shape.edges;
-        self.tally[0].queued = EdgeId::NONE;
-        self.tally[0].dying = NodeId::NONE;
+    pub fn rounds(&self) -> u32 {
+        4 + 3 * (u32::BITS - self.shape.blocks.leading_zeros()) / 2
     }
 
-    /// Releases the inputs of `v`, which has lost its last use, and takes it out of its chain.
-    fn erase_dead(&mut self, v: NodeId) {
+    /// Has edge `e` examined in the next round.
+    #[inline]
+    fn queue_edge(&mut self, e: EdgeId) {
+        if atomic::swap(&mut self.links[e].queued, self.round + 1) <= self.round {
+            atomic::push(&mut self.lists[List::Edges as u32], e.0);
+        }
+    }
+
+    /// Has the terminator of `exit` examined in the next round, if it is a test.
+    #[inline]
+    fn queue_test(&mut self, exit: BlockId) {
+        if self.chains[exit].op.is_test()
+            && atomic::swap(&mut self.claims[exit].queued, self.round + 1) <= self.round
+        {
+            atomic::push(&mut self.lists[List::Tests as u32], self.shape.edges + exit.0);
+        }
+    }
+
+    /// Queues edge `e` and its source for the first round, unless a glance shows that no edit applies.
+    #[inline]
+    pub fn triage(&mut self, e: EdgeId) {
+        let link = self.links[e];
+        if link.to.is_none() {
+            return;
+        }
+        let source = self.chains[link.from];
+        let target = self.chains[link.to];
+        if target.weight == 0 || (target.ins == 1 && (source.op == Op::Jump || target.phis != 0)) {
+            self.queue_edge(e);
+        }
+        let is_alike = link.next_out.is_some() && self.links[link.next_out].to == link.to;
+        if is_alike || source.outs == 1 || (target.ins == 1 && target.weight < BUDGET) {
+            self.queue_test(link.from);
+        }
+    }
+
+    /// Proposes the first edit that the edge at `site` allows.
+    #[inline]
+    pub fn examine_edge(&mut self, site: u32) {
+        let e = EdgeId(site);
+        let link = self.links[e];
+        if self.round > self.rounds() || link.to.is_none() || !self.may_redirect(link.from) {
+            return;
+        }
+        let mut proposal = self.propose_merge(e);
+        if proposal.edge.is_none() {
+            proposal = self.propose_bypass(e);
+        }
+        self.submit(site, proposal);
+    }
+
+    /// Proposes the first edit that the test at `site` allows.
+    #[inline]
+    pub fn examine_test(&mut self, site: u32) {
+        let exit = BlockId(site - self.shape.edges);
+        let operation = self.chains[exit].op;
+        if self.round > self.rounds() || !operation.is_test() || !self.may_redirect(exit) {
+            return;
+        }
+        let mut proposal =
+            if operation == Op::Branch { self.propose_jump(exit) } else { self.propose_unify(exit) };
+        if proposal.edge.is_none() {
+            proposal = self.propose_join(exit);
+        }
+        self.submit(site, proposal);
+    }
+
+    /// Has the edges into the head `b`, and their tests, examined in the next round.
+    fn queue_incoming(&mut self, b: BlockId) {
+        let count = self.listed_count(b);
+        let mut listed = self.before_listed(b);
+        for k in 0..if count <= limit::INCOMING { count } else { 0 } {
+            listed = self.next_listed(b, k, listed);
+            if listed.edge.is_some() {
+                self.queue_edge(listed.edge);
+                self.queue_test(self.links[listed.edge].from);
+            }
+        }
+    }
+
+    /// Queues what the edit at `site` may have made possible.
+    ///
+    /// It reads a weight that `erase` may lower meanwhile. If that decides, `erase` queues the same edges.
+    #[inline]
+    pub fn review(&mut self, site: u32) {
+        let proposal = self.proposals[site];
+        self.close_accounts();
+        let has_first = proposal.first.is_some() && self.chains[proposal.first].place == Place::Stays;
+        let has_dissolved = has_first && proposal.target.is_none();
+        let exit = self.chains[if has_dissolved { proposal.first } else { proposal.source }].exit;
+        let moved =
+            if self.links[proposal.edge].to.is_some() { proposal.edge } else { self.chains[exit].first_out };
+        if moved.is_some() {
+            self.queue_edge(moved);
+        }
+        if has_dissolved && self.chains[exit].op == Op::Jump {
+            self.queue_edge(self.chains[exit].first_out);
+        }
+        self.queue_test(exit);
+        // Up to three heads, and one call site, since a device inlines each.
+        let mut next =
+            if self.chains[proposal.source].weight <= BUDGET { proposal.source } else { BlockId::NONE };
+        let mut first =
+            if has_first && self.chains[proposal.first].ins <= 2 { proposal.first } else { BlockId::NONE };
+        let is_narrow = proposal.target.is_some() && self.chains[proposal.target].ins <= 2;
+        let mut target = if is_narrow { proposal.target } else { BlockId::NONE };
+        let mut least = next.min(first).min(target);
+        while least.is_some() {
+            self.queue_incoming(least);
+            next = if next == least { BlockId::NONE } else { next };
+            first = if first == least { BlockId::NONE } else { first };
+            target = if target == least { BlockId::NONE } else { target };
+            least = next.min(first).min(target);
+        }
+    }
+
+    /// Takes `v`, which has lost its last use, out of its chain, and releases its inputs.
+    pub fn erase(&mut self, v: NodeId) {
         let is_select = self.is_created(v);
         let select = self.selects[v.0.saturating_sub(self.shape.nodes)];
         let node = self.nodes[if is_select { NodeId(0) } else { v }];
         let is_phi = !is_select && node.op == Op::Phi;
+        let count = if is_select {
+            3
+        } else if is_phi {
+            self.listed_count(node.block)
+        } else {
+            node.count
+        };
+        let may_die = is_select || self.may_erase(v);
+        if self.round > self.rounds() || !self.is_live(v) || !may_die || count > limit::INCOMING {
+            return;
+        }
+        self.values[v].marks &= !Marks::LIVE;
         let head = self.head_of(if is_select { select.after } else { node.block });
-        let mut e = if is_phi { self.chains[head].first_in } else { EdgeId::NONE };
-        let count = if is_select { 3 } else { node.count };
-        let mut k = 0;
-        while k < count || e.is_some() {
+        let mut listed = self.before_listed(head);
+        for k in 0..count {
             let mut input = NodeId::NONE;
             if is_phi {
-                let link = self.links[e];
-                if link.to.is_some() {
-                    input = self.inputs[link.row + (v - self.blocks[head].first)];
+                listed = self.next_listed(head, k, listed);
+                if listed.edge.is_some() {
+                    input = self.inputs[self.links[listed.edge].row + (v - self.blocks[head].first)];
                 }
-                e = link.next_in;
             } else if is_select {
                 input = match k {
                     0 => select.condition,
@@ -58,130 +217,14 @@ impl Work<'_> {
             if input.is_some() {
                 self.release(self.resolve(input));
             }
-            k += 1;
-        }
-        if head.is_none() {
-            return;
         }
         if is_phi {
-            self.chains[head].phis -= 1;
-        } else {
-            let weight = if is_select { 1 } else { self.weight_of(v) };
-            self.chains[head].weight -= weight;
+            atomic::sub(&mut self.chains[head].phis, 1);
         }
-        self.queue_neighbours(head);
-    }
-
-    /// Replaces the PHIs of the head `b` by their arguments on its only incoming edge, which has `row`.
-    fn dissolve_phis(&mut self, b: BlockId, row: SlotId) {
-        let first = self.blocks[b].first;
-        for column in 0..self.columns(b) {
-            let phi = first + column;
-            if !self.is_live(phi) {
-                continue;
-            }
-            let v = self.argument_in(row, column);
-            let depth = self.depths[phi] + 1;
-            if depth > limit::CHAIN {
-                continue;
-            }
-            if self.is_instruction(v) && self.is_live(v) {
-                self.depths[v] = self.depths[v].max(depth);
-            }
-            self.values[phi].same = v;
-            self.values[phi].marks = (self.values[phi].marks - Marks::LIVE) | Marks::DISSOLVED;
-            self.values[v].uses += self.values[phi].uses;
-            self.chains[b].phis -= 1;
-            self.release(v);
-        }
-    }
-
-    /// Joins the head `b` to the chain whose jump `e` is the only way into it.
-    fn merge(&mut self, e: EdgeId, b: BlockId) {
-        let head = self.chains[self.links[e].from].head;
-        let exit = self.chains[b].exit;
-        self.links[e].to = BlockId::NONE;
-        self.append(head, b);
-        self.chains[head].exit = exit;
-        self.chains[exit].head = head;
-    }
-
-    /// Makes the first edit that edge `e` allows, and tells whether there was one.
-    fn examine(&mut self, e: EdgeId) -> bool {
-        let link = self.links[e];
-        if link.to.is_none()
-            || !self.may_redirect(link.from)
-            || self.tally[0].steps + MOST_STEPS > self.shape.steps
-        {
-            return false;
-        }
-        let operation = self.chains[link.from].op;
-        if self.chains[link.to].ins == 1 && link.back == 0 {
-            let columns = self.columns(link.to);
-            if columns != 0 && columns <= limit::COLUMNS {
-                let phis = self.chains[link.to].phis;
-                self.dissolve_phis(link.to, link.row);
-                if self.chains[link.to].phis != phis {
-                    self.log_rule(FlowRule::Dissolve, e);
-                }
-                self.queue(self.chains[self.chains[link.to].exit].first_out);
-            }
-            if self.tally[0].dying.is_some() {
-                return true;
-            }
-            if operation == Op::Jump && self.chains[link.to].phis == 0 && self.may_vanish(link.to) {
-                self.log_rule(FlowRule::Merge, e);
-                self.merge(e, link.to);
-                return true;
-            }
-        }
-        if self.columns(link.to) == TOO_MANY {
-            return false;
-        }
-        if operation == Op::Branch && self.simplify_branch(link.from) {
-            return true;
-        }
-        if operation == Op::Switch && e == self.chains[link.from].first_out && self.simplify_switch(link.from)
-        {
-            return true;
-        }
-        self.bypass(e)
-    }
-
-    /// Does one bounded piece of the work, and tells whether there may be more.
-    #[inline]
-    pub fn step(&mut self) -> bool {
-        let tally = self.tally[0];
-        if tally.dying.is_some() {
-            self.tally[0].dying = self.values[tally.dying].next_dying;
-            self.erase_dead(tally.dying);
-            return true;
-        }
-        let mut e = tally.queued;
-        if e.is_some() {
-            self.tally[0].queued = self.links[e].next_queued;
-        } else if tally.sweep != 0 {
-            e = EdgeId(tally.sweep - 1);
-            self.tally[0].sweep = e.0;
-        } else {
-            return false;
-        }
-        self.links[e].queued = 0;
-        if self.examine(e) {
-            // The source's chain has changed, and with it what its neighbours allow.
-            let head = self.chains[self.links[e].from].head;
-            self.queue_neighbours(head);
-            self.queue(self.chains[self.chains[head].exit].first_out);
-            self.queue(e);
-        }
-        true
-    }
-
-    /// Has the edges into the head `b` examined again, if it is small enough for an edit to absorb it.
-    #[inline]
-    fn queue_neighbours(&mut self, b: BlockId) {
-        if self.chains[b].weight <= BUDGET {
-            self.queue_incoming(b);
+        let lost = if is_select { 1 } else { self.weight_of(v) * u32::from(!is_phi) };
+        // Whichever of a chain's dead goes last sees its final weight.
+        if atomic::sub(&mut self.chains[head].weight, lost) - lost <= BUDGET {
+            self.queue_incoming(head);
         }
     }
 }

@@ -49,11 +49,14 @@ impl Work<'_> {
         self.request.full != 0 && self.wants(stages)
     }
 
-    /// Whether this stage runs. Numbering finds the same constants if it may drop edges and meets no loop.
+    /// Whether this stage runs. Numbering finds the same constants if it may drop edges, meets no loop and
+    /// waits at each join.
     #[inline]
     pub fn needs_constants(&self) -> bool {
         self.wants(Stages::FOLD)
-            && (!self.wants_full(Stages::CFG) || self.shape.traits.contains(FunctionTraits::HAS_LOOPS))
+            && (!self.wants_full(Stages::CFG)
+                || self.is_large()
+                || self.shape.traits.contains(FunctionTraits::HAS_LOOPS))
     }
 
     /// Whether instruction `n`, which is no terminator, could ever be a constant here.
@@ -69,15 +72,47 @@ impl Work<'_> {
         node.op.is_arithmetic() || node.op == Op::Select || node.op == Op::Phi
     }
 
-    /// Puts node `n` at the top of the lattice, or at once where it belongs.
+    /// Where node `n` starts: at the top of the lattice, or at once where it belongs.
     #[inline]
-    pub fn start_cell(&mut self, n: NodeId) {
+    pub fn first_cell(&self, n: NodeId) -> Cell {
         let node = self.nodes[n];
-        let mut cell = at_level(if self.may_fold(n) { Level::Top } else { Level::Bottom });
-        if node.op == Op::Literal && node.ty.is_integer() {
-            cell = constant(self.details[node.detail].low, 0);
+        if self.is_integer_literal(n) {
+            return constant(self.details[node.detail].low, 0);
         }
-        self.cells[n] = cell;
+        at_level(if self.may_fold(n) { Level::Top } else { Level::Bottom })
+    }
+
+    #[inline]
+    fn is_integer_literal(&self, v: NodeId) -> bool {
+        self.nodes[v].op == Op::Literal && self.nodes[v].ty.is_integer()
+    }
+
+    /// Whether node `n` ends at the bottom wherever it is evaluated, by a look at a few operands above it.
+    /// A schedule may start it there.
+    pub fn surely_varies(&self, n: NodeId) -> bool {
+        let mut v = n;
+        let mut steps = 0;
+        while self.may_fold(v) && steps < limit::CONDITION {
+            let node = self.nodes[v];
+            if node.op == Op::Phi || node.op == Op::Select {
+                return false;
+            }
+            let x = self.operands[node.first];
+            let y = self.operands[node.first + (node.count - 1).min(1)];
+            let takes_y = self.is_integer_literal(x) || !(self.is_integer_literal(y) || self.may_fold(y));
+            let other = if takes_y { x } else { y };
+            let bits = self.details[self.nodes[other].detail].low;
+            let may_absorb = matches!(node.op, Op::Mul | Op::And | Op::Or)
+                && (self.may_fold(other)
+                    || (self.is_integer_literal(other)
+                        && absorbs(node.op, node.ty.width(), constant(bits, 0))));
+            if may_absorb {
+                return false;
+            }
+            v = if takes_y { y } else { x };
+            steps += 1;
+        }
+        !self.may_fold(v) && !self.is_integer_literal(v)
     }
 
     /// Whether the source of edge `e` takes it.

@@ -8,25 +8,30 @@ use lv_ir::{
 use crate::state::{Marks, Presence, Work, limit};
 
 impl Work<'_> {
-    /// What becomes of instruction `n`. Kept if the fate is `Fate::Keep`.
+    /// Whether the plan lists instruction `n`.
+    #[inline]
+    pub fn is_erased(&self, n: NodeId) -> bool {
+        let value = self.values[n];
+        // An absent block goes with all that it holds, but a kept block may use a constant that it computed.
+        !value.marks.contains(Marks::LIVE)
+            && (self.flow[self.nodes[n].block].presence != Presence::Absent
+                || (value.uses != 0 && value.low == value.high))
+    }
+
+    /// What becomes of the erased instruction `n`.
     #[inline]
     pub fn node_edit(&self, n: NodeId) -> NodeEdit {
         let value = self.values[n];
         let node = self.nodes[n];
         let mut edit = NodeEdit {
             node: n,
-            fate: Fate::Keep,
+            fate: Fate::Dead,
             with: NodeId::NONE,
             reason: Reason::Unused,
             via: NodeId::NONE,
             witness: NodeId::NONE,
             bits: 0,
         };
-        // An absent block goes with all that it holds, but a kept block may use a constant that it computed.
-        let is_absent = self.flow[node.block].presence == Presence::Absent;
-        if value.marks.contains(Marks::LIVE) || (is_absent && (value.uses == 0 || value.low != value.high)) {
-            return edit;
-        }
         if node.op == Op::Load {
             edit.witness = self.last_write(value.memory);
         }
@@ -47,7 +52,7 @@ impl Work<'_> {
             return NodeEdit { fate: Fate::Constant, bits: self.values[v].low, ..edit };
         }
         if v == n {
-            return NodeEdit { fate: Fate::Dead, ..edit };
+            return edit;
         }
         let follows = value.marks.contains(Marks::MERGED) && value.same == v;
         // A PHI can be in the class of its arguments without being a copy of them.

@@ -17,6 +17,7 @@ impl<'a> Work<'a> {
         Work {
             request: Request::new(Stages::empty()),
             shape: function.shape(),
+            round: 0,
             nodes: View::from(&function.nodes),
             operands: View::from(&function.operands),
             details: View::from(&function.details),
@@ -31,10 +32,14 @@ impl<'a> Work<'a> {
             slots: none(),
             facts: none(),
             chains: none(),
-            depths: none(),
+            arrivals: none(),
+            claims: none(),
+            proposals: none(),
+            lists: none(),
             links: none(),
             selects: none(),
             steps: none(),
+            receipts: none(),
             uses: none(),
             first_accesses: none(),
             bounds: none(),
@@ -106,7 +111,7 @@ impl<K: Id, T> IndexMut<K> for Table<'_, K, T> {
 }
 
 /// Updates that are atomic on a device. On the CPU one thread owns a function, so they are plain.
-/// Each returns the old value.
+/// Those of a word return its old value.
 pub(crate) mod atomic {
     use std::ops::BitOr;
 
@@ -119,6 +124,26 @@ pub(crate) mod atomic {
     pub fn add(place: &mut u32, value: u32) -> u32 {
         swap(place, *place + value)
     }
+
+    #[inline]
+    pub fn sub(place: &mut u32, value: u32) -> u32 {
+        swap(place, *place - value)
+    }
+
+    #[inline]
+    pub fn max(place: &mut u32, value: u32) -> u32 {
+        swap(place, value.max(*place))
+    }
+
+    /// Adds `item` to a list. On a device its place there depends on the schedule.
+    #[inline]
+    pub fn push(list: &mut Vec<u32>, item: u32) {
+        list.push(item);
+    }
+
+    /// On a device, orders the caller's earlier accesses before its later ones.
+    #[inline]
+    pub fn fence() {}
 
     #[inline]
     pub fn min<T: Copy + Ord>(place: &mut T, value: T) -> T {

@@ -26,6 +26,12 @@ pub fn sign_bit(width: u32) -> Word {
     Word::from(true) << (width - 1)
 }
 
+/// A constant of `width` bits, with its sign in all bits above.
+#[inline]
+pub fn extend_sign(width: u32, bits: Word) -> Word {
+    (bits ^ sign_bit(width)).wrapping_sub(sign_bit(width))
+}
+
 fn negate_if(negative: bool, bits: Word, width: u32) -> Word {
     if negative { bits.wrapping_neg() & ones(width) } else { bits }
 }
@@ -74,7 +80,9 @@ fn compare(operation: Op, width: u32, a: Word, b: Word) -> bool {
 
 /// Evaluates one of the 23 operations from [`Op::Add`] to [`Op::Sge`] on operands of `width` bits.
 pub fn evaluate(operation: Op, width: u32, a: Word, b: Word) -> Folded {
+    // On a device each arm nests in those before it, and division has no registers to spare.
     let result = match operation {
+        Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem => divide(operation, width, a, b),
         Op::Add => Folded { defined: true, bits: a.wrapping_add(b) },
         Op::Sub => Folded { defined: true, bits: a.wrapping_sub(b) },
         Op::Mul => Folded { defined: true, bits: a.wrapping_mul(b) },
@@ -82,25 +90,14 @@ pub fn evaluate(operation: Op, width: u32, a: Word, b: Word) -> Folded {
         Op::Or => Folded { defined: true, bits: a | b },
         Op::Xor => Folded { defined: true, bits: a ^ b },
         Op::Shl | Op::Lshr | Op::Ashr => shift(operation, width, a, b),
-        Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem => divide(operation, width, a, b),
         _ => Folded { defined: true, bits: Word::from(compare(operation, width, a, b)) },
     };
     Folded { defined: result.defined, bits: if result.defined { result.bits & ones(width) } else { 0 } }
 }
 
-/// Reverses the order of the groups of `group` bits.
-fn reverse(bits: Word, width: u32, group: u32) -> Word {
-    let mut rest = bits;
-    let mut reversed: Word = 0;
-    for _step in 0..width / group {
-        reversed = reversed << group | rest & ones(group);
-        rest >>= group;
-    }
-    reversed
-}
-
 fn funnel(operation: Op, width: u32, a: Word, b: Word, c: Word) -> Word {
-    let amount = (c % Word::from(width)) as u32;
+    // By halves, since a 64-bit division takes kilobytes of a device's code.
+    let amount = ((c >> 16 >> 16) as u32 % width * (u32::MAX % width + 1) + c as u32 % width) % width;
     if amount == 0 {
         return if operation == Op::Fshl { a } else { b };
     }
@@ -108,31 +105,38 @@ fn funnel(operation: Op, width: u32, a: Word, b: Word, c: Word) -> Word {
     a << left | b >> (width - left)
 }
 
-/// The plain operation behind one that reports overflow.
+/// The result of an operation that reports overflow.
 #[inline]
-pub(crate) fn without_overflow(operation: Op) -> Op {
+pub(crate) fn wrapped(operation: Op, width: u32, a: Word, b: Word) -> Word {
+    let bits = match operation {
+        Op::UaddOverflow | Op::SaddOverflow => a.wrapping_add(b),
+        Op::UsubOverflow | Op::SsubOverflow => a.wrapping_sub(b),
+        _ => a.wrapping_mul(b),
+    };
+    bits & ones(width)
+}
+
+/// Whether an addition or a subtraction that reports overflow overflows.
+fn sum_overflows(operation: Op, width: u32, a: Word, b: Word) -> bool {
+    let sum = a.wrapping_add(b);
     match operation {
-        Op::UaddOverflow | Op::SaddOverflow => Op::Add,
-        Op::UsubOverflow | Op::SsubOverflow => Op::Sub,
-        _ => Op::Mul,
+        Op::UaddOverflow => sum & ones(width) < a,
+        Op::UsubOverflow => a < b,
+        Op::SaddOverflow => (a ^ sum) & (b ^ sum) & sign_bit(width) != 0,
+        _ => (a ^ b) & (a ^ a.wrapping_sub(b)) & sign_bit(width) != 0,
     }
 }
 
 /// Whether an operation from [`Op::UaddOverflow`] to [`Op::SmulOverflow`] overflows.
 pub fn overflows(operation: Op, width: u32, a: Word, b: Word) -> bool {
-    let sum = a.wrapping_add(b);
-    let difference = a.wrapping_sub(b);
-    match operation {
-        Op::UaddOverflow => sum & ones(width) < a,
-        Op::UsubOverflow => a < b,
-        Op::UmulOverflow => b > ones(width) / a.max(1),
-        Op::SaddOverflow => (a ^ sum) & (b ^ sum) & sign_bit(width) != 0,
-        Op::SsubOverflow => (a ^ b) & (a ^ difference) & sign_bit(width) != 0,
-        _ => {
-            let largest = sign_bit(width) - Word::from((a ^ b) < sign_bit(width));
-            a != 0 && magnitude(b, width) > largest / magnitude(a, width).max(1)
-        }
+    let signed = operation == Op::SmulOverflow;
+    if !signed && operation != Op::UmulOverflow {
+        return sum_overflows(operation, width, a, b);
     }
+    let largest = if signed { sign_bit(width) - Word::from((a ^ b) < sign_bit(width)) } else { ones(width) };
+    let x = if signed { magnitude(a, width) } else { a };
+    let y = if signed { magnitude(b, width) } else { b };
+    x != 0 && y > largest / x.max(1)
 }
 
 fn saturate(operation: Op, width: u32, a: Word, b: Word) -> Word {
@@ -144,7 +148,7 @@ fn saturate(operation: Op, width: u32, a: Word, b: Word) -> Word {
         Op::SaddSat => Op::SaddOverflow,
         _ => Op::SsubOverflow,
     };
-    if !overflows(checked, width, a, b) {
+    if !sum_overflows(checked, width, a, b) {
         return if adds { a.wrapping_add(b) } else { a.wrapping_sub(b) };
     }
     if signed {
@@ -158,7 +162,7 @@ fn saturate(operation: Op, width: u32, a: Word, b: Word) -> Word {
 pub fn evaluate_intrinsic(operation: Op, width: u32, a: Word, b: Word, c: Word) -> Word {
     let signed_less = (a ^ sign_bit(width)) < (b ^ sign_bit(width));
     match operation {
-        Op::Sext => (a ^ sign_bit(width)).wrapping_sub(sign_bit(width)),
+        Op::Sext => extend_sign(width, a),
         Op::Umin => a.min(b),
         Op::Umax => a.max(b),
         Op::Smin | Op::Smax => {
@@ -172,11 +176,23 @@ pub fn evaluate_intrinsic(operation: Op, width: u32, a: Word, b: Word, c: Word) 
         Op::Ctpop => Word::from(a.count_ones()),
         Op::Ctlz => Word::from(a.leading_zeros() - (Word::BITS - width)),
         Op::Cttz => Word::from(a.trailing_zeros().min(width)),
-        Op::Bswap | Op::Bitreverse => reverse(a, width, if operation == Op::Bswap { 8 } else { 1 }),
+        Op::Bswap => a.swap_bytes() >> (Word::BITS - width),
+        Op::Bitreverse => a.reverse_bits() >> (Word::BITS - width),
         Op::Fshl | Op::Fshr => funnel(operation, width, a, b, c),
         Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat => saturate(operation, width, a, b),
         Op::IsConstant => Word::from(true),
         _ => a,
+    }
+}
+
+/// Evaluates an operation from [`Op::Add`] to [`Op::Sext`]. It spares a kernel the intrinsics.
+pub(crate) fn fold_plain(operation: Op, width: u32, result_width: u32, a: Word, b: Word) -> Folded {
+    if operation <= Op::Sge {
+        return evaluate(operation, width, a, b);
+    }
+    Folded {
+        defined: true,
+        bits: (if operation == Op::Sext { extend_sign(width, a) } else { a }) & ones(result_width),
     }
 }
 

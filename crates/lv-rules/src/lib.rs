@@ -9,9 +9,9 @@
 //! |---|---|
 //! | Constants | `constants`, [`integer`] |
 //! | Reachability | `reach` |
-//! | Numbering | `numbering`, `classes`, `phis`, `memory`, `facts`, `simplify`, `identities`, `ranges` |
+//! | Numbering | [`numbering`], `entry`, `classes`, `phis`, `memory`, `facts`, `simplify`, `identities`, `ranges` |
 //! | Liveness | `liveness` |
-//! | Control flow edits | `cleanup`, `chains`, `bypass`, `branches` |
+//! | Control flow edits | [`cleanup`], [`claims`], [`chains`], `merge`, `bypass`, `branches`, `switches` |
 //! | The plan | `edits` |
 //! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], [`reshape`] |
 //! | Threading | `thread`, `prune` |
@@ -24,18 +24,21 @@ pub mod accesses;
 pub mod bounds;
 mod branches;
 mod bypass;
-mod chains;
+pub mod chains;
+pub mod claims;
 mod classes;
-mod cleanup;
+pub mod cleanup;
 mod constants;
 mod edits;
+mod entry;
 mod facts;
 pub mod host;
 mod identities;
 pub mod integer;
 mod liveness;
 mod memory;
-mod numbering;
+mod merge;
+pub mod numbering;
 mod phis;
 pub mod pointers;
 mod prune;
@@ -44,6 +47,7 @@ mod reach;
 pub mod reshape;
 mod simplify;
 pub mod state;
+mod switches;
 pub mod term;
 mod thread;
 

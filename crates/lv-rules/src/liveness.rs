@@ -98,8 +98,11 @@ impl Work<'_> {
             slot = self.edges[e].row + (n - block.first);
         }
         let v = self.resolve(self.inputs[slot]);
+        if !self.is_instruction(v) {
+            return NodeId::NONE;
+        }
         atomic::add(&mut self.values[v].uses, 1);
-        if !self.is_instruction(v) || self.is_live(v) || self.is_constant(v) {
+        if self.is_live(v) || self.is_constant(v) {
             return NodeId::NONE;
         }
         // Only a kept block can name a value that goes with its block.

@@ -5,6 +5,7 @@
 
 use lv_ir::{BlockId, Node, NodeId, Op, Stages, Traits};
 
+use crate::host::atomic;
 use crate::state::{Memory, Work, limit};
 
 /// An address, as a constant distance from another.
@@ -39,6 +40,53 @@ impl Work<'_> {
     #[inline]
     pub(crate) fn memory_entering(&self, b: BlockId) -> Memory {
         Memory(self.shape.instructions + b.0)
+    }
+
+    /// Notes that instruction `n` may write, after `previous` in its block, or else `NONE`. That must precede all
+    /// numbering after it.
+    #[inline]
+    pub fn note_write(&mut self, n: NodeId, previous: NodeId) {
+        self.values[n].memory = Memory(previous.0);
+        atomic::max(&mut self.flow[self.nodes[n].block].writes_end, n.0 + 1);
+    }
+
+    /// The state in the entered block `b` after the write `previous`, or at its start if that is `NONE`.
+    #[inline]
+    fn memory_after(&self, previous: NodeId, b: BlockId) -> Memory {
+        if previous.is_some() { Memory(previous.0) } else { self.flow[b].memory }
+    }
+
+    /// The state at the end of the entered block `b`.
+    #[inline]
+    pub(crate) fn memory_leaving(&self, b: BlockId) -> Memory {
+        self.memory_after(NodeId(self.flow[b].writes_end.wrapping_sub(1)), b)
+    }
+
+    /// Whether no way from the end of `dominator` to the start of block `b` writes or loops.
+    pub(crate) fn is_quiet_between(&self, dominator: BlockId, b: BlockId) -> bool {
+        // Bit k is the block k before `b`.
+        let mut pending: u32 = 1;
+        let mut k = 0;
+        while pending != 0 {
+            let at = BlockId(b.0 - pending.trailing_zeros());
+            let block = self.blocks[at];
+            let e = self.incoming[block.first_incoming + k];
+            let from = self.edges[e].from;
+            if from != dominator && self.was_open(e) {
+                if from >= at || from < dominator || b - from >= 32 || self.flow[from].writes_end != 0 {
+                    return false;
+                }
+                pending |= 1 << (b - from);
+            }
+            k += 1;
+            if k == block.incoming {
+                pending &= pending - 1;
+                k = 0;
+            } else if k == limit::FORKS {
+                return false;
+            }
+        }
+        true
     }
 
     /// The instruction that left `state`, or `NONE`.
@@ -84,10 +132,10 @@ impl Work<'_> {
 
     /// Records the memory state that load `n` depends on, and gives the value stored there, or `NONE`.
     #[inline]
-    pub(crate) fn trace_load(&mut self, n: NodeId) -> NodeId {
+    pub(crate) fn trace_load(&mut self, n: NodeId, previous: NodeId) -> NodeId {
         let load = self.nodes[n];
         let address = self.operand(n, 0);
-        let mut state = self.flow[load.block].memory;
+        let mut state = self.memory_after(previous, load.block);
         if self.nodes[self.object_of(address)].traits.contains(Traits::UNCHANGING) {
             state = self.memory_entering(if self.wants(Stages::GVN) { BlockId::ENTRY } else { load.block });
         }
@@ -108,7 +156,7 @@ impl Work<'_> {
             if !self.are_apart(load, address, write, written) {
                 break;
             }
-            state = self.values[w].memory;
+            state = self.memory_after(NodeId(self.values[w].memory.0), write.block);
             steps += 1;
         }
         self.values[n].memory = state;

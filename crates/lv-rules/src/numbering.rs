@@ -1,15 +1,48 @@
 //! Value numbering: one pessimistic pass that simplifies each instruction or puts it into a class, and
 //! drops the edges that this shows are never taken.
 //!
-//! A schedule enters a block once the sources of all its forward edges are done, taken or not, and then
-//! numbers its instructions in order. Blocks that don't depend on each other may go at the same time.
+//! A schedule [enters](Work::enter_block) each reached block, and numbers the instructions of those that can run.
+//! An instruction must come after its operands and its block's entry, and after the assumptions before it. A
+//! PHI must also come after the blocks that lead to it, and a load after the operands of the writes that it
+//! can look past.
 
-use lv_ir::{BlockId, DetailId, EdgeId, NodeId, Op, Range, Stages, Traits};
+use lv_ir::{DetailId, NodeId, Op, Range, Stages, Traits};
 
 use crate::classes::{hash_constant, hash_node};
-use crate::ranges::{exactly, intersect, ordering, up_to};
-use crate::simplify::{Finding, nothing};
-use crate::state::{Entered, FactId, Level, Marks, Memory, Presence, Value, Work, limit, takes};
+use crate::host::atomic;
+use crate::ranges::{intersect, up_to};
+use crate::simplify::{Finding, equals, nothing};
+use crate::state::{FactId, Marks, Memory, Value, Work, limit, takes};
+
+/// What holds just before an instruction.
+#[derive(Clone, Copy)]
+pub struct Context {
+    /// The nearest fact, or `NONE`.
+    pub fact: FactId,
+    /// The last write in its block, or `NONE`.
+    pub write: NodeId,
+}
+
+/// Which rules number an instruction. A device has a kernel for each. In this order they tend to feed each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `simplify_phi`.
+    Phi,
+    /// `simplify_address`.
+    Address,
+    /// `forward_load`.
+    Load,
+    /// `simplify_integer`.
+    Integer,
+    /// `simplify_other`.
+    Other,
+    /// `simplify_comparison`.
+    Comparison,
+    /// `number_assumption`.
+    Assumption,
+    /// `number_unmerged`.
+    Unmerged,
+}
 
 impl Work<'_> {
     /// Whether this stage runs.
@@ -18,7 +51,7 @@ impl Work<'_> {
         self.wants(Stages::CSE | Stages::GVN) || self.wants_full(Stages::FOLD)
     }
 
-    /// Starts node `n` as a class of its own, with what the snapshot and the constants say about it.
+    /// Starts node `n` as a class of its own, with what the snapshot says about it.
     #[inline]
     pub fn start_value(&mut self, n: NodeId) {
         let node = self.nodes[n];
@@ -26,9 +59,6 @@ impl Work<'_> {
         if node.detail != DetailId::BLANK && (node.op == Op::Literal || self.wants_full(Stages::FOLD)) {
             let detail = self.details[node.detail];
             range = Range { low: detail.low, high: detail.high.min(range.high) };
-        }
-        if self.needs_constants() && self.cells[n].level == Level::Constant {
-            range = exactly(self.cells[n].bits);
         }
         let hash = if range.low == range.high { hash_constant(range.low) } else { hash_node(n) };
         self.values[n] = Value {
@@ -39,93 +69,19 @@ impl Work<'_> {
             hash,
             memory: Memory::NONE,
             object: n,
-            next_dying: NodeId::NONE,
+            depth: 0,
             marks: Marks::empty(),
             uses: 0,
         };
     }
 
-    /// Whether edge `e`, whose target is being numbered, may be taken.
+    /// Makes the started instruction `n` the constant that its cell holds.
     #[inline]
-    pub(crate) fn may_be_taken(&self, e: EdgeId) -> bool {
-        let edge = self.edges[e];
-        if edge.from >= edge.to {
-            return self.flow[edge.from].presence == Presence::Reached && self.is_taken(e);
-        }
-        let chosen = self.flow[edge.from].chosen;
-        chosen == takes::EVERY || chosen == e
-    }
-
-    /// States what taking edge `e`, the only way into its target, proves.
-    #[inline]
-    fn learn_from_edge(&mut self, e: EdgeId) {
-        let edge = self.edges[e];
-        let tested = self.tested_by(edge.from);
-        if tested.is_none() || self.flow[edge.from].chosen != takes::EVERY {
-            return;
-        }
-        let source = self.blocks[edge.from];
-        if self.nodes[source.terminator].op == Op::Branch {
-            self.learn(edge.to, self.values[tested].same, e == source.first_edge);
-        } else if e != source.first_edge {
-            self.state(edge.to, NodeId::NONE, true, self.values[tested].same, edge.case, ordering::EQUAL);
-        }
-    }
-
-    /// Decides whether block `b` can still run, and what is known at its start. Tells whether to number it.
-    #[inline]
-    pub fn enter_block(&mut self, b: BlockId) -> bool {
-        if self.flow[b].presence != Presence::Reached {
-            return false;
-        }
-        let block = self.blocks[b];
-        let unknown = self.memory_entering(b);
-        let too_wide = block.incoming > limit::INCOMING;
-        let mut how = if too_wide { Entered::Assumed } else { Entered::No };
-        if b == BlockId::ENTRY {
-            how = Entered::Grounded;
-        }
-        let mut memory =
-            if b == BlockId::ENTRY || too_wide || !self.wants(Stages::GVN) { unknown } else { Memory::NONE };
-        let mut ways_in = u32::from(too_wide) * 2;
-        let mut way_in = EdgeId::NONE;
-        for k in 0..block.incoming.min(limit::INCOMING) {
-            let e = self.incoming[block.first_incoming + k];
-            let from = self.edges[e].from;
-            if !self.may_be_taken(e) {
-                continue;
-            }
-            if from < b {
-                how = how.max(self.flow[from].entered);
-                memory = if memory.is_none() || memory == self.flow[from].memory {
-                    self.flow[from].memory
-                } else {
-                    unknown
-                };
-                ways_in += 1;
-                way_in = e;
-            } else {
-                memory = unknown;
-                if !self.dominates(b, from) {
-                    how = how.max(Entered::Assumed);
-                    ways_in += 2;
-                }
-            }
-        }
-        self.flow[b].entered = how;
-        self.flow[b].memory = memory;
-        self.flow[b].fact = FactId::NONE;
-        if how == Entered::Assumed {
-            self.tally[0].irreducible = 1;
-        }
-        if how == Entered::Grounded && b != BlockId::ENTRY && self.wants_full(Stages::GVN) {
-            let above = if ways_in == 1 { self.edges[way_in].from } else { self.tree[b].parent };
-            self.flow[b].fact = self.flow[above].fact;
-            if ways_in == 1 {
-                self.learn_from_edge(way_in);
-            }
-        }
-        how != Entered::No
+    pub fn adopt_constant(&mut self, n: NodeId) {
+        let bits = self.cells[n].bits;
+        self.values[n].low = bits;
+        self.values[n].high = bits;
+        self.values[n].hash = hash_constant(bits);
     }
 
     /// Gives single uses in instruction `n` the constants that the facts make of them.
@@ -145,7 +101,8 @@ impl Work<'_> {
             }
         }
         if substituted {
-            self.values[n].marks |= Marks::SUBSTITUTED;
+            // Nothing waits for a call, so a fact may be marking it meanwhile.
+            atomic::or(&mut self.values[n].marks, Marks::SUBSTITUTED);
         }
     }
 
@@ -173,69 +130,100 @@ impl Work<'_> {
         range.low == range.high
     }
 
-    /// Simplifies the mergeable instruction `n`, or puts it into its class.
+    /// The kind of instruction `n`.
     #[inline]
-    fn number_value(&mut self, n: NodeId) {
-        let node = self.nodes[n];
-        let merges = self.wants(Stages::CSE | Stages::GVN);
-        let mut finding = nothing();
-        if node.op == Op::Phi {
-            if self.blocks[node.block].incoming > limit::INCOMING {
-                return;
-            }
-            finding = self.simplify_phi(n);
-            if finding.same.is_none() && !self.wants(Stages::FOLD) {
-                finding = nothing();
-            }
-        } else if node.op == Op::Load {
-            if merges {
-                finding.same = self.trace_load(n);
-            }
-        } else if self.request.full != 0 && node.op != Op::Other && node.op != Op::Freeze {
-            finding = self.simplify(n);
+    pub fn kind_of(&self, n: NodeId) -> Kind {
+        let operation = self.nodes[n].op;
+        if !self.may_merge(n) {
+            return if operation == Op::Assume { Kind::Assumption } else { Kind::Unmerged };
         }
-        if !self.record(n, finding) && merges && self.values[n].class == n {
-            self.classify(n);
+        match operation {
+            Op::Phi => Kind::Phi,
+            Op::Load => Kind::Load,
+            Op::Offset | Op::Index | Op::Gep => Kind::Address,
+            _ if operation.is_comparison() => Kind::Comparison,
+            _ if operation.is_arithmetic() => Kind::Integer,
+            _ => Kind::Other,
         }
     }
 
-    /// Narrows the edges that block `b` takes by the value that it tests.
+    /// Does what all kinds share, and tells whether instruction `n` is still to be numbered.
     #[inline]
-    fn number_exit(&mut self, b: BlockId, tested: Range) {
-        let mut chosen = self.flow[b].taken;
-        if tested.low == tested.high && chosen == takes::EVERY && self.wants(Stages::CFG) {
-            chosen = self.edge_for(b, tested.low);
-            self.tally[0].narrowed = 1;
-        }
-        self.flow[b].chosen = chosen;
-    }
-
-    /// Numbers instruction `n`, after those before it in its block.
-    #[inline]
-    pub fn number(&mut self, n: NodeId) {
+    pub fn prepare(&mut self, n: NodeId, context: Context) -> bool {
         let node = self.nodes[n];
-        let b = node.block;
         if self.is_constant(n) {
-            return;
+            return false;
         }
-        let fact = self.flow[b].fact;
-        if fact.is_some() && !node.traits.contains(Traits::PINNED) {
-            self.substitute_constants(n, fact);
+        if context.fact.is_some() && !node.traits.contains(Traits::PINNED) {
+            self.substitute_constants(n, context.fact);
         }
         if node.op.is_gep() {
             self.values[n].object = self.object_of(self.operand(n, 0));
         }
-        if node.traits.contains(Traits::CLOBBERS) {
-            self.values[n].memory = self.flow[b].memory;
-            self.flow[b].memory = Memory(n.0);
+        true
+    }
+
+    /// The stored value that load `n` equals.
+    #[inline]
+    pub fn forward_load(&mut self, n: NodeId, context: Context) -> Finding {
+        if self.wants(Stages::CSE | Stages::GVN) {
+            equals(self.trace_load(n, context.write))
+        } else {
+            nothing()
         }
-        if self.may_merge(n) {
-            self.number_value(n);
-        } else if node.op.is_terminator() {
-            let tests = node.op.is_test();
-            self.number_exit(b, if tests { self.known_range(fact, self.operand(n, 0)) } else { up_to(1) });
-        } else if node.op == Op::Assume && self.wants_full(Stages::GVN) {
-            self.learn(b, self.values[self.inputs[node.first]].same, true);
+    }
+
+    /// Replaces instruction `n` as `finding` says, or else puts it into its class.
+    #[inline]
+    pub fn settle(&mut self, n: NodeId, finding: Finding, is_phi: bool) {
+        if !self.record(n, finding) && self.wants(Stages::CSE | Stages::GVN) && self.values[n].class == n {
+            self.classify(n, is_phi);
+        }
+    }
+
+    /// If instruction `n` is a branch or a switch, narrows the edges that its block takes.
+    #[inline]
+    pub fn number_unmerged(&mut self, n: NodeId, context: Context) {
+        let node = self.nodes[n];
+        if node.op.is_test() && self.flow[node.block].taken == takes::EVERY && self.wants(Stages::CFG) {
+            let tested = self.known_range(context.fact, self.operand(n, 0));
+            if tested.low == tested.high {
+                self.flow[node.block].chosen = self.edge_for(node.block, tested.low);
+                self.tally[0].narrowed = 1;
+            }
+        }
+    }
+
+    /// Adds what the assumption `n` says to the facts of its block.
+    #[inline]
+    pub fn number_assumption(&mut self, n: NodeId) {
+        let node = self.nodes[n];
+        if self.wants_full(Stages::GVN) {
+            self.learn(node.block, self.values[self.inputs[node.first]].same, true);
+        }
+    }
+
+    /// Numbers instruction `n`, whatever its kind.
+    #[inline]
+    pub fn number(&mut self, n: NodeId, context: Context) {
+        if !self.prepare(n, context) {
+            return;
+        }
+        let kind = self.kind_of(n);
+        if kind == Kind::Unmerged {
+            self.number_unmerged(n, context);
+        } else if kind == Kind::Assumption {
+            self.number_assumption(n);
+        } else {
+            let finding = match kind {
+                Kind::Phi => self.simplify_phi(n),
+                Kind::Load => self.forward_load(n, context),
+                Kind::Address => self.simplify_address(n, context),
+                Kind::Comparison => self.simplify_comparison(n, context),
+                Kind::Integer => self.simplify_integer(n, context),
+                _ => self.simplify_other(n, context),
+            };
+            self.settle(n, finding, kind == Kind::Phi);
         }
     }
 }

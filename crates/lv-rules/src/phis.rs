@@ -2,7 +2,7 @@
 //!
 //! The source of a retreating edge is not numbered yet, so its argument is known only by name.
 
-use lv_ir::{BlockId, NodeId, Op, Range, Word};
+use lv_ir::{BlockId, NodeId, Op, Range, Stages, Word};
 
 use crate::classes::mix;
 use crate::ranges::join;
@@ -63,7 +63,7 @@ impl Work<'_> {
 
     /// The one value that PHI `n` can have, or else its range. If its arguments are different members of
     /// one class, it joins that class: their flags differ, so what is known of one does not hold for it.
-    pub(crate) fn simplify_phi(&mut self, n: NodeId) -> Finding {
+    pub fn simplify_phi(&mut self, n: NodeId) -> Finding {
         let b = self.nodes[n].block;
         let mut only = NodeId::NONE;
         let mut named = NodeId::NONE;
@@ -106,6 +106,6 @@ impl Work<'_> {
             self.values[n].hash = self.values[only].hash;
             self.values[n].marks = Marks::SHARED;
         }
-        if named.is_none() { within(range) } else { nothing() }
+        if named.is_none() && self.wants(Stages::FOLD) { within(range) } else { nothing() }
     }
 }

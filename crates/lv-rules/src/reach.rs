@@ -14,6 +14,7 @@ impl Work<'_> {
             chosen: takes::NOTHING,
             entered: Entered::No,
             memory: Memory::NONE,
+            writes_end: 0,
             fact: FactId::NONE,
         };
     }

@@ -212,9 +212,15 @@ impl Work<'_> {
         at == b || b == home || b == BlockId::ENTRY
     }
 
-    /// The number of the form that applies to instruction `n` and pays, or `NO_RULE`.
+    /// Whether `form_of_flow` may give instruction `n` a form.
     #[inline]
-    pub fn form_for(&self, n: NodeId) -> u32 {
+    pub fn may_reshape_flow(&self, n: NodeId) -> bool {
+        matches!(self.nodes[n].op, Op::Switch | Op::Invoke | Op::Phi)
+    }
+
+    /// The number of the form that applies to the switch, invoke or PHI `n` and pays, or `NO_RULE`.
+    #[inline]
+    pub fn form_of_flow(&self, n: NodeId) -> u32 {
         let node = self.nodes[n];
         if node.op == Op::Switch {
             return if self.may_narrow_switch(n) { form::NARROW_SWITCH } else { NO_RULE };
@@ -222,13 +228,21 @@ impl Work<'_> {
         if node.op == Op::Invoke {
             return if self.has_empty_cleanup(n) { form::EMPTY_CLEANUP } else { NO_RULE };
         }
-        if node.op == Op::Phi {
-            let model = if self.is_plain_phi(n) { self.sunk_model(n) } else { NodeId::NONE };
-            return if model.is_some() && self.sinking_pays(n, model) { form::SINK } else { NO_RULE };
-        }
-        if node.op > Op::Select || !self.may_rewrite(n) {
-            return NO_RULE;
-        }
+        let model = if self.is_plain_phi(n) { self.sunk_model(n) } else { NodeId::NONE };
+        if model.is_some() && self.sinking_pays(n, model) { form::SINK } else { NO_RULE }
+    }
+
+    /// Whether `form_of_operation` may give instruction `n`, of any other kind, a form.
+    #[inline]
+    pub fn may_reshape_operation(&self, n: NodeId) -> bool {
+        self.nodes[n].op <= Op::Select
+            && self.may_rewrite(n)
+            && (self.nodes[self.operand_of(n, 0)].op == Op::Phi || self.tested_for_null(n).is_some())
+    }
+
+    /// The number of the form that applies to such an instruction and pays, or `NO_RULE`.
+    #[inline]
+    pub fn form_of_operation(&self, n: NodeId) -> u32 {
         let pointer = self.tested_for_null(n);
         if pointer.is_some() && self.always_precedes(self.first_accesses[pointer], pointer, n) {
             return form::ACCESSED;
@@ -236,5 +250,14 @@ impl Work<'_> {
         let first = self.operand_of(n, 0);
         let may_fold = self.nodes[first].op == Op::Phi && self.uses[first] == 1;
         if may_fold && self.folded_phi(n).is_some() { form::FOLD_INTO_PHI } else { NO_RULE }
+    }
+
+    /// The number of the form that applies to instruction `n` and pays, or `NO_RULE`.
+    #[inline]
+    pub fn form_for(&self, n: NodeId) -> u32 {
+        if self.may_reshape_flow(n) {
+            return self.form_of_flow(n);
+        }
+        if self.may_reshape_operation(n) { self.form_of_operation(n) } else { NO_RULE }
     }
 }

@@ -3,7 +3,8 @@
 use lv_ir::{FunctionTraits, NodeId, Op, Range, Stages, Traits, Type, Word};
 
 use crate::identities::{Gives, keeps_left, nested, vanishes, with_itself, with_undef};
-use crate::integer::{evaluate, fold, overflows, without_overflow};
+use crate::integer::{fold, overflows, wrapped};
+use crate::numbering::Context;
 use crate::ranges::{accepted_by, exactly, is_exactly, join, orderings_of, range_of, smear, up_to};
 use crate::state::{Work, limit};
 
@@ -101,11 +102,20 @@ impl Work<'_> {
         if literal && follows && self.nodes[condition].ty == Type::BOOL { condition } else { NodeId::NONE }
     }
 
-    fn simplify_comparison(&self, n: NodeId, x: NodeId, y: NodeId, a: Range, b: Range) -> Finding {
+    /// What the comparison `n` equals.
+    #[inline]
+    pub fn simplify_comparison(&self, n: NodeId, context: Context) -> Finding {
         let node = self.nodes[n];
+        if self.request.full == 0 || node.ty != Type::BOOL {
+            return nothing();
+        }
+        let x = self.operand(n, 0);
+        let y = self.operand(n, 1);
+        let a = self.known_range(context.fact, x);
+        let b = self.known_range(context.fact, y);
         let compared = self.nodes[x].ty;
         let accepted = accepted_by(node.op);
-        let mut possible = self.known_orderings(self.flow[node.block].fact, x, y);
+        let mut possible = self.known_orderings(context.fact, x, y);
         let narrowed = a.high - a.low != self.values[x].high - self.values[x].low
             || b.high - b.low != self.values[y].high - self.values[y].low;
         if narrowed || self.wants(Stages::FOLD) {
@@ -166,9 +176,17 @@ impl Work<'_> {
         equals(if same.is_none() && commutes { self.simplify_nested(node.op, y, x) } else { same })
     }
 
-    /// An operation from `Add` to `IsConstant` on integers, where `a` and `b` are the operands' ranges.
-    fn simplify_integer(&self, n: NodeId, x: NodeId, y: NodeId, a: Range, b: Range) -> Finding {
+    /// What instruction `n` equals, whose operation is arithmetic and no comparison.
+    #[inline]
+    pub fn simplify_integer(&self, n: NodeId, context: Context) -> Finding {
         let node = self.nodes[n];
+        let x = self.operand(n, 0);
+        if !(self.wants_full(Stages::FOLD) && node.ty.is_integer() && self.nodes[x].ty.is_integer()) {
+            return nothing();
+        }
+        let y = if node.count > 1 { self.operand(n, 1) } else { x };
+        let a = self.known_range(context.fact, x);
+        let b = if node.count > 1 { self.known_range(context.fact, y) } else { a };
         let width = self.nodes[x].ty.width();
         // Code that asks whether a value is constant may go on to need it as an immediate.
         if a.low == a.high && b.low == b.high && (node.op != Op::IsConstant || self.is_constant(x)) {
@@ -246,7 +264,7 @@ impl Work<'_> {
         let a = self.values[x].low;
         let b = self.values[y].low;
         if index == 0 {
-            return within(exactly(evaluate(without_overflow(checked), width, a, b).bits));
+            return within(exactly(wrapped(checked, width, a, b)));
         }
         within(exactly(Word::from(overflows(checked, width, a, b))))
     }
@@ -262,8 +280,14 @@ impl Work<'_> {
         equals(if fits { origin } else { NodeId::NONE })
     }
 
-    fn simplify_address(&self, n: NodeId, base: NodeId, known: Range) -> Finding {
+    /// What the GEP `n` equals.
+    #[inline]
+    pub fn simplify_address(&self, n: NodeId, context: Context) -> Finding {
         let node = self.nodes[n];
+        if !self.wants_full(Stages::FOLD) {
+            return nothing();
+        }
+        let base = self.operand(n, 0);
         let mut offsets = Word::from(if node.op == Op::Offset { node.key } else { 0 });
         for k in 1..node.count {
             offsets |= self.values[self.operand(n, k)].high;
@@ -274,33 +298,24 @@ impl Work<'_> {
         let stays_in_object = node.traits.contains(Traits::INBOUNDS)
             && !self.shape.traits.contains(FunctionTraits::NULL_IS_VALID);
         let cannot_wrap = stays_in_object || node.traits.contains(Traits::NUW);
-        let not_null = node.ty == Type::POINTER && cannot_wrap && known.low != 0;
+        let not_null =
+            node.ty == Type::POINTER && cannot_wrap && self.known_range(context.fact, base).low != 0;
         within(Range { low: Word::from(not_null), high: Word::MAX })
     }
 
-    /// What the mergeable instruction `n` equals. It is no PHI and no load, and it has an operand.
+    /// What the mergeable instruction `n` of no other kind equals.
     #[inline]
-    pub(crate) fn simplify(&self, n: NodeId) -> Finding {
+    pub fn simplify_other(&self, n: NodeId, context: Context) -> Finding {
         let node = self.nodes[n];
-        let fact = self.flow[node.block].fact;
-        let x = self.operand(n, 0);
-        let y = if node.count > 1 { self.operand(n, 1) } else { x };
-        let a = self.known_range(fact, x);
-        let b = if node.count > 1 { self.known_range(fact, y) } else { a };
-        let from = self.nodes[x].ty;
-        if node.op.is_comparison() {
-            return if node.ty == Type::BOOL { self.simplify_comparison(n, x, y, a, b) } else { nothing() };
-        }
-        if !self.wants(Stages::FOLD) {
+        if !self.wants_full(Stages::FOLD) || node.op == Op::Other || node.op == Op::Freeze {
             return nothing();
         }
-        if node.op <= Op::IsConstant {
-            let evaluated = node.ty.is_integer() && from.is_integer();
-            return if evaluated { self.simplify_integer(n, x, y, a, b) } else { nothing() };
-        }
+        let x = self.operand(n, 0);
+        let y = if node.count > 1 { self.operand(n, 1) } else { x };
+        let a = self.known_range(context.fact, x);
+        let from = self.nodes[x].ty;
         match node.op {
-            Op::Select => self.simplify_select(n, x, y, a, b),
-            Op::Offset | Op::Index | Op::Gep => self.simplify_address(n, x, a),
+            Op::Select => self.simplify_select(n, x, y, a, self.known_range(context.fact, y)),
             Op::Extract => self.simplify_extract(n, x),
             Op::Insert => self.simplify_insert(n, x, y),
             Op::Bitcast => equals(if from == node.ty { x } else { NodeId::NONE }),

@@ -1,16 +1,18 @@
 //! The tables that the rules read and write while one function is solved.
 //!
-//! No table needs clearing, except `slots` (to `NONE`) and `tally` (to zero): a `start_*` rule writes
-//! each record before another rule reads it.
+//! No table needs clearing, except `slots` (to `NONE`) and `tally`, `claims` and `arrivals` (to zero): a
+//! `start_*` rule writes each record before another rule reads it.
 
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use lv_ir::{
-    Block, BlockId, Detail, DetailId, Edge, EdgeId, FlowStep, Node, NodeId, Op, Place, Request, Select,
-    Shape, SlotId, Word, index_type,
+    Block, BlockId, Detail, DetailId, Edge, EdgeId, FlowStep, Node, NodeId, Request, Select, Shape, SlotId,
+    Word, index_type,
 };
 
 use crate::bounds::Bounds;
+use crate::chains::{Arrivals, Chain, Link};
+use crate::claims::{Claims, Proposal, Receipt};
 use crate::host::{Table, View};
 use crate::pointers::Pointer;
 
@@ -28,8 +30,12 @@ pub mod limit {
     pub const COLUMNS: u32 = 64;
     /// Edges of one block that a control flow edit walks.
     pub const FAN: u32 = 64;
-    /// Links followed from a dissolved PHI to its value, or from a block to the head of its chain.
+    /// Links followed from a dissolved PHI to its value.
     pub const CHAIN: u32 = 32;
+    /// Blocks of a function in which a join waits for the blocks that lead to it.
+    pub const SMALL: u32 = 48;
+    /// Blocks and edges, together, of a function whose control flow is edited.
+    pub const SITES: u32 = 1 << 23;
     /// Arguments of a PHI whose bounds are joined.
     pub const JOINED: u32 = 4;
     /// Arguments of a PHI that gives way to another, and blocks between an access and a test of its pointer.
@@ -161,15 +167,15 @@ pub struct Value {
     pub class: NodeId,
     /// A hash that all members of its class share.
     pub hash: u32,
-    /// The state of memory that a load or a write saw.
+    /// The state of memory that a load saw. On a write: the write before it in its block, or `NONE`.
     pub memory: Memory,
     /// The value that it is derived from by GEPs; itself if it is no GEP.
     pub object: NodeId,
-    /// Once it has lost its last use: the next node whose operands are still to be released.
-    pub next_dying: NodeId,
+    /// The longest chain of PHIs that cleanup has dissolved into it.
+    pub depth: u32,
     /// What has been found out.
     pub marks: Marks,
-    /// How many live operands and arguments name it.
+    /// How many live operands and arguments name it, if it is an instruction or a select.
     pub uses: u32,
 }
 
@@ -185,9 +191,11 @@ pub struct Flow {
     pub chosen: EdgeId,
     /// How numbering entered it.
     pub entered: Entered,
-    /// The state of memory.
+    /// The state of memory at its start.
     pub memory: Memory,
-    /// The nearest fact that holds, or `NONE`.
+    /// One past its last instruction that may write, or 0.
+    pub writes_end: u32,
+    /// The nearest fact that holds after the assumptions that are numbered so far, or `NONE`.
     pub fact: FactId,
 }
 
@@ -225,74 +233,9 @@ pub struct Fact {
     pub orderings: u32,
 }
 
-/// A block during cleanup. Merged blocks form a chain: its head has the incoming edges and the PHIs, and
-/// its exit has the terminator and the outgoing edges.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Chain {
-    /// Where it ends up.
-    pub place: Place,
-    /// An earlier member, on the way to the head. On the exit and on the head: the head.
-    pub head: BlockId,
-    /// The next member, or `NONE`.
-    pub next: BlockId,
-    /// The last member of the speculated code that starts here, or `NONE`.
-    pub hoisted_to: BlockId,
-    /// On the head: the last member.
-    pub last: BlockId,
-    /// On the head: the exit.
-    pub exit: BlockId,
-    /// On the head: the cost of the live instructions between the PHIs and the terminator.
-    pub weight: u32,
-    /// On the head: how many PHIs are live.
-    pub phis: u32,
-    /// On the head: the first incoming edge, or `NONE`.
-    pub first_in: EdgeId,
-    /// On the head: how many edges enter.
-    pub ins: u32,
-    /// On the head: how many of them have `Link::back`.
-    pub back_ins: u32,
-    /// On the exit: the terminator's operation.
-    pub op: Op,
-    /// On the exit: what a branch or switch tests.
-    pub condition: NodeId,
-    /// On the exit: the first outgoing edge, which is the one taken on true or by default.
-    pub first_out: EdgeId,
-    /// On the exit: how many edges leave.
-    pub outs: u32,
-    /// On the exit: the block whose loop metadata it carries, or `NONE`.
-    pub loop_id: BlockId,
-}
-
-/// An edge during cleanup, in the lists of its source and its target.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Link {
-    /// The exit that it leaves.
-    pub from: BlockId,
-    /// The head that it enters; `NONE` once removed. An edge that was never taken stays in the lists.
-    pub to: BlockId,
-    /// Where its arguments start among the inputs.
-    pub row: SlotId,
-    /// The constant that selects it in a switch, or `NONE`.
-    pub case: NodeId,
-    /// The next edge of its source, or `NONE`.
-    pub next_out: EdgeId,
-    /// The next edge into its target, or `NONE`.
-    pub next_in: EdgeId,
-    /// The previous edge into its target, or `NONE`.
-    pub previous_in: EdgeId,
-    /// 1 if it closes a cycle or leaves a kept block: either way, it is not how its target is first reached.
-    pub back: u32,
-    /// 1 if it waits to be examined.
-    pub queued: u32,
-    /// The next edge that waits.
-    pub next_queued: EdgeId,
-}
-
 /// One function's counters and flags.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Tally {
     /// Facts stated.
     pub facts: u32,
@@ -310,12 +253,12 @@ pub struct Tally {
     pub rows: u32,
     /// Steps taken through the control flow.
     pub steps: u32,
-    /// Edges below this index have not been examined yet.
-    pub sweep: u32,
-    /// The edge to examine again next, or `NONE`.
-    pub queued: EdgeId,
-    /// The node whose operands are released next, or `NONE`.
-    pub dying: NodeId,
+    /// `selects`, with all that this round's proposals would add.
+    pub asked_selects: u32,
+    /// `rows`, likewise.
+    pub asked_rows: u32,
+    /// `steps`, likewise.
+    pub asked_steps: u32,
 }
 
 /// One function while it is solved.
@@ -324,6 +267,8 @@ pub struct Work<'a> {
     pub request: Request,
     /// The function's sizes.
     pub shape: Shape,
+    /// The round of cleanup, from 1; 0 before the first.
+    pub round: u32,
     /// The function's nodes.
     pub nodes: View<'a, NodeId, Node>,
     /// The function's operands and rows.
@@ -352,14 +297,22 @@ pub struct Work<'a> {
     pub facts: Table<'a, FactId, Fact>,
     /// One per block.
     pub chains: Table<'a, BlockId, Chain>,
-    /// One per instruction: the longest chain of PHIs that cleanup has dissolved into it.
-    pub depths: Table<'a, NodeId, u32>,
+    /// One per block.
+    pub arrivals: Table<'a, BlockId, Arrivals>,
+    /// One per block.
+    pub claims: Table<'a, BlockId, Claims>,
+    /// One per edge, then one per block.
+    pub proposals: Table<'a, u32, Proposal>,
+    /// One per [`List`](crate::cleanup::List). On a device all functions share them.
+    pub lists: Table<'a, u32, Vec<u32>>,
     /// One per edge.
     pub links: Table<'a, EdgeId, Link>,
     /// `Shape::selects` selects.
     pub selects: Table<'a, u32, Select>,
     /// `Shape::steps` steps.
     pub steps: Table<'a, u32, FlowStep>,
+    /// One per step.
+    pub receipts: Table<'a, u32, Receipt>,
     /// For combining: how many operands and arguments name each node.
     pub uses: Table<'a, NodeId, u32>,
     /// For combining: the first load or store through each pointer, or `NONE`.

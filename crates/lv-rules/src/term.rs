@@ -3,6 +3,7 @@
 use lv_ir::{BlockTraits, FunctionTraits, NodeId, Op, SlotId, Traits, Type, Word};
 
 use crate::host::atomic;
+pub use crate::integer::extend_sign;
 use crate::integer::{ones, sign_bit};
 use crate::state::Work;
 
@@ -45,12 +46,6 @@ pub fn shift_constant(op: Op, width: u32, bits: Word, by: Word) -> Word {
     }
     let shifted = if op == Op::Shl { bits << amount } else { bits >> amount };
     if by < Word::from(width) { shifted & ones(width) } else { 0 }
-}
-
-/// A constant of `width` bits, with its sign in all bits above.
-#[inline]
-pub fn extend_sign(width: u32, bits: Word) -> Word {
-    (bits ^ sign_bit(width)).wrapping_sub(sign_bit(width))
 }
 
 /// Whether `a` is less than `b`, as signed numbers of `width` bits.

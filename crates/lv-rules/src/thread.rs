@@ -3,7 +3,7 @@
 use lv_ir::{BlockId, BlockTraits, EdgeId, FunctionTraits, NodeId, Op, Range, Traits, Word};
 
 use crate::classes::hash_node;
-use crate::integer::fold;
+use crate::integer::fold_plain;
 use crate::ranges::{accepted_by, allowed_by, exactly, intersect, mirror, ordering, orderings_of, up_to};
 use crate::state::{Work, limit};
 
@@ -60,7 +60,7 @@ impl Work<'_> {
                 exactly(self.details[self.nodes[self.operand_of(v, 2)].detail].low)
             };
         }
-        let folded = fold(node.op, from.width(), node.ty.width(), a.low, b.low, b.low);
+        let folded = fold_plain(node.op, from.width(), node.ty.width(), a.low, b.low);
         if node.op == Op::Expect {
             a
         } else if folded.defined {
@@ -209,6 +209,15 @@ impl Work<'_> {
         self.way_past(e) == onward && self.copy_cost(self.edges[e].to) != u32::MAX
     }
 
+    /// The edge along which `e` should go past its target, or `NONE`.
+    #[inline]
+    pub fn paying_way_past(&self, e: EdgeId) -> EdgeId {
+        let b = self.edges[e].to;
+        let onward = self.way_past(e);
+        let sits_out = self.shape.blocks > MANY_BLOCKS && hash_node(NodeId(b.0)).is_multiple_of(8);
+        if onward.is_some() && !sits_out && self.copy_cost(b) <= COPY_BUDGET { onward } else { EdgeId::NONE }
+    }
+
     /// The edge along which `e` should go past its target; `e` if its source should be pruned; or `NONE`.
     #[inline]
     pub fn thread(&self, e: EdgeId) -> EdgeId {
@@ -216,12 +225,7 @@ impl Work<'_> {
         if may_prune && self.is_needless(e) {
             return e;
         }
-        let b = self.edges[e].to;
-        let onward = self.way_past(e);
-        let sits_out = self.shape.blocks > MANY_BLOCKS && hash_node(NodeId(b.0)).is_multiple_of(8);
-        if onward.is_some() && !sits_out && self.copy_cost(b) <= COPY_BUDGET {
-            return onward;
-        }
-        if may_prune && self.is_short_switch(e) { e } else { EdgeId::NONE }
+        let onward = self.paying_way_past(e);
+        if onward.is_none() && may_prune && self.is_short_switch(e) { e } else { onward }
     }
 }

@@ -127,7 +127,12 @@ fn macros_of(index: usize, table: &Table, stride: usize) -> Result<String> {
     writeln!(text, "#define {name}_ATOMIC(kind, index, word, value) HEAP_ATOMIC(kind, {at}, value)")?;
     writeln!(text, "#define {name}_CLAIM(index, word, old, value) HEAP_CLAIM({at}, old, value)")?;
     // A table starts where the first function's part does.
-    let at = format!("FIELD({heap}, {name}_word0), HEAP_LOAD(input_heap, {index}u) + (word)");
+    let start = format!("HEAP_LOAD(input_heap, {index}u)");
+    writeln!(
+        text,
+        "#define {name}_ITEM(item, word) RECORD_LOAD(FIELD({heap}, {name}_quad0), {start}, item, 4u, word)"
+    )?;
+    let at = format!("FIELD({heap}, {name}_word0), {start} + (word)");
     writeln!(text, "#define {name}_BATCH_LOAD(word) HEAP_LOAD({at})")?;
     writeln!(text, "#define {name}_BATCH_STORE(word, value) HEAP_STORE({at}, value)")?;
     Ok(text)

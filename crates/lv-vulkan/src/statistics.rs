@@ -10,15 +10,17 @@ pub struct Statistics {
     pub submissions: u64,
     /// Kernel launches, indirect ones included.
     pub dispatches: u64,
+    /// Barriers between commands. Launches, fills and copies that go side by side share one.
+    pub barriers: u64,
     /// Bytes given to the device.
     pub bytes_up: u64,
     /// Bytes read back.
     pub bytes_down: u64,
     /// The most bytes of buffers that one job held at once.
     pub peak_bytes: u64,
-    /// The longest chain of the solver's worklist steps. Each is one barrier to the next, in one workgroup.
+    /// The longest chain of barriers inside the solver's workgroups.
     pub worklist_chain: u64,
-    /// Those steps in all workgroups.
+    /// The steps that workgroups have taken on the solver's lists and worklists, with one item to an invocation.
     pub worklist_steps: u64,
     /// The invocations that had work, summed over those steps.
     pub busy_lane_steps: u64,
@@ -42,6 +44,7 @@ impl Statistics {
         }
         self.submissions += other.submissions;
         self.dispatches += other.dispatches;
+        self.barriers += other.barriers;
         self.bytes_up += other.bytes_up;
         self.bytes_down += other.bytes_down;
         self.worklist_chain += other.worklist_chain;

@@ -22,6 +22,8 @@ pub struct Propagation {
     cursor: BlockId,
     late: Vec<BlockId>,
     stale: Vec<NodeId>,
+    /// The instructions that have been constants at some point.
+    constants: Vec<NodeId>,
     first_watch: Table<NodeId, u32>,
     /// A watcher, and the next watch on the same node.
     watches: Vec<(NodeId, u32)>,
@@ -31,7 +33,7 @@ impl Propagation {
     #[inline(never)]
     pub fn run(&mut self, work: &mut Work) {
         let shape = work.shape;
-        (0..shape.nodes).map(NodeId).for_each(|n| work.start_cell(n));
+        (0..shape.nodes).map(NodeId).for_each(|n| work.cells[n] = work.first_cell(n));
         self.progress.reset(shape.blocks, Progress::Untouched);
         self.progress[BlockId::ENTRY] = Progress::Due;
         self.first_watch.reset(shape.instructions, u32::MAX);
@@ -51,6 +53,8 @@ impl Propagation {
                 }
             }
         }
+        self.constants.retain(|&n| work.cells[n].level == Level::Constant);
+        self.constants.drain(..).for_each(|n| work.adopt_constant(n));
     }
 
     fn visit(&mut self, work: &mut Work, b: BlockId) {
@@ -98,6 +102,9 @@ impl Propagation {
     #[inline]
     fn update_value(&mut self, work: &mut Work, n: NodeId) {
         if work.lower(n, work.transfer(n)) {
+            if work.cells[n].level == Level::Constant {
+                self.constants.push(n);
+            }
             let mut next = self.first_watch[n];
             while let Some(&(watcher, after)) = self.watches.get(next as usize) {
                 self.stale.push(watcher);

@@ -3,9 +3,12 @@
 use bytemuck::Zeroable;
 use lv_ir::{FlowStep, Function, NodeId, Request, Select};
 use lv_rules::Work;
+use lv_rules::chains::{Arrivals, Chain, Link};
+use lv_rules::claims::{Claims, Proposal, Receipt};
+use lv_rules::cleanup::LISTS;
 use lv_rules::host::Table;
 use lv_rules::pointers::Pointer;
-use lv_rules::state::{Cell, Chain, Dominance, Fact, Flow, Link, Tally, Value};
+use lv_rules::state::{Cell, Dominance, Fact, Flow, Tally, Value};
 
 /// Tables that only grow. What an earlier function left in them is overwritten before it is read.
 #[derive(Default)]
@@ -18,7 +21,11 @@ pub struct Tables {
     slots: Vec<NodeId>,
     facts: Vec<Fact>,
     chains: Vec<Chain>,
-    depths: Vec<u32>,
+    arrivals: Vec<Arrivals>,
+    claims: Vec<Claims>,
+    proposals: Vec<Proposal>,
+    lists: [Vec<u32>; LISTS as usize],
+    receipts: Vec<Receipt>,
     links: Vec<Link>,
     selects: Vec<Select>,
     steps: Vec<FlowStep>,
@@ -62,7 +69,11 @@ impl Tables {
             slots: lend(&mut self.slots, shape.slots),
             facts: lend(&mut self.facts, shape.facts),
             chains: lend(&mut self.chains, shape.blocks),
-            depths: lend(&mut self.depths, shape.instructions),
+            arrivals: lend(&mut self.arrivals, shape.blocks),
+            claims: lend(&mut self.claims, shape.blocks),
+            proposals: lend(&mut self.proposals, shape.edges + shape.blocks),
+            lists: Table::from(&mut self.lists[..]),
+            receipts: lend(&mut self.receipts, shape.steps),
             links: lend(&mut self.links, shape.edges),
             selects: lend(&mut self.selects, shape.selects),
             steps: lend(&mut self.steps, shape.steps),

@@ -40,7 +40,6 @@ fn a_dominator_tree_deeper_than_a_drivers_loop_limit() {
     assert_equal_plans(&Config::default(), &functions, &everything().conservative(true));
 }
 
-/// Each is too large for a local queue, and the wide ones take several rounds.
 #[test]
 fn huge_functions_beside_small_ones() {
     for shape in [

@@ -74,5 +74,5 @@ fn loops_that_the_driver_cuts_short_never_give_a_wrong_plan() {
 fn a_worklist_that_stands_still_fails_by_name() {
     let config = Config { simulation: "stall".parse().unwrap(), ..Config::default() };
     let error = on_vulkan(&config, &with_wide_function(Vec::new()), &everything()).unwrap_err();
-    assert!(matches!(error, Error::NoProgress("constants" | "numbering")), "{error}");
+    assert!(matches!(error, Error::NoProgress("constants" | "liveness")), "{error}");
 }

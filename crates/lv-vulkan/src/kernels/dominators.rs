@@ -13,9 +13,9 @@ const RANK: Kernel = KERNEL.with(0, 2);
 const NUMBER: Kernel = KERNEL.with(0, 3);
 const WIDEN: Kernel = KERNEL.with(0, 4);
 const LIFT: Kernel = KERNEL.with(0, 5);
-const RANK_FACTOR: usize = 4;
+const RANK_FACTOR: usize = 16;
 
-/// Structured control flow takes two or three rounds. A long irreducible ladder takes one per rung,
+/// Structured control flow takes two to four rounds. A long irreducible ladder takes one per rung,
 /// so past the second number the local solver takes over, in near-linear time.
 const ROUNDS: [u32; 2] = [4, 24];
 
@@ -43,25 +43,31 @@ pub fn dominators(job: &mut Job, graph: &Graph) -> Result<Span> {
 /// Lifts the forest's nodes to their immediate dominators. Only reachable nodes are written to `tree`.
 fn lift(job: &mut Job, graph: &Graph, forest: &Forest, tree: Span) -> Result<bool> {
     let leaves = graph.nodes().next_power_of_two();
-    let heap = job.buffer(2 * leaves)?;
+    let (children, heap) = (job.filled(2 * graph.nodes(), NONE)?, job.buffer(2 * leaves)?);
     let mut tours = [job.buffer(graph.nodes() * 4)?, job.buffer(graph.nodes() * 4)?];
     let converged = converge(job, forest.unfinished, ROUNDS, |job, _| {
         let run = |job: &mut Job, kernel, [tour, next]: [Span; 2]| {
             let tiles = if kernel == WIDEN { forest.edge_tiles } else { forest.node_tiles };
+            let (heap, middle) =
+                if kernel == LINK || kernel == TOUR { (children, graph.nodes()) } else { (heap, leaves) };
             let buffers = [forest.unfinished, forest.sources, forest.nodes, tree, heap, tour, next];
-            tiles.run(job, kernel, graph, &buffers, leaves as u32)
+            tiles.run(job, kernel, graph, &buffers, middle as u32)
         };
-        job.fill(heap, NONE)?;
         run(job, LINK, tours)?;
         run(job, TOUR, tours)?;
         tours.reverse();
-        for _ in 0..jumps(2 * forest.most_nodes, RANK_FACTOR) {
-            run(job, RANK, tours)?;
+        for pass in 0..jumps(2 * forest.most_nodes, RANK_FACTOR) {
+            job.together(|job| {
+                if pass == 0 {
+                    job.fill(children, NONE)?;
+                    job.fill(heap, 0)?;
+                }
+                run(job, RANK, tours)
+            })?;
             tours.reverse();
         }
-        job.fill(heap, 0)?;
         [NUMBER, WIDEN, LIFT].into_iter().try_for_each(|kernel| run(job, kernel, tours))
     })?;
-    [heap, tours[0], tours[1]].into_iter().for_each(|span| job.release(span));
+    [children, heap, tours[0], tours[1]].into_iter().for_each(|span| job.release(span));
     Ok(converged)
 }

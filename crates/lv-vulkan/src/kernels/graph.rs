@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::{GROUP_SIZE, Job, Kernel, Result, Span, footprint};
 
+/// The nodes and edges that one invocation of a GPU takes on, if that spares the general solver's dispatches.
+const MOST_LOCAL_SIZE: usize = 128;
+
 /// A run of nodes that no edge enters or leaves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Component {
@@ -41,13 +44,14 @@ impl Graph<'_> {
     pub(super) fn share_out(&self, job: &Job) -> (Vec<Component>, Vec<Component>) {
         // The local solver does the least work, which is all that counts on a software device. The
         // general one has the shortest critical path.
-        let most_local_size = match (job.fast_paths(), job.is_software()) {
-            (false, _) => 0,
-            (true, false) => 512,
-            (true, true) => usize::MAX,
-        };
-        let components = self.components.iter().filter(|component| !component.nodes.is_empty());
-        components.cloned().partition(|component| component.size() <= most_local_size)
+        let components: Vec<_> =
+            self.components.iter().filter(|component| !component.nodes.is_empty()).cloned().collect();
+        let are_small = || components.iter().all(|component| component.size() <= MOST_LOCAL_SIZE);
+        if job.fast_paths() && (job.is_software() || are_small()) {
+            (components, Vec::new())
+        } else {
+            (Vec::new(), components)
+        }
     }
 }
 
@@ -55,7 +59,7 @@ impl Graph<'_> {
 pub fn graph_footprint(nodes: usize, edges: usize, components: usize) -> u64 {
     let tiles = 4 * (2 * components + (nodes + edges) / GROUP_SIZE);
     let local = [8 * components + 1, nodes, 6 * (nodes + 1), 2 * edges];
-    let general = [tiles, 1, edges, 3 * nodes, nodes, 4 * nodes, 4 * nodes, 4 * nodes];
+    let general = [tiles, 1, edges, 3 * nodes, nodes, 2 * nodes, 4 * nodes, 4 * nodes, 4 * nodes];
     let sum = |buffers: &[usize]| buffers.iter().map(|&words| footprint(words)).sum::<u64>();
     // Uploads may be staged, which doubles them.
     sum(&[3 * nodes, tiles, tiles, 8 * components + 1]) + sum(&local).max(sum(&general))
@@ -130,8 +134,14 @@ pub(super) fn converge(
 ) -> Result<bool> {
     /// Keeps a submission far from the seconds after which a display driver resets the device.
     const MOST_BATCH_ROUNDS: u32 = 8;
-    let mut run = |job: &mut Job, mut numbers: Range<u32>| {
-        numbers.try_for_each(|number| job.fill(unfinished, 0).and_then(|()| round(job, number)))
+    // Only the last round of a batch counts.
+    let mut run = |job: &mut Job, numbers: Range<u32>| {
+        numbers.clone().try_for_each(|number| {
+            if number + 1 == numbers.end {
+                job.fill(unfinished, 0)?;
+            }
+            round(job, number)
+        })
     };
     if job.is_speculating() {
         run(job, 0..likely_rounds)?;

@@ -11,11 +11,11 @@ const OFFER: Kernel = KERNEL.with(0, 1);
 const ADOPT: Kernel = KERNEL.with(0, 2);
 const JUMP: Kernel = KERNEL.with(0, 3);
 const FINISH: Kernel = KERNEL.with(0, 4);
-const JUMP_FACTOR: usize = 8;
+const JUMP_FACTOR: usize = 16;
 
-/// A control-flow graph in reverse postorder takes a few rounds, and a chain in any order some twenty.
+/// A control-flow graph in reverse postorder takes up to three rounds, and a chain in any order some twenty.
 /// Long cycles in a random order take more, so the local solver finishes those, in linear time.
-const ROUNDS: [u32; 2] = [4, 48];
+const ROUNDS: [u32; 2] = [3, 48];
 
 /// Per node, 1 if a root reaches it and 0 otherwise.
 pub fn reachability(job: &mut Job, graph: &Graph) -> Result<Span> {
@@ -43,13 +43,15 @@ pub(super) struct Forest {
 
 impl Forest {
     pub fn new(job: &mut Job, graph: &Graph, components: &[Component]) -> Result<Self> {
-        Ok(Self {
-            node_tiles: Tiles::new(job, components, |component| &component.nodes)?,
-            edge_tiles: Tiles::new(job, components, |component| &component.edges)?,
-            unfinished: job.buffer(1)?,
-            sources: job.buffer(graph.targets.len())?,
-            nodes: job.filled(graph.nodes() * 3, NONE)?,
-            most_nodes: components.iter().map(|component| component.nodes.len()).max().unwrap_or(0),
+        job.together(|job| {
+            Ok(Self {
+                node_tiles: Tiles::new(job, components, |component| &component.nodes)?,
+                edge_tiles: Tiles::new(job, components, |component| &component.edges)?,
+                unfinished: job.buffer(1)?,
+                sources: job.buffer(graph.targets.len())?,
+                nodes: job.filled(graph.nodes() * 3, NONE)?,
+                most_nodes: components.iter().map(|component| component.nodes.len()).max().unwrap_or(0),
+            })
         })
     }
 
@@ -59,8 +61,7 @@ impl Forest {
         let per_node = |job: &mut Job, kernel| self.node_tiles.run(job, kernel, graph, &buffers, 0);
         let per_edge =
             |job: &mut Job, kernel, round| self.edge_tiles.run(job, kernel, graph, &buffers, round);
-        per_edge(job, FIND_SOURCES, 0)?;
-        per_node(job, ADOPT)?;
+        job.together(|job| per_edge(job, FIND_SOURCES, 0).and_then(|()| per_node(job, ADOPT)))?;
         per_edge(job, OFFER, 0)?;
         let converged = converge(job, self.unfinished, ROUNDS, |job, round| {
             per_node(job, ADOPT)?;

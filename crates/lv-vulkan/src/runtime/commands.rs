@@ -1,7 +1,7 @@
 //! One command buffer, with the fence, descriptors and timestamps that go with it.
 //!
-//! A full memory barrier precedes each command, and one to the host ends each submission. Nearly
-//! every kernel reads what the one before it wrote, so finer barriers would gain little.
+//! A full memory barrier precedes each command, unless the job says that it needs nothing of the one before.
+//! One to the host ends each submission.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::address_space;
 use super::context::Context;
 use super::pipelines::Pipeline;
 use super::sync::lock;
-use crate::lavapipe::Views;
+use crate::lavapipe::{Texels, Views};
 use crate::{Result, Statistics};
 
 const SETS_PER_POOL: u32 = 64;
@@ -43,6 +43,10 @@ pub struct Commands {
     fence: vk::Fence,
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: u32,
+    /// What the descriptor set that is bound holds.
+    bound: Option<(Texels, Vec<(vk::Buffer, u64, u64)>)>,
+    /// Whether the next command needs no barrier.
+    pub is_beside: bool,
     views: Views,
     queries: vk::QueryPool,
     /// The stage that begins at each timestamp written.
@@ -62,6 +66,8 @@ impl Commands {
             fence: vk::Fence::null(),
             descriptor_pools: Vec::new(),
             sets_used: 0,
+            bound: None,
+            is_beside: false,
             views: Views::default(),
             queries: vk::QueryPool::null(),
             stamps: Vec::new(),
@@ -104,6 +110,7 @@ impl Commands {
             calls.make("vkBeginCommandBuffer", || device.begin_command_buffer(self.buffer, &info))?;
         }
         self.sets_used = 0;
+        self.bound = None;
         self.stamps.clear();
         self.state = State::Recording;
         Ok(())
@@ -123,20 +130,27 @@ impl Commands {
         };
     }
 
-    fn before_transfer(&self) {
-        let access = vk::AccessFlags::TRANSFER_READ | vk::AccessFlags::TRANSFER_WRITE;
-        self.barrier(vk::PipelineStageFlags::TRANSFER, access);
+    /// The barrier covers every kind of command, since any may follow beside this one.
+    fn before_command(&self) {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let shader = Access::SHADER_READ | Access::SHADER_WRITE | Access::INDIRECT_COMMAND_READ;
+        if !self.is_beside {
+            self.barrier(
+                Stage::COMPUTE_SHADER | Stage::TRANSFER | Stage::DRAW_INDIRECT,
+                shader | Access::TRANSFER_READ | Access::TRANSFER_WRITE,
+            );
+        }
     }
 
     pub fn fill(&mut self, to: Region, word: u32) {
-        self.before_transfer();
+        self.before_command();
         // SAFETY: the buffer is recording, and the job checked the region.
         unsafe { self.context.raw.cmd_fill_buffer(self.buffer, to.buffer, to.offset, to.range, word) };
     }
 
     pub fn update(&mut self, to: Region, words: &[u32]) {
         const MAX_UPDATE_BYTES: usize = 65536;
-        self.before_transfer();
+        self.before_command();
         for (index, bytes) in bytemuck::cast_slice(words).chunks(MAX_UPDATE_BYTES).enumerate() {
             let offset = to.offset + (index * MAX_UPDATE_BYTES) as u64;
             // SAFETY: the buffer is recording, and the job checked that the words fit the region.
@@ -145,20 +159,22 @@ impl Commands {
     }
 
     pub fn copy(&mut self, from: Region, to: Region) {
-        self.before_transfer();
+        self.before_command();
         let copy = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.range };
         // SAFETY: the buffer is recording, and the job checked that the regions are equal and apart.
         unsafe { self.context.raw.cmd_copy_buffer(self.buffer, from.buffer, to.buffer, &[copy]) };
     }
 
-    pub fn dispatch(
-        &mut self,
-        pipeline: &Pipeline,
-        buffers: &[Region],
-        parameters: &[u32],
-        grid: Grid,
-    ) -> Result<()> {
-        use vk::AccessFlags as Access;
+    /// Binds `buffers`, unless they are bound. Pipelines that take the same have compatible layouts.
+    fn bind(&mut self, pipeline: &Pipeline, buffers: &[Region]) -> Result<()> {
+        let ranges = buffers.iter().map(|region| (region.buffer, region.offset, region.range));
+        if self
+            .bound
+            .as_ref()
+            .is_some_and(|bound| bound.0 == pipeline.texels && ranges.clone().eq(bound.1.iter().copied()))
+        {
+            return Ok(());
+        }
         let set = self.allocate_set(pipeline)?;
         let mut views = Vec::new();
         for &format in pipeline.texels.formats() {
@@ -176,17 +192,30 @@ impl Commands {
                 None => write.dst_binding(index as u32).buffer_info(&buffers[index..=index]),
             })
             .collect();
-        self.barrier(
-            vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::DRAW_INDIRECT,
-            Access::SHADER_READ | Access::SHADER_WRITE | Access::INDIRECT_COMMAND_READ,
-        );
         let (device, compute) = (&self.context.raw, vk::PipelineBindPoint::COMPUTE);
-        // SAFETY: the buffer is recording, the set is new, and the job checked the regions, the
-        // number of parameters and the grid. Robust buffer access confines the shader to its buffers.
+        // SAFETY: the buffer is recording, the set is new, and the job checked the regions.
         unsafe {
             device.update_descriptor_sets(&writes, &[]);
-            device.cmd_bind_pipeline(self.buffer, compute, pipeline.raw);
             device.cmd_bind_descriptor_sets(self.buffer, compute, pipeline.layout, 0, &[set], &[]);
+        }
+        self.bound = Some((pipeline.texels, ranges.collect()));
+        Ok(())
+    }
+
+    pub fn dispatch(
+        &mut self,
+        pipeline: &Pipeline,
+        buffers: &[Region],
+        parameters: &[u32],
+        grid: Grid,
+    ) -> Result<()> {
+        self.bind(pipeline, buffers)?;
+        self.before_command();
+        let device = &self.context.raw;
+        // SAFETY: the buffer is recording, and the job checked the number of parameters and the grid.
+        // Robust buffer access confines the shader to its buffers.
+        unsafe {
+            device.cmd_bind_pipeline(self.buffer, vk::PipelineBindPoint::COMPUTE, pipeline.raw);
             if !parameters.is_empty() {
                 let bytes = bytemuck::cast_slice(parameters);
                 device.cmd_push_constants(

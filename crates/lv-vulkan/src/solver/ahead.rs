@@ -2,8 +2,8 @@
 
 use lv_ir::{Request, Stages};
 
-use super::batch::shader;
 use super::queues::Tuning;
+use super::{local, numbering, stages};
 use crate::Kernel;
 
 /// The heaps, which every kernel of the solver binds.
@@ -12,11 +12,15 @@ pub const BUFFERS: usize = 4;
 /// The largest kernels that `request` needs, in the order of their use.
 pub fn large_kernels(request: &Request, wide: bool, tuning: &Tuning) -> Vec<Kernel> {
     let (wants, full) = (|stages| request.stages.intersects(stages), request.full != 0);
-    let needed = [
-        (wants(Stages::CSE | Stages::GVN) || (full && wants(Stages::FOLD)), shader!("numbering")),
-        (full && wants(Stages::CFG), shader!("cleanup")),
-    ];
-    let kernel =
-        |(needed, shader): (bool, super::batch::Shader)| needed.then(|| shader.worklist(wide, tuning));
-    needed.into_iter().filter_map(kernel).collect()
+    let mut shaders = Vec::new();
+    if wants(Stages::COMBINE) {
+        shaders.extend(local::MATCHERS.map(|list| list.1));
+    }
+    if wants(Stages::CSE | Stages::GVN) || (full && wants(Stages::FOLD)) {
+        shaders.extend(numbering::SHADERS);
+    }
+    if full && wants(Stages::CFG) {
+        shaders.extend(stages::CLEANUP.into_iter().flatten().map(|list| list.1));
+    }
+    shaders.into_iter().map(|shader| shader.over_list(wide, tuning)).collect()
 }

@@ -1,18 +1,18 @@
-//! Functions that are on the device together, and the two ways of running a kernel over them.
+//! Functions that are on the device together, and sweeps over them.
 
 use lv_ir::{Function, Request};
 
 use super::layout::{Counts, Layout, SWEPT};
-use super::queues::{MOST_BEATS, MOST_LOCAL_STEPS, MOST_ROUND_STEPS, Tuning};
+use super::lists::Round;
+use super::queues::Tuning;
 use super::tables::{
-    CONTROL_ABANDONED, CONTROL_BUSY_STEPS, CONTROL_CHAINS, CONTROL_GRID, CONTROL_OVERRUN, CONTROL_QUEUES,
-    CONTROL_STEPS, CONTROL_UNFINISHED, Heap, Per, SWEEP_LANES, TABLES, TableId,
+    CONTROL_ABANDONED, CONTROL_BUSY_STEPS, CONTROL_CHAINS, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_STEPS,
+    Heap, Per, SWEEP_LANES, TABLES, TILE_ITEMS, TableId,
 };
 use super::upload::{Queues, write_functions, write_tiles};
 use crate::{Error, Job, Kernel, Result, Span};
 
-/// A worklist takes a few steps for each node, operand and edge. One that takes this many goes in circles.
-const MOST_STEPS_PER_ITEM: usize = 1024;
+const PARAMETERS: usize = 7 + size_of::<Request>() / 4;
 
 /// The variants of one of `shaders/solver`: plain, wide, for software devices, and both.
 #[derive(Clone, Copy)]
@@ -33,12 +33,12 @@ pub(super) use shader;
 impl Shader {
     pub fn kernel(self, wide: bool, tuning: &Tuning) -> Kernel {
         let kernel = Kernel::named(self.0[usize::from(wide) + 2 * usize::from(tuning.flattened)]);
-        if tuning.flattened { kernel.through_quads() } else { kernel }
+        (if tuning.flattened { kernel.through_quads() } else { kernel }).with(1, tuning.fences.into())
     }
 
-    /// The kernel of a shader that includes `worklist.glsl`.
-    pub fn worklist(self, wide: bool, tuning: &Tuning) -> Kernel {
-        self.kernel(wide, tuning).with(0, tuning.lanes).with(1, tuning.fences.into())
+    /// The kernel of a shader that includes `list.glsl`.
+    pub fn over_list(self, wide: bool, tuning: &Tuning) -> Kernel {
+        self.kernel(wide, tuning).with(0, 1 << tuning.list_lane_bits())
     }
 }
 
@@ -62,16 +62,17 @@ pub struct Batch<'a, 'j> {
     pub counts: &'a [Counts],
     pub request: Request,
     pub layout: Layout,
-    tuning: Tuning,
-    wide: bool,
-    heaps: [Span; 4],
+    pub tuning: Tuning,
+    pub wide: bool,
+    pub heaps: [Span; 4],
     tiles: [[u32; 2]; SWEPT.len()],
-    queues: Queues,
-    /// Counts the local dispatches.
-    beat: u32,
-    control: Control,
+    pub queues: Queues,
+    pub round: Round,
+    /// Counts the dispatches of worklists.
+    pub beat: u32,
+    pub control: Control,
     /// What each worklist is given before the next stage goes ahead, if the job speculates.
-    likely_beats: Option<u32>,
+    pub likely_beats: Option<u32>,
 }
 
 impl<'a, 'j> Batch<'a, 'j> {
@@ -94,8 +95,8 @@ impl<'a, 'j> Batch<'a, 'j> {
         let heaps = [input, job.buffer(value)?, job.buffer(state)?, job.buffer(scratch)?];
         job.write(heaps[Heap::Scratch as usize].slice(0, queues.control.len()), &queues.control)?;
         let wide = functions.iter().any(|function| function.has_wide_integers());
-        let (beat, control) = Default::default();
-        let likely_beats = tuning.likely_beats(counts, queues.count() - 1).filter(|_| !queues.has_general());
+        let (round, beat, control) = Default::default();
+        let likely_beats = tuning.likely_beats(counts, queues.count());
         job.speculate(
             likely_beats.map(|_| heaps[Heap::Scratch as usize].slice(CONTROL_ABANDONED as usize, 1)),
         );
@@ -110,6 +111,7 @@ impl<'a, 'j> Batch<'a, 'j> {
             heaps,
             tiles,
             queues,
+            round,
             beat,
             control,
             likely_beats,
@@ -130,12 +132,19 @@ impl<'a, 'j> Batch<'a, 'j> {
         shader.kernel(self.wide, &self.tuning)
     }
 
-    /// The push constants of `heaps.glsl`.
-    fn parameters(&self, arguments: &[u32]) -> Vec<u32> {
-        let mut words = arguments.to_vec();
-        words.resize(7, 0);
-        words.extend(bytemuck::cast_slice::<_, u32>(&[self.request]));
+    /// The push constants of `heaps.glsl`. The arguments that are not given describe the round.
+    pub fn parameters(&self, arguments: &[u32]) -> [u32; PARAMETERS] {
+        let mut words = [0; PARAMETERS];
+        words[3..7].copy_from_slice(&self.round.arguments(&self.tuning));
+        words[..arguments.len()].copy_from_slice(arguments);
+        words[7..].copy_from_slice(bytemuck::cast_slice(&[self.request]));
         words
+    }
+
+    /// Records commands that need nothing of each other.
+    pub fn side_by_side(&mut self, record: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.job.side_by_side(true);
+        record(self).map(|()| self.job.side_by_side(false))
     }
 
     /// Launches at least `items` invocations, in workgroups of a sweep's size.
@@ -148,69 +157,18 @@ impl<'a, 'j> Batch<'a, 'j> {
         )
     }
 
-    /// Runs a shader of `sweep.glsl` once for each instruction, node, block or edge.
+    /// Runs a shader of `sweep.glsl` once for each instruction, node, block, edge or share.
     pub fn sweep(&mut self, shader: Shader, per: Per, option: u32) -> Result<()> {
         let list = SWEPT.iter().position(|&swept| swept as usize == per as usize);
         let [first, tiles] = self.tiles[list.ok_or_else(|| Error::Internal("no such sweep".into()))?];
         self.for_each(
-            self.kernel(shader),
-            &[first, tiles, option],
-            tiles as usize * super::tables::TILE_ITEMS as usize,
+            self.kernel(shader).with(0, option),
+            &[first, tiles],
+            tiles as usize * TILE_ITEMS as usize,
         )
     }
 
-    /// Has a shader of `worklist.glsl` empty the queues before any later command.
-    pub fn drain(&mut self, shader: Shader, option: u32) -> Result<()> {
-        let Some(beats) = self.likely_beats else { return self.drain_now(shader, option).map(drop) };
-        self.record_beats(shader, option, beats)?;
-        self.job.expect_below(self.control_words(CONTROL_UNFINISHED, 1), self.beat)
-    }
-
-    /// Runs a shader of `worklist.glsl` until the queues are empty.
-    pub fn drain_now(&mut self, shader: Shader, option: u32) -> Result<Control> {
-        let items = [Per::Node, Per::Operand, Per::Edge].map(|per| self.layout.counts.get(per));
-        let mut steps_left = MOST_STEPS_PER_ITEM * items.iter().sum::<usize>();
-        let mut beats = self.likely_beats.unwrap_or(2);
-        loop {
-            let steps_before = self.control.word(CONTROL_STEPS);
-            self.record_beats(shader, option, beats)?;
-            let control = self.fetch(&[])?;
-            if control.word(CONTROL_UNFINISHED) != self.beat {
-                return Ok(control);
-            }
-            let steps = control.word(CONTROL_STEPS).wrapping_sub(steps_before) as usize;
-            if steps == 0 || steps > steps_left {
-                return Err(Error::NoProgress(self.job.current_stage()));
-            }
-            steps_left -= steps;
-            beats = MOST_BEATS.min(2 * beats);
-        }
-    }
-
-    fn record_beats(&mut self, shader: Shader, option: u32, beats: u32) -> Result<()> {
-        let Tuning { most_trips, general_backlog, .. } = self.tuning;
-        let kernel = shader.worklist(self.wide, &self.tuning);
-        let most_dealt = self.tuning.most_dealt(&self.layout.counts) as u32;
-        for _ in 0..beats {
-            self.beat += 1;
-            let limits =
-                |round, steps| [round, self.beat, steps, most_trips, general_backlog, most_dealt, option];
-            let local = self.parameters(&limits(0, MOST_LOCAL_STEPS));
-            let round = self.parameters(&limits(1, MOST_ROUND_STEPS));
-            self.job.dispatch(kernel, &self.heaps, &local, self.queues.count())?;
-            if self.queues.has_general() {
-                self.job.dispatch_indirect(
-                    kernel,
-                    &self.heaps,
-                    &round,
-                    self.control_words(CONTROL_GRID, 3),
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    fn control_words(&self, first: u32, count: u32) -> Span {
+    pub fn control_words(&self, first: u32, count: u32) -> Span {
         self.heaps[Heap::Scratch as usize].slice(first as usize, count as usize)
     }
 
@@ -243,11 +201,12 @@ impl Drop for Batch<'_, '_> {
     fn drop(&mut self) {
         let word = |word| u64::from(self.control.word(word));
         let statistics = &mut self.job.statistics;
-        statistics.worklist_chain += (0..3).map(|index| word(CONTROL_CHAINS + index)).max().unwrap_or(0);
+        statistics.worklist_chain += word(CONTROL_CHAINS).max(word(CONTROL_CHAINS + 1));
         statistics.lanes = self.tuning.lanes;
         statistics.worklist_steps += word(CONTROL_STEPS);
         statistics.busy_lane_steps += word(CONTROL_BUSY_STEPS);
         self.job.speculate(None);
+        self.job.side_by_side(false);
         self.heaps.into_iter().for_each(|heap| self.job.release(heap));
     }
 }

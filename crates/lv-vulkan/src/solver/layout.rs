@@ -4,9 +4,10 @@ use std::ops::{Add, Range};
 
 use lv_ir::{Function, Shape};
 
+use super::lists::CONTROL_END;
 use super::queues::Tuning;
 use super::tables::{
-    CONTROL_QUEUES, COUNTS, Heap, PLACE_WORDS, Per, Phase, QUEUE_WORDS, TABLES, TILE_ITEMS, TableId,
+    CONTROL_QUEUES, COUNTS, Heap, PLACE_WORDS, Per, Phase, SHARE_ITEMS, TABLES, TILE_ITEMS, TableId,
 };
 use crate::kernels::graph_footprint;
 use crate::{Span, footprint};
@@ -16,7 +17,7 @@ pub const ENTRY_WORDS: usize =
     (TABLES.len() + PLACE_WORDS.len() + size_of::<Shape>() / 4).next_multiple_of(4);
 
 /// What a sweep can visit.
-pub const SWEPT: [Per; 4] = [Per::Instruction, Per::Node, Per::Block, Per::Edge];
+pub const SWEPT: [Per; 5] = [Per::Instruction, Per::Node, Per::Block, Per::Edge, Per::Share];
 
 /// The sizes of one function, or the sums over several.
 #[derive(Clone, Copy, Default)]
@@ -40,6 +41,7 @@ impl Counts {
             (Per::Select, shape.selects),
             (Per::RowWord, shape.rows),
             (Per::Step, shape.steps),
+            (Per::Share, (shape.edges + shape.instructions) / SHARE_ITEMS + 1),
         ] {
             counts[per as usize] = count as usize;
         }
@@ -86,8 +88,7 @@ impl Layout {
         let functions = counts.get(Per::Function);
         let tiles = functions * ENTRY_WORDS;
         let input = tiles + SWEPT.iter().map(|&per| 2 * counts.most_tiles(per)).sum::<usize>();
-        let control = CONTROL_QUEUES as usize + (1 + functions) * QUEUE_WORDS as usize;
-        let mut heap_words = [input, 0, 0, control];
+        let mut heap_words = [input, 0, 0, CONTROL_END];
         let mut starts = [0; TABLES.len()];
         let mut place = |index: usize, end: &mut usize| {
             starts[index] = end.next_multiple_of(Span::ALIGNMENT);
@@ -122,8 +123,14 @@ impl Layout {
         let sorting = 4 * footprint(count(Per::Instruction));
         let staging = self.heap_words[Heap::Input as usize].max(self.range(TableId::Plans).len());
         let staging = if staged { footprint(staging) } else { 0 };
+        let schedule = footprint(self.range(TableId::Schedule).len());
+        let reports = [TableId::Followed, TableId::Tally].map(|table| footprint(self.range(table).len()));
+        let reports: u64 = if staged { reports.iter().sum() } else { 0 };
         let flags = 4 * footprint(CONTROL_QUEUES as usize);
-        self.heap_words.into_iter().map(footprint).sum::<u64>() + graph.max(sorting).max(staging) + flags
+        self.heap_words.into_iter().map(footprint).sum::<u64>()
+            + graph.max(sorting).max(staging).max(schedule)
+            + reports
+            + flags
     }
 
     pub fn largest_buffer_bytes(&self) -> u64 {

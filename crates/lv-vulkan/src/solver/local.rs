@@ -1,22 +1,27 @@
-//! The stages in which each instruction or edge is examined alone: a few sweeps and one submission.
+//! The stages in which each instruction or edge is examined alone: a few dispatches and one submission.
 
 use lv_ir::{Access, EdgeId, NodeId, Plan, Rewrite, Stages, Thread};
 
 use super::batch::{Batch, Shader, shader};
-use super::tables::{Per, TableId};
+use super::lists::Room;
+use super::tables::{Per, RESHAPED_FLOW, RESHAPED_OPERATIONS, SUPPLIED, TableId, WRITES};
 use crate::Result;
 
 /// The verdict on an item that stays as it is.
 const NO_VERDICT: u32 = u32::MAX;
 
-const MATCHERS: [Shader; 7] = [
-    shader!("combine_arithmetic"),
-    shader!("combine_bitwise"),
-    shader!("combine_shift"),
-    shader!("combine_equality"),
-    shader!("combine_order"),
-    shader!("combine_selection"),
-    shader!("reshape"),
+/// The lists of combining: the groups of `lv-rewrites`, in their order, and then the forms.
+pub const MATCHERS: [(u32, Shader); 10] = [
+    (0, shader!("combine_arithmetic")),
+    (1, shader!("combine_bitwise")),
+    (2, shader!("combine_shift")),
+    (3, shader!("combine_equality")),
+    (4, shader!("combine_order")),
+    (5, shader!("combine_address")),
+    (6, shader!("combine_selection")),
+    (7, shader!("combine_other")),
+    (RESHAPED_FLOW, shader!("reshape_flow")),
+    (RESHAPED_OPERATIONS, shader!("reshape_operation")),
 ];
 
 impl Batch<'_, '_> {
@@ -29,17 +34,32 @@ impl Batch<'_, '_> {
         } else {
             "accesses"
         })?;
-        self.fill(&[TableId::Verdicts, TableId::FirstAccesses], NO_VERDICT)?;
+        let [instructions, edges] = [Per::Instruction, Per::Edge].map(|per| self.layout.counts.get(per));
+        let start = |batch: &mut Self, rooms: &[Room]| {
+            batch.fill(&[TableId::Verdicts], NO_VERDICT)?;
+            batch.start_lists(TableId::Examined, rooms, 0)
+        };
         if combines {
-            self.fill(&[TableId::Uses], 0)?;
+            self.side_by_side(|batch| {
+                batch.fill(&[TableId::FirstAccesses], NodeId::NONE.0)?;
+                batch.fill(&[TableId::Uses], 0)?;
+                start(batch, &[Room::Items(instructions); MATCHERS.len()])
+            })?;
             self.sweep(shader!("combine_start"), Per::Node, 0)?;
-            MATCHERS.into_iter().try_for_each(|matcher| self.sweep(matcher, Per::Instruction, 0))?;
+            self.visit(&MATCHERS)?;
         } else if threads {
-            self.sweep(shader!("thread"), Per::Edge, 0)?;
+            self.side_by_side(|batch| start(batch, &[Room::Items(edges)]))?;
+            self.sweep(shader!("prune"), Per::Edge, 0)?;
+            self.visit(&[(0, shader!("thread"))])?;
         } else {
-            self.sweep(shader!("pointers_start"), Per::Node, 0)?;
+            self.side_by_side(|batch| {
+                start(batch, &[Room::Items(instructions); 2])?;
+                batch.sweep(shader!("pointers_start"), Per::Node, 0)
+            })?;
             self.sweep(shader!("pointers"), Per::Instruction, 0)?;
-            self.sweep(shader!("accesses"), Per::Instruction, 0)?;
+            self.sweep(shader!("accesses_start"), Per::Instruction, 0)?;
+            self.visit(&[(WRITES, shader!("writes"))])?;
+            self.visit(&[(SUPPLIED, shader!("accesses"))])?;
         }
         let span = self.table(TableId::Verdicts, 0);
         self.fetch(&[span])?;

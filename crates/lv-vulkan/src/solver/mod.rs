@@ -1,17 +1,22 @@
 //! The solver: the rules of `lv-rules`, translated to GLSL, under parallel schedules.
 //!
-//! A batch of functions is uploaded once and stays on the device through all stages. The host only records
-//! kernels and reads a few control words between them, until the packed plans come back.
+//! A batch of functions is uploaded once and stays on the device through all stages. The host records kernels,
+//! sorts numbering's work by depth, and reads a few sizes, until the packed plans come back.
 
 mod ahead;
 mod batch;
+mod depths;
 mod layout;
+mod lists;
 mod local;
+mod numbering;
+mod order;
 mod plans;
 mod queues;
 mod stages;
 mod tables;
 mod upload;
+mod worklists;
 
 use std::cmp::Reverse;
 

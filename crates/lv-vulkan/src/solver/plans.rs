@@ -1,30 +1,39 @@
 //! Packs the plans on the device, and unpacks them on the host.
 
 use bytemuck::CheckedBitPattern;
-use lv_ir::{Plan, Stages};
+use lv_ir::{Function, Plan, Stages};
 
 use super::batch::{Batch, shader};
+use super::lists::Room;
+use super::order::put_in_order;
 use super::tables::{PLAN_LISTS, Per, TableId};
 use crate::{Error, Result};
 
 impl Batch<'_, '_> {
     pub fn read_plans(&mut self) -> Result<Vec<Plan>> {
         self.job.stage("plans")?;
-        self.fill(&[TableId::PlanOffsets], 0)?;
-        self.pack(false)?;
+        self.side_by_side(|batch| {
+            batch.fill(&[TableId::PlanOffsets], 0)?;
+            batch.start_lists(TableId::Edited, &[Room::Items(batch.layout.counts.get(Per::Instruction))], 0)
+        })?;
+        self.side_by_side(|batch| {
+            batch.sweep(shader!("plan_sizes"), Per::Instruction, 0)?;
+            batch.pack_flow(false)
+        })?;
         let total = self.sum(TableId::PlanOffsets)?;
-        self.pack(true)?;
+        self.side_by_side(|batch| batch.pack_flow(true))?;
+        self.visit(&[(0, shader!("plan_nodes"))])?;
         let (words, room) = (self.read_word(total)?, self.table(TableId::Plans, 0));
         let damaged = || Error::Internal("the plans came back damaged".into());
         if words > room.len() {
             return Err(damaged());
         }
         let mut words = self.job.read(room.slice(0, words))?;
-        self.functions.iter().map(|_| unpack(&mut words).ok_or_else(damaged)).collect()
+        self.functions.iter().map(|function| unpack(function, &mut words).ok_or_else(damaged)).collect()
     }
 
-    fn pack(&mut self, is_writing: bool) -> Result<()> {
-        self.sweep(shader!("plan_nodes"), Per::Instruction, is_writing.into())?;
+    fn pack_flow(&mut self, is_writing: bool) -> Result<()> {
+        self.sweep(shader!("plan_steps"), Per::Share, is_writing.into())?;
         if self.wants(Stages::CFG) {
             self.sweep(shader!("plan_blocks"), Per::Block, is_writing.into())?;
             self.sweep(shader!("plan_edges"), Per::Edge, is_writing.into())?;
@@ -33,9 +42,9 @@ impl Batch<'_, '_> {
     }
 }
 
-fn unpack(words: &mut &[u32]) -> Option<Plan> {
+fn unpack(function: &Function, words: &mut &[u32]) -> Option<Plan> {
     let sizes = words.split_off(..PLAN_LISTS as usize)?;
-    Some(Plan {
+    let mut plan = Plan {
         nodes: list(words, sizes[0])?,
         uses: list(words, sizes[1])?,
         blocks: list(words, sizes[2])?,
@@ -45,7 +54,8 @@ fn unpack(words: &mut &[u32]) -> Option<Plan> {
         bounds: list(words, sizes[6])?,
         steps: list(words, sizes[7])?,
         ..Plan::default()
-    })
+    };
+    put_in_order(function, &mut plan, &list(words, sizes[8])?).map(|()| plan)
 }
 
 fn list<T: CheckedBitPattern>(words: &mut &[u32], size: u32) -> Option<Vec<T>> {

@@ -5,40 +5,37 @@ use std::collections::BinaryHeap;
 use std::num::NonZero;
 
 use super::layout::Counts;
-use super::tables::{Per, TableId};
+use super::tables::{MOST_QUEUES, Per, TableId};
 use crate::{DeviceType, Job, lavapipe};
 
-/// A function with more instructions goes to the general queue, which many workgroups can share.
-const MOST_LOCAL_INSTRUCTIONS: usize = 1 << 15;
-/// What one workgroup of a GPU takes on. Less would leave its lanes idle, and more the device.
+/// The least that is worth a queue, and so a core, of a software device.
 const INSTRUCTIONS_PER_QUEUE: usize = 1024;
-const MOST_QUEUES: usize = 8192;
-/// The steps after which a workgroup stops, in a local dispatch and in a round. With the beats of one
-/// stage in a submission, they keep it far from the seconds after which a display driver resets the device.
-pub const MOST_LOCAL_STEPS: u32 = 2048;
-pub const MOST_ROUND_STEPS: u32 = 64;
+/// The backlog above which a shared queue is dealt out to many workgroups. Two of any size fit in it.
+pub const WIDE_BACKLOG: u32 = 256;
+/// The steps after which a workgroup stops. With the beats of one stage in a submission, they keep it far from
+/// the seconds after which a display driver resets the device.
+pub const MOST_STEPS: u32 = 2048;
 pub const MOST_BEATS: u32 = 16;
-/// What is allowed for beyond one step for each instruction.
+/// What is allowed for beyond a step for every second instruction.
 const LEAST_STEPS: u32 = 256;
 
-/// The worklist kernels' parameters for one device.
+/// The kernels' parameters for one device.
 #[derive(Clone, Copy)]
 pub struct Tuning {
     /// Invocations in a workgroup.
     pub lanes: u32,
     /// The loop trips, summed over a workgroup, after which it stops.
     pub most_trips: u32,
-    /// The backlog above which the general queue is dealt out to many workgroups.
-    pub general_backlog: u32,
+    /// Whether all functions share one queue. Else each of a software device's cores gets its own.
+    pub shares_queue: bool,
     /// Whether memory barriers are needed; see `NEEDS_FENCES` in `heaps.glsl`.
     pub fences: bool,
     /// Whether to run the shaders' variants for software devices.
     pub flattened: bool,
     speculates: bool,
-    on_cpu: bool,
     most_round_items: usize,
-    software: bool,
-    local_queues: bool,
+    /// Whether work counts for more than depth.
+    pub software: bool,
 }
 
 impl Tuning {
@@ -46,7 +43,6 @@ impl Tuning {
         let device = job.device();
         let on_cpu = device.device_type == DeviceType::Software;
         let (software, simulation) = (job.is_software(), job.simulation());
-        let local_queues = job.fast_paths();
         Self {
             // One vector of lanes has the cheapest barriers.
             lanes: simulation.lanes.unwrap_or(if software { 8 } else { 64 }),
@@ -55,14 +51,12 @@ impl Tuning {
                 (false, true) => lavapipe::MOST_TRIPS,
                 (false, false) => 1 << 22,
             },
-            general_backlog: 256,
+            shares_queue: !(software && job.fast_paths()),
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
             flattened: software && lavapipe::views_fit(device),
             speculates: true,
-            on_cpu,
-            most_round_items: if on_cpu { 1 << 12 } else { 1 << 17 },
+            most_round_items: if software { 1 << 12 } else { 1 << 17 },
             software,
-            local_queues,
         }
     }
 
@@ -76,16 +70,22 @@ impl Tuning {
         Self { speculates: false, ..self }
     }
 
-    /// The beats that very likely empty so many local queues, if that is worth counting on.
+    /// The beats that very likely empty so many queues once they are narrow, if that is worth counting on.
     pub fn likely_beats(&self, functions: &[Counts], queues: usize) -> Option<u32> {
         let sizes = || functions.iter().map(|counts| counts.get(Per::Instruction));
-        // The largest function may be one chain, and the others share the lanes.
-        let steps = sizes().max()? + sizes().sum::<usize>() / (queues * self.lanes as usize).max(1);
+        // Half of the largest function may be one chain, and the others share the lanes.
+        let others =
+            if self.shares_queue { 0 } else { sizes().sum::<usize>() / (queues * self.lanes as usize) };
         // Nothing resets a software device, but its beats are shorter.
         let (per_beat, most) =
-            if self.on_cpu { (lavapipe::LIKELY_STEPS, u32::MAX) } else { (MOST_LOCAL_STEPS, MOST_BEATS) };
-        Some((steps as u32 + LEAST_STEPS).div_ceil(per_beat))
+            if self.software { (lavapipe::LIKELY_STEPS, u32::MAX) } else { (MOST_STEPS, MOST_BEATS) };
+        Some(((sizes().max()? / 2 + others) as u32 + LEAST_STEPS).div_ceil(per_beat))
             .filter(|&beats| self.speculates && beats <= most)
+    }
+
+    /// The logarithm of the invocations in a workgroup over a list.
+    pub fn list_lane_bits(&self) -> u32 {
+        self.lanes.next_power_of_two().ilog2()
     }
 
     /// The most items in one round of a batch with these sizes.
@@ -99,21 +99,18 @@ impl Tuning {
         if self.software { 1 << 17 } else { usize::MAX }
     }
 
-    /// The queue of each function, given largest first. Queue 0 is the general one.
+    /// The queue of each function, given largest first.
     pub fn assign(&self, functions: &[Counts]) -> Vec<usize> {
         let sizes = || functions.iter().map(|counts| counts.get(Per::Instruction));
-        let is_local = |size: usize| self.local_queues && size <= MOST_LOCAL_INSTRUCTIONS;
-        let local: usize = sizes().filter(|&size| is_local(size)).sum();
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let queues =
-            local.div_ceil(INSTRUCTIONS_PER_QUEUE).min(if self.software { cores() } else { MOST_QUEUES });
-        let mut loads: BinaryHeap<_> = (1..=queues).map(|queue| Reverse((0, queue))).collect();
-        let lightest = |size| match loads.peek_mut().filter(|_| is_local(size)) {
-            Some(mut lightest) => {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_QUEUES as usize);
+        let most = if self.shares_queue { 1 } else { cores() };
+        let queues = sizes().sum::<usize>().div_ceil(INSTRUCTIONS_PER_QUEUE).clamp(1, most);
+        let mut loads: BinaryHeap<_> = (0..queues).map(|queue| Reverse((0, queue))).collect();
+        let lightest = |size| {
+            loads.peek_mut().map_or(0, |mut lightest| {
                 lightest.0.0 += size;
                 lightest.0.1
-            }
-            None => 0,
+            })
         };
         sizes().map(lightest).collect()
     }

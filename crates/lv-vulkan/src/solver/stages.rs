@@ -1,14 +1,27 @@
 //! The order of the kernels. It is that of the CPU solver, which calls the same rules.
 
 use lv_ir::{BlockTraits, Function, Plan, Stages, Traits};
+use lv_rules::Work;
+use lv_rules::cleanup::List;
 
-use super::batch::{Batch, shader};
-use super::tables::{
-    CONTROL_NARROWED, CONTROL_REFUSED, GRAPH_FOLDED, GRAPH_KEPT, GRAPH_NUMBERED, LEADER_FAN, LEADERS_FOLLOW,
-    LEADERS_KEY, LEADERS_SPREAD, Per, TableId,
-};
+use super::batch::{Batch, Shader, shader};
+use super::lists::Room;
+use super::tables::{GRAPH_FOLDED, GRAPH_KEPT, GRAPH_NUMBERED, Per, TableId};
 use crate::Result;
-use crate::kernels::{Component, Graph, dominators, reachability, sort};
+use crate::kernels::{Component, Graph, dominators, reachability};
+
+/// The phases of a round of cleanup.
+pub const CLEANUP: [&[(u32, Shader)]; 4] = [
+    &[(List::Edges as u32, shader!("cleanup_edges")), (List::Tests as u32, shader!("cleanup_tests"))],
+    &[
+        (List::Bypasses as u32, shader!("cleanup_bypasses")),
+        (List::Branches as u32, shader!("cleanup_branches")),
+        (List::Switches as u32, shader!("cleanup_switches")),
+        (List::Merges as u32, shader!("cleanup_merges")),
+    ],
+    &[(List::Dissolves as u32, shader!("cleanup_dissolves"))],
+    &[(List::Made as u32, shader!("cleanup_made")), (List::Doomed as u32, shader!("cleanup_doomed"))],
+];
 
 impl Batch<'_, '_> {
     /// The plans of the batch's functions.
@@ -21,15 +34,15 @@ impl Batch<'_, '_> {
         let full = self.request.full != 0;
         let numbers = self.wants(Stages::CSE | Stages::GVN) || (full && self.wants(Stages::FOLD));
         self.propagate_constants()?;
-        self.find_blocks(GRAPH_FOLDED)?;
-        if numbers && self.number()? {
-            self.find_blocks(GRAPH_NUMBERED)?;
+        self.find_blocks(GRAPH_FOLDED, |_| true)?;
+        let numbered = numbers.then(|| self.number()).transpose()?;
+        if let Some(numbered) = &numbered {
+            self.find_blocks(GRAPH_NUMBERED, |index| numbered.narrowed[index])?;
         }
-        if !self.wants(Stages::CFG) || self.functions.iter().any(|function| may_keep_blocks(function)) {
-            self.find_blocks(GRAPH_KEPT)?;
-        }
-        if numbers {
-            self.choose_leaders()?;
+        let (functions, keeps_all) = (self.functions, !self.wants(Stages::CFG));
+        self.find_blocks(GRAPH_KEPT, |index| keeps_all || may_keep_blocks(functions[index]))?;
+        if let Some(numbered) = numbered {
+            self.choose_leaders(numbered.members)?;
         }
         self.mark_live()?;
         self.clean_up()?;
@@ -40,36 +53,51 @@ impl Batch<'_, '_> {
         self.request.stages.intersects(stages)
     }
 
-    fn propagate_constants(&mut self) -> Result<()> {
-        use TableId::{Lowered, PhiWatches, Refused, Running, Tally, Waiting, Watchers};
+    /// Starts the blocks and the values, with the constants among them.
+    pub fn propagate_constants(&mut self) -> Result<()> {
+        use TableId::{Candidates, Lowered, PhiWatches, Tally, Waiting, Watchers};
         self.job.stage("constants")?;
-        self.fill(&[Tally, Refused, PhiWatches, Waiting, Lowered, Running], 0)?;
-        self.fill(&[Watchers], u32::MAX)?;
-        self.sweep(shader!("constants_start"), Per::Node, 0)?;
-        if self.wants(Stages::FOLD) {
-            self.drain(shader!("constants"), 0)?;
+        let folds = self.wants(Stages::FOLD);
+        self.side_by_side(|batch| {
+            batch.fill(&[Tally, PhiWatches, Waiting, Lowered], 0)?;
+            batch.fill(&[Watchers], u32::MAX)?;
+            batch.start_lists(Candidates, &[Room::Items(batch.layout.counts.get(Per::Instruction))], 0)
+        })?;
+        self.sweep(shader!("blocks_start"), Per::Block, 0)?;
+        self.side_by_side(|batch| {
+            batch.sweep(shader!("values"), Per::Node, 0)?;
+            if folds { batch.sweep(shader!("constants_start"), Per::Node, 0) } else { Ok(()) }
+        })?;
+        if folds {
+            self.visit(&[(0, shader!("constants_watch"))])?;
+            self.drain(shader!("constants"), 6)?;
+            self.visit(&[(0, shader!("constants_end"))])?;
         }
-        self.sweep(shader!("values"), Per::Node, 0)
+        Ok(())
     }
 
-    /// Finds the blocks that are reached, with their dominators, or those that are kept.
-    fn find_blocks(&mut self, which: u32) -> Result<()> {
-        self.job.stage(if which == GRAPH_KEPT { "reachability" } else { "dominators" })?;
-        if self.job.is_speculating() {
-            // The library's kernels run even if the sweeps are abandoned, and must find a graph.
-            self.fill(&[TableId::GraphTargets], u32::MAX)?;
+    /// Finds the blocks that are reached, with their dominators, or those that are kept. Only the functions
+    /// whose indices `concerns` picks can have any news.
+    pub fn find_blocks(&mut self, which: u32, concerns: impl Fn(usize) -> bool) -> Result<()> {
+        let (mut blocks, mut edges, mut components) = (0, 0, Vec::new());
+        for (index, counts) in self.counts.iter().enumerate() {
+            let starts = (blocks, edges);
+            blocks += counts.get(Per::Block) as u32;
+            edges += counts.get(Per::Edge) as u32;
+            components.extend(
+                concerns(index).then_some(Component { nodes: starts.0..blocks, edges: starts.1..edges }),
+            );
         }
-        self.sweep(shader!("graph_nodes"), Per::Block, which)?;
+        if components.is_empty() {
+            return Ok(());
+        }
+        self.job.stage(if which == GRAPH_KEPT { "reachability" } else { "dominators" })?;
+        self.side_by_side(|batch| {
+            // The library's kernels run even if the sweeps are abandoned, and must find a graph.
+            batch.fill(&[TableId::GraphTargets], u32::MAX)?;
+            batch.sweep(shader!("graph_nodes"), Per::Block, which)
+        })?;
         self.sweep(shader!("graph_edges"), Per::Edge, which)?;
-        let (mut blocks, mut edges) = (0, 0);
-        let components: Vec<_> = (self.counts.iter())
-            .map(|counts| {
-                let starts = (blocks, edges);
-                blocks += counts.get(Per::Block) as u32;
-                edges += counts.get(Per::Edge) as u32;
-                Component { nodes: starts.0..blocks, edges: starts.1..edges }
-            })
-            .collect();
         let graph = Graph {
             first_edge: self.table(TableId::GraphFirstEdge, 1),
             targets: self.table(TableId::GraphTargets, 0),
@@ -85,60 +113,14 @@ impl Batch<'_, '_> {
         self.sweep(shader!("graph_result"), Per::Block, which)
     }
 
-    /// Tells whether numbering found an edge that is never taken.
-    fn number(&mut self) -> Result<bool> {
-        self.job.stage("numbering")?;
-        let pass = |batch: &mut Self, again: u32| {
-            batch.fill(&[TableId::Slots], u32::MAX)?;
-            batch.sweep(shader!("numbering_start"), Per::Block, again)?;
-            batch.drain_now(shader!("numbering"), again)
-        };
-        let mut control = pass(self, 0)?;
-        if control.is_set(CONTROL_REFUSED) {
-            self.fill(&[TableId::Tally], 0)?;
-            self.sweep(shader!("values"), Per::Node, 0)?;
-            control = pass(self, 1)?;
-        }
-        Ok(control.is_set(CONTROL_NARROWED))
-    }
-
-    fn choose_leaders(&mut self) -> Result<()> {
-        self.job.stage("leaders")?;
-        self.fill(&[TableId::MemberOffsets], 0)?;
-        self.sweep(shader!("members"), Per::Instruction, 0)?;
-        let total = self.sum(TableId::MemberOffsets)?;
-        self.sweep(shader!("members"), Per::Instruction, 1)?;
-        let members = self.read_word(total)?;
-
-        let [keys, values, distances] = [TableId::SortKeys, TableId::SortValues, TableId::LeaderDistances]
-            .map(|table| self.table(table, 0).slice(0, members));
-        let [block_bits, class_bits] =
-            [Per::Block, Per::Instruction].map(|per| self.layout.counts.get(per).ilog2() + 1);
-        let pass = |batch: &mut Self, pass, reach: usize| {
-            batch.for_each(
-                batch.kernel(shader!("leaders")).with(0, pass),
-                &[members as u32, reach as u32],
-                members,
-            )
-        };
-        sort(self.job, keys, values, block_bits)?;
-        pass(self, LEADERS_KEY, 0)?;
-        sort(self.job, keys, values, class_bits)?;
-        self.job.fill(distances, 0)?;
-        let largest_class = members.min(self.counts[0].get(Per::Instruction));
-        let mut reach = 1;
-        while reach < largest_class {
-            pass(self, LEADERS_SPREAD, reach)?;
-            reach *= LEADER_FAN as usize;
-        }
-        pass(self, LEADERS_FOLLOW, 0)
-    }
-
     fn mark_live(&mut self) -> Result<()> {
         self.job.stage("liveness")?;
-        self.sweep(shader!("liveness_start"), Per::Instruction, 0)?;
-        self.drain(shader!("liveness"), 0)?;
-        self.sweep(shader!("chains"), Per::Instruction, 0)
+        self.side_by_side(|batch| {
+            batch.sweep(shader!("liveness_start"), Per::Instruction, 0)?;
+            if batch.wants(Stages::CFG) { batch.sweep(shader!("chains"), Per::Block, 0) } else { Ok(()) }
+        })?;
+        self.drain(shader!("liveness"), 1)?;
+        self.sweep(shader!("liveness_end"), Per::Instruction, 0)
     }
 
     fn clean_up(&mut self) -> Result<()> {
@@ -146,10 +128,27 @@ impl Batch<'_, '_> {
             return Ok(());
         }
         self.job.stage("cleanup")?;
-        self.sweep(shader!("links"), Per::Edge, 0)?;
-        if self.request.full != 0 {
-            self.sweep(shader!("cleanup_start"), Per::Instruction, 0)?;
-            self.drain(shader!("cleanup"), 0)?;
+        let works =
+            self.functions.iter().map(|function| Work { request: self.request, ..Work::reading(function) });
+        let edited = works.filter(|work| work.needs_cleanup() && work.shape.edges != 0);
+        let rounds = edited.map(|work| work.rounds()).max().unwrap_or(0);
+        let [edges, blocks, instructions, selects] =
+            [Per::Edge, Per::Block, Per::Instruction, Per::Select].map(|per| self.layout.counts.get(per));
+        // In the order of `List`. Only the one edge into a block can merge or dissolve.
+        let rooms = [edges, blocks, edges, blocks, blocks, blocks, blocks, edges + blocks].map(Room::Items);
+        let rooms = [&rooms[..], &[Room::Alternating(instructions + selects)]].concat();
+        self.side_by_side(|batch| {
+            batch.fill(&[TableId::Claims, TableId::Arrivals], 0)?;
+            batch.start_lists(TableId::Lists, &rooms, rounds)?;
+            batch.sweep(shader!("links"), Per::Edge, 0)
+        })?;
+        if rounds != 0 {
+            self.close_lists([List::Edges as u32, List::Tests as u32]);
+            self.sweep(shader!("cleanup_start"), Per::Edge, 0)?;
+        }
+        for _ in 0..rounds {
+            self.next_round();
+            CLEANUP.into_iter().try_for_each(|phase| self.visit(phase))?;
         }
         Ok(())
     }

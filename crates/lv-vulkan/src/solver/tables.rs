@@ -23,6 +23,7 @@ pub enum Phase {
     Local,
     Queues,
     Graph,
+    Lists,
     Plans,
 }
 
@@ -41,6 +42,8 @@ pub enum Per {
     Select,
     RowWord,
     Step,
+    /// A part of a function with up to `SHARE_ITEMS` instructions and edges.
+    Share,
     PhiArgument,
 }
 
@@ -80,22 +83,28 @@ tables! {
 
     Values "values": Value, Always, [1 Node, 1 Select];
     Watchers "watchers": State, Constants, [1 Instruction, 1 Block];
-    Watches "watches": State, Constants, [8 Instruction, 2 Edge, 4 PhiArgument];
+    Watches "watches": State, Constants, [6 Instruction, 2 PhiArgument];
     PhiWatches "phi_watches": State, Constants, [1 Function];
     Waiting "waiting": State, Constants, [1 Instruction];
-    Lowered "lowered": State, Constants, [1 Instruction];
     Running "running": State, Constants, [1 Block];
+    Lowered "lowered": State, Constants, [1 Instruction];
     Slots "slots": State, Numbering, [1 Slot];
     Facts "facts": State, Numbering, [1 Fact];
-    Awaited "awaited": State, Numbering, [1 Block];
+    FactsFrom "facts_from": State, Numbering, [1 Block, 1 Instruction];
+    Followed "followed": State, Numbering, [1 Block];
+    // A write is an item twice.
+    Schedule "schedule": State, Numbering, [5 Block, 10 Instruction];
     MemberOffsets "member_offsets": State, Leaders, [1 Instruction];
-    Members "members": State, Leaders, [4 Instruction];
+    Members "members": State, Leaders, [3 Instruction];
     SortKeys "sort_keys": State, Leaders, [1 Instruction];
     SortValues "sort_values": State, Leaders, [1 Instruction];
     LeaderDistances "leader_distances": State, Leaders, [1 Instruction];
     Cursors "cursors": State, Edits, [1 Instruction];
     Chains "chains": State, Edits, [1 Block];
-    Depths "depths": State, Edits, [1 Instruction];
+    Arrivals "arrivals": State, Edits, [1 Block];
+    Claims "claims": State, Edits, [1 Block];
+    Proposals "proposals": State, Edits, [1 Edge, 1 Block];
+    Receipts "receipts": State, Edits, [1 Step];
     Links "links": State, Edits, [1 Edge];
     Selects "selects": State, Edits, [1 Select];
     Steps "steps": State, Edits, [1 Step];
@@ -107,20 +116,24 @@ tables! {
     Flow "flow": State, Always, [1 Block];
     Tree "tree": State, Always, [1 Block];
     Tally "tally": State, Always, [1 Function];
-    Refused "refused": State, Always, [1 Function];
 
     Cells "cells": Scratch, Always, [1 Node];
     Inputs "inputs": Scratch, Always, [1 Operand, 1 RowWord];
-    // Two words for each item that can wait at once. Constants need the most: an instruction, the two walks
-    // of its watchers, and a walk for each block.
-    Rings "rings": Scratch, Queues, [6 Instruction, 2 Block];
+    // Two words for each item that can wait at once. Constants need the most: an instruction and the two
+    // walks of its watchers, and the two walks of its target's PHIs for each edge.
+    Rings "rings": Scratch, Queues, [6 Instruction, 4 Edge];
+    Candidates "candidates": Scratch, Queues, [2 Instruction];
+    // Two words for each item. Cleanup needs the most; see `stages.rs`.
+    Lists "lists": Scratch, Lists, [4 Instruction, 4 Select, 6 Edge, 12 Block];
+    Examined "examined": Scratch, Local, [20 Instruction, 2 Edge];
+    Edited "edited": Scratch, Plans, [2 Instruction];
     GraphFirstEdge "graph_first_edge": Scratch, Graph, [1 Block];
     GraphTargets "graph_targets": Scratch, Graph, [1 Edge];
     GraphRoots "graph_roots": Scratch, Graph, [1 Block];
     GraphTree "graph_tree": Scratch, Graph, [3 Block];
-    PlanOffsets "plan_offsets": Scratch, Plans, [4 Function, 3 Instruction, 1 Block, 1 Edge];
+    PlanOffsets "plan_offsets": Scratch, Plans, [5 Function, 3 Instruction, 1 Block, 1 Edge];
     Plans "plans": Scratch, Plans, [
-        8 Function, 14 Instruction, 2 Operand, 9 Block, 5 Edge, 1 RowWord, 6 Select, 4 Step
+        9 Function, 14 Instruction, 2 Operand, 9 Block, 5 Edge, 1 RowWord, 6 Select, 8 Step
     ];
 }
 
@@ -142,23 +155,30 @@ shared_numbers! {
     CONTROL_OVERRUN = 0;
     /// The last beat after which some queue still held items.
     CONTROL_UNFINISHED = 1;
-    /// Set if some bucket refused a key.
-    CONTROL_REFUSED = 2;
-    /// Set if numbering found an edge that is never taken.
-    CONTROL_NARROWED = 3;
-    /// The general queue's tickets that the next round works on, and its three words of workgroups.
-    CONTROL_ROUND_START = 4;
-    CONTROL_ROUND_END = 5;
-    CONTROL_GRID = 6;
-    /// Sums over the workgroups of all worklists: their steps, and the invocations that had an item in each.
-    CONTROL_STEPS = 9;
-    CONTROL_BUSY_STEPS = 10;
-    /// Three words: the longest chain of such steps that ends in an even beat, in an odd one, and in a round.
-    CONTROL_CHAINS = 11;
     /// The latch of a speculating job. Once it is set, the solver's kernels do nothing.
-    CONTROL_ABANDONED = 14;
-    /// The queues follow, the general one first.
+    CONTROL_ABANDONED = 2;
+    /// Sums over the workgroups of all lists and worklists: their steps, and the invocations with an item in each.
+    CONTROL_STEPS = 3;
+    CONTROL_BUSY_STEPS = 4;
+    /// Two words: the longest chain of barriers in worklists that ends in an even beat, and in an odd one.
+    CONTROL_CHAINS = 5;
+    /// The ticket before which the next round ends, and how many of its workgroups have left.
+    CONTROL_ROUND_END = 7;
+    CONTROL_ROUND_LEFT = 8;
+    /// The workgroups of the even beats of a shared queue, and of the odd ones.
+    CONTROL_GRIDS = 9;
+    GRID_WORDS = 3;
+    /// The queues follow, and then the headers of each round's lists.
     CONTROL_QUEUES = 16;
+    MOST_QUEUES = 64;
+
+    /// A list's header starts with the grid of the dispatch over it.
+    LIST_COUNT = 3;
+    LIST_START = 4;
+    LIST_WORDS = 5;
+    ROUND_LISTS = 10;
+    /// The logarithm of the workgroups in a row of that grid. Every device allows so many.
+    ROW_BITS = 15;
 
     /// Tickets taken, and tickets issued. A ticket's slot is its remainder by the ring's size.
     QUEUE_HEAD = 0;
@@ -180,14 +200,24 @@ shared_numbers! {
     /// A member of a shared class, with the end of its block's subtree in dominator preorder.
     MEMBER_FUNCTION = 0;
     MEMBER_NODE = 1;
-    MEMBER_CLASS = 2;
-    MEMBER_END = 3;
-    MEMBER_WORDS = 4;
+    MEMBER_END = 2;
+    MEMBER_WORDS = 3;
 
     LEADERS_KEY = 0;
     LEADERS_SPREAD = 1;
     LEADERS_FOLLOW = 2;
     LEADER_FAN = 8;
 
-    PLAN_LISTS = 8;
+    PLAN_LISTS = 9;
+    SHARE_ITEMS = 16;
+
+    /// In `followed`: the block is not numbered.
+    UNREACHED = 0xffff_fffe;
+
+    /// The lists of combining that follow those of the table's groups.
+    RESHAPED_FLOW = 8;
+    RESHAPED_OPERATIONS = 9;
+    /// The lists of accesses.
+    WRITES = 0;
+    SUPPLIED = 1;
 }

@@ -6,8 +6,8 @@ use lv_ir::Function;
 use super::layout::{Counts, ENTRY_WORDS, Layout, SWEPT};
 use super::queues::{Tuning, ring_items};
 use super::tables::{
-    CONTROL_GRID, CONTROL_QUEUES, PLACE_WORDS, Per, QUEUE_RING, QUEUE_RING_ITEMS, QUEUE_WORDS, TABLES,
-    TILE_ITEMS, TableId,
+    CONTROL_GRIDS, CONTROL_QUEUES, GRID_WORDS, PLACE_WORDS, Per, QUEUE_RING, QUEUE_RING_ITEMS, QUEUE_WORDS,
+    TABLES, TILE_ITEMS, TableId,
 };
 
 /// The queues of a batch, and the control words that they start with.
@@ -27,7 +27,7 @@ impl Queues {
         items[0] = tuning.most_dealt(&layout.counts);
         of_function.iter().zip(counts).for_each(|(&queue, counts)| items[queue] += ring_items(counts));
         let mut control = vec![0; queue_word(items.len())];
-        control[CONTROL_GRID as usize + 1..][..2].fill(1);
+        control[CONTROL_GRIDS as usize..][..2 * GRID_WORDS as usize].fill(1);
         let mut ring = layout.starts[TableId::Rings as usize];
         for (queue, items) in items.into_iter().enumerate() {
             control[queue_word(queue) + QUEUE_RING as usize] = ring as u32;
@@ -39,11 +39,6 @@ impl Queues {
 
     pub fn count(&self) -> usize {
         (self.control.len() - queue_word(0)) / QUEUE_WORDS as usize
-    }
-
-    /// Whether any function is in the general queue.
-    pub fn has_general(&self) -> bool {
-        self.of_function.contains(&0)
     }
 }
 

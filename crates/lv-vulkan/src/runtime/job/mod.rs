@@ -35,6 +35,8 @@ pub struct Job<'a> {
     downloaded: Vec<(Span, Span)>,
     /// Set by the device when a speculation has failed.
     latch: Option<Span>,
+    /// While commands are recorded [side by side](Self::side_by_side): whether one has been.
+    has_neighbour: Option<bool>,
     stage: &'static str,
     pub(crate) statistics: Statistics,
 }
@@ -49,6 +51,7 @@ impl<'a> Job<'a> {
             requested: Vec::new(),
             downloaded: Vec::new(),
             latch: None,
+            has_neighbour: None,
             stage: "other",
             statistics: Statistics { device: device.info().name.clone(), ..Statistics::default() },
         })
@@ -179,8 +182,27 @@ impl<'a> Job<'a> {
             if timed {
                 commands.stamp(self.stage)?;
             }
+            self.has_neighbour = self.has_neighbour.map(|_| false);
         }
+        let is_beside = self.has_neighbour == Some(true);
+        self.has_neighbour = self.has_neighbour.map(|_| true);
+        self.statistics.barriers += u64::from(!is_beside);
+        // The layer sees only that two commands write one buffer, and not that they keep apart.
+        commands.is_beside = is_beside && !self.config.validation;
         Ok(commands)
+    }
+
+    /// Starts or ends a run of commands that need nothing of each other, and so have no barriers between them.
+    pub(crate) fn side_by_side(&mut self, is_on: bool) {
+        self.has_neighbour = is_on.then_some(false);
+    }
+
+    /// Records such a run.
+    pub(crate) fn together<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.side_by_side(true);
+        let recorded = record(self);
+        self.side_by_side(false);
+        recorded
     }
 
     /// Commands that were never submitted are dropped: nothing could read their results.

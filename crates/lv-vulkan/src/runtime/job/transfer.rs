@@ -13,12 +13,7 @@ impl Job<'_> {
 
     /// A buffer that `write` fills in place. What it leaves unwritten is undefined.
     pub fn upload_with(&mut self, words: usize, write: impl FnOnce(&mut [u32])) -> Result<Span> {
-        let placement = if self.is_staged() { Placement::Upload } else { Placement::Device };
-        let source = self.fresh_buffer(words, placement)?;
-        let start = self.loans.buffer(source)?.mapped()?;
-        // SAFETY: the buffer is mapped and this long, and neither a command nor a reference uses it.
-        write(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), words) });
-        self.statistics.bytes_up += words as u64 * 4;
+        let (source, placement) = self.stage_words(words, write)?;
         if placement == Placement::Device {
             return Ok(source);
         }
@@ -34,6 +29,25 @@ impl Job<'_> {
         let region = self.loans.region(span)?;
         self.statistics.bytes_up += region.range;
         self.record().map(|commands| commands.update(region, words))
+    }
+
+    /// Overwrites `span` with what `write` puts into a staging buffer.
+    pub fn write_with(&mut self, span: Span, write: impl FnOnce(&mut [u32])) -> Result<()> {
+        let (source, placement) = self.stage_words(span.len, write)?;
+        self.copy(source, span)?;
+        self.loans.release(source, placement);
+        Ok(())
+    }
+
+    /// A buffer that the host can reach, as `write` has filled it.
+    fn stage_words(&mut self, words: usize, write: impl FnOnce(&mut [u32])) -> Result<(Span, Placement)> {
+        let placement = if self.is_staged() { Placement::Upload } else { Placement::Device };
+        let source = self.fresh_buffer(words, placement)?;
+        let start = self.loans.buffer(source)?.mapped()?;
+        // SAFETY: the buffer is mapped and this long, and neither a command nor a reference uses it.
+        write(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), words) });
+        self.statistics.bytes_up += words as u64 * 4;
+        Ok((source, placement))
     }
 
     /// Sets each word of `span` to `word`.

@@ -1,0 +1,9 @@
+#version 450
+// Proposes the edits of edges. `cleanup.rs` of the rules says why a phase has no races.
+// variants: wide software wide.software
+
+#include "heaps.glsl"
+#include "solver/cleanup_edges.rules.glsl"
+#include "list.glsl"
+
+void visit(uint item) { work_examine_edge(item); }

@@ -1,0 +1,10 @@
+#version 450
+// Per instruction of one group: finds the rule that applies.
+// variants: wide software wide.software
+
+#define match work_match_other
+
+#include "heaps.glsl"
+#include "solver/combine_other.rules.glsl"
+#include "list.glsl"
+#include "combine.glsl"
