@@ -1,6 +1,6 @@
 #version 450
 // Per listed access: finds the earlier one that makes it needless.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/accesses.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: lists it if it is a write, or a load that an earlier access may supply.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/accesses_start.rules.glsl"

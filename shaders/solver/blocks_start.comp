@@ -1,6 +1,6 @@
 #version 450
 // Per block: starts it as one that never runs, and has the entry evaluated.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/blocks_start.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per block: starts its chain.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/chains.rules.glsl"

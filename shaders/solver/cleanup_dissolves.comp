@@ -1,6 +1,6 @@
 #version 450
 // Dissolves PHIs. `cleanup.rs` of the rules says why a phase has no races.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/cleanup_dissolves.rules.glsl"

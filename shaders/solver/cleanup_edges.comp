@@ -1,6 +1,6 @@
 #version 450
 // Proposes the edits of edges. `cleanup.rs` of the rules says why a phase has no races.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/cleanup_edges.rules.glsl"

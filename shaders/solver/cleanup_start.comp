@@ -1,6 +1,6 @@
 #version 450
 // Per edge: lists it and its source for the first round, if an edit may apply.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/cleanup_start.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per instruction of one group: finds the rule that applies.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define match work_match_arithmetic
 

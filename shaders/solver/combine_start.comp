@@ -1,7 +1,7 @@
 #version 450
 // Per node: finds its bounds, notes what it accesses, counts the uses in its share of the operands, and lists it
 // for the kernels that may rewrite it.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/combine_start.rules.glsl"

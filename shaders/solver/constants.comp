@@ -4,7 +4,7 @@
 // Whoever finds an instruction neither due nor busy evaluates it, so only one invocation does at a time. That one
 // writes a constant, and notes the new level in `lowered`; only a later item, after a barrier, publishes
 // the level. So whoever sees the level also sees the constant.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/constants.rules.glsl"

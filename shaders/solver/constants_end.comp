@@ -1,7 +1,7 @@
 #version 450
 // Per candidate: takes over its constant. The worklist evaluates instructions whether or not their blocks run, which
 // keeps it shallow; PHIs read only what runs.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/constants_end.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per node: starts the lattice, with most nodes at its bottom, and lists the others.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/constants_start.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per candidate: joins the lists of the candidates that it depends on, or is queued if there are none.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/constants_watch.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per edge: lists it for the library's graph kernels, switched off unless it counts.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/graph_edges.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per block: settles which edges it takes, and lists it for the library's graph kernels.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/graph_nodes.rules.glsl"

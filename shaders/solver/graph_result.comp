@@ -1,6 +1,6 @@
 #version 450
 // Per block: takes over the library's dominator tree, or its closure of the blocks that must stay.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/graph_result.rules.glsl"

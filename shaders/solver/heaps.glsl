@@ -41,7 +41,8 @@ HEAP(3, coherent, scratch_heap);
 // In any kind of index: nothing.
 const uint NONE = 0xffffffffu;
 
-// Generated from `solver/tables.rs`: the macros of each table, `enter_function`, and the control words.
+// Generated from `solver/tables.rs`: the macros of each table, and the control words. Each shader's rules start
+// with its `enter_function`.
 #include "solver/tables.glsl"
 
 layout(push_constant) uniform Parameters {
@@ -81,7 +82,7 @@ const uint KIND_BITS = 3u;
 // items that can wait at once.
 void push(uint kind, uint index) {
     uint ticket = HEAP_ATOMIC(Add, scratch_heap, function_queue + QUEUE_TAIL, 1u);
-    uint word = function_ring + 2u * (ticket % function_ring_items);
+    uint word = function_ring + 2u * (ticket & (function_ring_items - 1u));
     HEAP_STORE(scratch_heap, word, function_number << KIND_BITS | kind);
     HEAP_STORE(scratch_heap, word + 1u, index);
 }

@@ -5,7 +5,7 @@
 // in its class, the first whose subtree ends last is its leader. That is a running maximum, which each SPREAD
 // pass carries LEADER_FAN times as far. It works in place: whichever of its values a neighbour holds at the
 // moment covers at least what the last pass covered, and nothing later than the neighbour.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/leaders.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per edge: links it to its source, and counts it into its target.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/links.rules.glsl"

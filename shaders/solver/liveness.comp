@@ -1,6 +1,6 @@
 #version 450
 // Closes liveness over the inputs of live instructions. Each is queued once, by whoever marks it.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/liveness.rules.glsl"

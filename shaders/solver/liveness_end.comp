@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: keeps the lifetime markers of live objects, and weighs what is live.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/liveness_end.rules.glsl"

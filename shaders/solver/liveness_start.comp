@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: queues the roots of liveness.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/liveness_start.rules.glsl"

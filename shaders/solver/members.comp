@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: flags the members of shared classes and, once the flags are summed, lists them.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/members.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Numbers assumptions, and notes the facts that hold after each.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/numbering_assumption.rules.glsl"

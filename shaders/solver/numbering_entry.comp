@@ -1,6 +1,6 @@
 #version 450
 // Enters blocks, and notes the facts that hold at their starts.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/numbering_entry.rules.glsl"

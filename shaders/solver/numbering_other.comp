@@ -1,6 +1,6 @@
 #version 450
 // Numbers the other instructions that may merge.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define number(n, context) work_settle(n, work_simplify_other(n, context), false)
 

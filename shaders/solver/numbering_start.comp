@@ -1,6 +1,6 @@
 #version 450
 // Per block: tells the host what its entry waits for.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/numbering_start.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Numbers the instructions that never merge: calls, writes and terminators.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define number work_number_unmerged
 

@@ -1,6 +1,6 @@
 #version 450
 // Links each write to the one before it, and notes the last of each block.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/numbering_writes.rules.glsl"

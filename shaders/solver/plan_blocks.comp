@@ -1,6 +1,6 @@
 #version 450
 // Per block: packs its edit.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define is_writing (SWEEP_OPTION != 0u)
 

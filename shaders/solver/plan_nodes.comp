@@ -1,6 +1,6 @@
 #version 450
 // Per listed instruction: packs its fate, its bound and its edited uses.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/plan_nodes.rules.glsl"

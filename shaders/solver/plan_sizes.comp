@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: notes the sizes of its records, and lists it if it has any.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/plan_sizes.rules.glsl"

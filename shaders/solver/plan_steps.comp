@@ -1,6 +1,6 @@
 #version 450
 // Per share of a function: packs its part of the new rows, selects and steps. The first also packs the header.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define is_writing (SWEEP_OPTION != 0u)
 

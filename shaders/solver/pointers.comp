@@ -1,6 +1,6 @@
 #version 450
 // Per instruction: notes what it does with pointers, and what the PHIs do in its share of the rows.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/pointers.rules.glsl"

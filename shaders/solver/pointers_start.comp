@@ -1,6 +1,6 @@
 #version 450
 // Per node: finds what it points into.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/pointers_start.rules.glsl"

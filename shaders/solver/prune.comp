@@ -1,6 +1,6 @@
 #version 450
 // Per edge: finds that it is needless, or lists it if it may go past its target.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/prune.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per PHI, switch or invoke: finds the form that applies.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define match work_form_of_flow
 

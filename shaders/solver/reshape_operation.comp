@@ -1,6 +1,6 @@
 #version 450
 // Per test for null or operation on a PHI: finds the form that applies.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #define match work_form_of_operation
 

@@ -1,6 +1,6 @@
 #version 450
 // Per listed edge: finds the edge along which it goes past its target.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/thread.rules.glsl"

@@ -1,6 +1,6 @@
 #version 450
 // Per node: starts what is known about it, and copies its share of the operands.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/values.rules.glsl"

@@ -83,7 +83,7 @@ void main() {
 
         uint ticket = head + (report - seen) % TRIP;
         if (!busy && ticket < tail) {
-            uint word = ring + 2u * (ticket % ring_items), owner_and_kind = HEAP_LOAD(scratch_heap, word);
+            uint word = ring + 2u * (ticket & (ring_items - 1u)), owner_and_kind = HEAP_LOAD(scratch_heap, word);
             enter_function(owner_and_kind >> KIND_BITS);
             kind = owner_and_kind & ((1u << KIND_BITS) - 1u);
             index = HEAP_LOAD(scratch_heap, word + 1u);

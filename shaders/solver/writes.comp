@@ -1,6 +1,6 @@
 #version 450
 // Per write: finds that nothing reads it, or else lists it if an earlier access may supply it.
-// variants: wide software wide.software
+// variants: wide wide.software
 
 #include "heaps.glsl"
 #include "solver/writes.rules.glsl"

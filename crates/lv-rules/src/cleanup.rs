@@ -62,10 +62,21 @@ impl Work<'_> {
         4 + 3 * (u32::BITS - self.shape.blocks.leading_zeros()) / 2
     }
 
-    /// Has edge `e` examined in the next round.
+    /// Has edge `e`, which is not removed, examined in the next round, unless a glance shows that no edit applies.
+    ///
+    /// `erase` may lower the weight that this reads, but then it queues the edge itself, or the edge is one of
+    /// too many and the weight does not count.
     #[inline]
     fn queue_edge(&mut self, e: EdgeId) {
-        if atomic::swap(&mut self.links[e].queued, self.round + 1) <= self.round {
+        let link = self.links[e];
+        let target = self.chains[link.to];
+        let onward = self.chains[target.exit].op;
+        let may_merge =
+            target.ins == 1 && (self.chains[link.from].op == Op::Jump || self.blocks[link.to].phis != 0);
+        let may_bypass = (onward == Op::Jump || (onward == Op::Branch && target.ins > 1))
+            && (target.weight == 0 || self.listed_count(link.to) > limit::INCOMING);
+        if (may_merge || may_bypass) && atomic::swap(&mut self.links[e].queued, self.round + 1) <= self.round
+        {
             atomic::push(&mut self.lists[List::Edges as u32], e.0);
         }
     }
@@ -89,9 +100,7 @@ impl Work<'_> {
         }
         let source = self.chains[link.from];
         let target = self.chains[link.to];
-        if target.weight == 0 || (target.ins == 1 && (source.op == Op::Jump || target.phis != 0)) {
-            self.queue_edge(e);
-        }
+        self.queue_edge(e);
         let is_alike = link.next_out.is_some() && self.links[link.next_out].to == link.to;
         if is_alike || source.outs == 1 || (target.ins == 1 && target.weight < BUDGET) {
             self.queue_test(link.from);
@@ -150,14 +159,15 @@ impl Work<'_> {
         let proposal = self.proposals[site];
         self.close_accounts();
         let has_first = proposal.first.is_some() && self.chains[proposal.first].place == Place::Stays;
-        let has_dissolved = has_first && proposal.target.is_none();
-        let exit = self.chains[if has_dissolved { proposal.first } else { proposal.source }].exit;
+        // Only a bypass leaves the terminator of its first head without news.
+        let looks_on = has_first && proposal.target.is_none();
+        let exit = self.chains[if looks_on { proposal.first } else { proposal.source }].exit;
         let moved =
             if self.links[proposal.edge].to.is_some() { proposal.edge } else { self.chains[exit].first_out };
         if moved.is_some() {
             self.queue_edge(moved);
         }
-        if has_dissolved && self.chains[exit].op == Op::Jump {
+        if looks_on && self.chains[exit].op == Op::Jump {
             self.queue_edge(self.chains[exit].first_out);
         }
         self.queue_test(exit);

@@ -147,9 +147,36 @@ fn range_of_difference(width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
     up_to(ones(width))
 }
 
+/// The range of a cast or an intrinsic, whose type allows `any`.
+fn range_of_intrinsic(operation: Op, width: u32, any: Range, no_wrap: bool, a: Range, b: Range) -> Range {
+    let positive = a.high < sign_bit(width);
+    match operation {
+        Op::Trunc => {
+            let kept = if no_wrap { intersect(any, a) } else { any };
+            if a.high <= any.high { a } else { kept }
+        }
+        Op::Sext | Op::Abs => {
+            if positive {
+                a
+            } else {
+                any
+            }
+        }
+        Op::Zext | Op::Expect => a,
+        Op::Umin => Range { low: a.low.min(b.low), high: a.high.min(b.high) },
+        Op::Umax => Range { low: a.low.max(b.low), high: a.high.max(b.high) },
+        Op::Ctpop | Op::Ctlz | Op::Cttz => up_to(Word::from(width)),
+        _ => any,
+    }
+}
+
 /// The range of an integer operation from `width` bits to `result_width` that is no comparison.
 pub fn range_of(operation: Op, width: u32, result_width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
     let any = up_to(ones(result_width));
+    // Two matches, since on a device each arm nests in those before it and holds registers.
+    if operation >= Op::Trunc {
+        return range_of_intrinsic(operation, width, any, no_wrap, a, b);
+    }
     let positive = a.high < sign_bit(width);
     let least_shift = b.low.min(Word::from(width - 1)) as u32;
     let most_shift = b.high.min(Word::from(width - 1)) as u32;
@@ -174,21 +201,6 @@ pub fn range_of(operation: Op, width: u32, result_width: u32, no_wrap: bool, a: 
         }
         Op::Udiv => up_to(a.high >> (Word::BITS - 1 - b.low.max(1).leading_zeros())),
         Op::Urem => up_to(a.high.min(b.high.wrapping_sub(1))),
-        Op::Trunc => {
-            let kept = if no_wrap { intersect(any, a) } else { any };
-            if a.high <= any.high { a } else { kept }
-        }
-        Op::Sext | Op::Abs => {
-            if positive {
-                a
-            } else {
-                any
-            }
-        }
-        Op::Zext | Op::Expect => a,
-        Op::Umin => Range { low: a.low.min(b.low), high: a.high.min(b.high) },
-        Op::Umax => Range { low: a.low.max(b.low), high: a.high.max(b.high) },
-        Op::Ctpop | Op::Ctlz | Op::Cttz => up_to(Word::from(width)),
         _ => any,
     }
 }

@@ -10,6 +10,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use rspirv::binary::Assemble;
 use shaderc::{
     CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv,
 };
@@ -68,6 +69,8 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
                 let mut words = spirv.as_binary().to_vec();
                 if name.ends_with(".software") {
                     words = flatten(&words).map_err(|error| in_shader(&error))?;
+                } else {
+                    words = without_names(&words).map_err(|error| in_shader(&error))?;
                 }
                 fs::write(&binary, words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<_>>())?;
                 fs::rename(&binary, &cached)?;
@@ -76,6 +79,13 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
         }
     }
     Ok(fs::write(out.join("shaders.rs"), table + "]\n")?)
+}
+
+/// The names are a third of a shader that is not optimized.
+fn without_names(words: &[u32]) -> Result<Vec<u32>> {
+    let mut module = rspirv::dr::load_words(words).map_err(|error| error.to_string())?;
+    module.debug_names.clear();
+    Ok(module.assemble())
 }
 
 fn options(variant: Option<&str>, include_folders: [PathBuf; 2]) -> Result<CompileOptions<'static>> {

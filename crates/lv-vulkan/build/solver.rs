@@ -38,7 +38,8 @@ pub fn generate(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
         let included = shader.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"'));
         let headers: String =
             included.filter_map(|name| fs::read_to_string(sources.join(name)).ok()).collect();
-        fs::write(generated.join(format!("{name}.rules.glsl")), program.link(&(headers + &shader))?)?;
+        let rules = program.link(&(headers + &shader))?;
+        fs::write(generated.join(format!("{name}.rules.glsl")), enter_function(&fields, &rules)? + &rules)?;
     }
     // The library's batch evaluation shares the integer rules.
     let evaluate = fs::read_to_string(sources.join("../library/evaluate.comp"))?;
@@ -69,33 +70,52 @@ fn words_of(fields: &[Field], name: &str) -> Option<usize> {
     fields.iter().find(|field| field.name == name).map(|field| field.words as usize)
 }
 
+fn parameter_words(fields: &[Field], name: &str) -> Result<usize> {
+    Ok(words_of(fields, name).ok_or(format!("`Work` has no field `{name}`"))?)
+}
+
+/// Reads the words of a directory entry that `rules` need: the tables' bases, the function's place in the batch,
+/// and its shape.
+fn enter_function(fields: &[Field], rules: &str) -> Result<String> {
+    let is_used = |name: &str| {
+        ["LOAD", "STORE", "ATOMIC", "CLAIM"].iter().any(|verb| rules.contains(&format!("{name}_{verb}(")))
+    };
+    let bases = TABLES.iter().map(|table| is_used(table.name).then(|| format!("{}_base", table.name)));
+    let place = tables::PLACE_WORDS.map(|name| Some(format!("function_{name}")));
+    let shape = (0..parameter_words(fields, "shape")?)
+        .map(|word| rules.contains(&format!("shape_LOAD({word})")).then(|| format!("shape[{word}]")));
+    let entry: Vec<_> = bases.chain(place).chain(shape).collect();
+    let stride = entry.len().next_multiple_of(4);
+    let mut text = "void enter_function(uint number) {\n    function_number = number;\n".to_owned();
+    for (word, name) in entry.iter().enumerate().filter_map(|(word, name)| Some((word, name.as_ref()?))) {
+        writeln!(
+            text,
+            "    {name} = RECORD_LOAD(FIELD(input_heap, input_quads), 0u, number, {stride}u, {word});"
+        )?;
+    }
+    Ok(text + "}\n")
+}
+
 fn table_macros(fields: &[Field]) -> Result<String> {
     if let Some(field) =
         fields.iter().find(|field| field.is_table && !TABLES.iter().any(|t| t.name == field.name))
     {
         return Err(format!("add the table `{}` to lv-vulkan/src/solver/tables.rs", field.name).into());
     }
-    let parameter = |name| words_of(fields, name).ok_or(format!("`Work` has no field `{name}`"));
-    let mut text = format!("const uint REQUEST_WORDS = {}u;\n", parameter("request")?);
+    let mut text = format!("const uint REQUEST_WORDS = {}u;\n", parameter_words(fields, "request")?);
     for (name, value) in SHARED_NUMBERS {
         writeln!(text, "const uint {name} = {value}u;")?;
     }
 
-    // The words of a directory entry: the tables' bases, the function's place in the batch, its shape.
     let mut entry: Vec<_> = TABLES.iter().map(|table| format!("{}_base", table.name)).collect();
     entry.extend(tables::PLACE_WORDS.map(|name| format!("function_{name}")));
-    writeln!(text, "uint function_number, {}, shape[{}];", entry.join(", "), parameter("shape")?)?;
-    entry.extend((0..parameter("shape")?).map(|word| format!("shape[{word}]")));
+    writeln!(
+        text,
+        "uint function_number, {}, shape[{}];",
+        entry.join(", "),
+        parameter_words(fields, "shape")?
+    )?;
     writeln!(text, "#define shape_LOAD(word) shape[word]")?;
-    writeln!(text, "void enter_function(uint number) {{\n    function_number = number;")?;
-    for (word, name) in entry.iter().enumerate() {
-        let stride = entry.len().next_multiple_of(4);
-        writeln!(
-            text,
-            "    {name} = RECORD_LOAD(FIELD(input_heap, input_quads), 0u, number, {stride}u, {word});"
-        )?;
-    }
-    writeln!(text, "}}")?;
 
     for (index, table) in TABLES.iter().enumerate() {
         text += &macros_of(index, table, stride(fields, table))?;

@@ -14,16 +14,15 @@ use crate::{Error, Job, Kernel, Result, Span};
 
 const PARAMETERS: usize = 7 + size_of::<Request>() / 4;
 
-/// The variants of one of `shaders/solver`: plain, wide, for software devices, and both.
+/// The variants of one of `shaders/solver`: plain, wide, and wide for software devices.
 #[derive(Clone, Copy)]
-pub struct Shader(pub [&'static str; 4]);
+pub struct Shader(pub [&'static str; 3]);
 
 macro_rules! shader {
     ($name:literal) => {
         $crate::solver::batch::Shader([
             concat!("solver/", $name),
             concat!("solver/", $name, ".wide"),
-            concat!("solver/", $name, ".software"),
             concat!("solver/", $name, ".wide.software"),
         ])
     };
@@ -32,7 +31,7 @@ pub(super) use shader;
 
 impl Shader {
     pub fn kernel(self, wide: bool, tuning: &Tuning) -> Kernel {
-        let kernel = Kernel::named(self.0[usize::from(wide) + 2 * usize::from(tuning.flattened)]);
+        let kernel = Kernel::named(self.0[if tuning.flattened { 2 } else { usize::from(wide) }]);
         (if tuning.flattened { kernel.through_quads() } else { kernel }).with(1, tuning.fences.into())
     }
 

@@ -93,7 +93,7 @@ impl Layout {
         let mut place = |index: usize, end: &mut usize| {
             starts[index] = end.next_multiple_of(Span::ALIGNMENT);
             // A scan leaves its total in one more word. A round's items stay in their ring while it runs.
-            let spare = if index == TableId::Rings as usize { 2 * tuning.most_dealt(&counts) } else { 1 };
+            let spare = if index == TableId::Rings as usize { 4 * tuning.most_dealt(&counts) } else { 1 };
             *end = starts[index] + counts.words(index) + spare;
         };
         let tables = || TABLES.iter().enumerate();

@@ -53,7 +53,7 @@ impl Tuning {
             },
             shares_queue: !(software && job.fast_paths()),
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
-            flattened: software && lavapipe::views_fit(device),
+            flattened: software && device.int64 && lavapipe::views_fit(device),
             speculates: true,
             most_round_items: if software { 1 << 12 } else { 1 << 17 },
             software,
@@ -118,5 +118,5 @@ impl Tuning {
 
 /// The most items of these functions that can wait at once.
 pub fn ring_items(counts: &Counts) -> usize {
-    counts.words(TableId::Rings as usize) / 2
+    counts.words(TableId::Rings as usize) / 4
 }

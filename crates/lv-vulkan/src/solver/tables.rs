@@ -120,8 +120,9 @@ tables! {
     Cells "cells": Scratch, Always, [1 Node];
     Inputs "inputs": Scratch, Always, [1 Operand, 1 RowWord];
     // Two words for each item that can wait at once. Constants need the most: an instruction and the two
-    // walks of its watchers, and the two walks of its target's PHIs for each edge.
-    Rings "rings": Scratch, Queues, [6 Instruction, 4 Edge];
+    // walks of its watchers, and the two walks of its target's PHIs for each edge. Then as much again, since a
+    // ring's size is a power of two.
+    Rings "rings": Scratch, Queues, [12 Instruction, 8 Edge];
     Candidates "candidates": Scratch, Queues, [2 Instruction];
     // Two words for each item. Cleanup needs the most; see `stages.rs`.
     Lists "lists": Scratch, Lists, [4 Instruction, 4 Select, 6 Edge, 12 Block];

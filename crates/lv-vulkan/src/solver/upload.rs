@@ -29,7 +29,7 @@ impl Queues {
         let mut control = vec![0; queue_word(items.len())];
         control[CONTROL_GRIDS as usize..][..2 * GRID_WORDS as usize].fill(1);
         let mut ring = layout.starts[TableId::Rings as usize];
-        for (queue, items) in items.into_iter().enumerate() {
+        for (queue, items) in items.into_iter().map(usize::next_power_of_two).enumerate() {
             control[queue_word(queue) + QUEUE_RING as usize] = ring as u32;
             control[queue_word(queue) + QUEUE_RING_ITEMS as usize] = items as u32;
             ring += 2 * items;
