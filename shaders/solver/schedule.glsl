@@ -9,19 +9,27 @@
 
 // For a block, the dominator that it follows. For an instruction, the write before it in its block, or NONE.
 uint item_after;
-// Where an instruction finds its facts in `facts_from`.
+// Where an instruction finds its facts in `facts_from`; NONE for a block.
 uint item_facts;
 
 void visit(uint index);
 
-// Takes a run of items, each of which waits only for the one before.
+void visit_item(uint item) {
+    enter_function(schedule_ITEM(item, 0));
+    item_after = schedule_ITEM(item, 2);
+    item_facts = schedule_ITEM(item, 3);
+    visit(schedule_ITEM(item, 1));
+}
+
+// Takes a run of items, each of which waits only for the one before. A software device gets no runs.
 void take_item(uint position) {
     uint item = first_item + position;
+#ifdef SOFTWARE
+    visit_item(item);
+#else
     do {
-        enter_function(schedule_ITEM(item, 0));
-        item_after = schedule_ITEM(item, 2);
-        item_facts = schedule_ITEM(item, 3);
-        visit(schedule_ITEM(item, 1));
+        visit_item(item);
         item = schedule_BATCH_LOAD(item_links + item);
     } while (item != NONE);
+#endif
 }

@@ -2,7 +2,7 @@
 //!
 //! `shaders/a/b.comp` becomes the shader `a/b`. A line `// variants: wide subgroup` adds `a/b.wide`
 //! and `a/b.subgroup`, compiled with `WIDE` or `SUBGROUP` defined; `wide.subgroup` defines both.
-//! A variant that ends in `software` is also [flattened](crate::flatten).
+//! After `// only variants:` the shader itself is left out. A variant that ends in `software` is also [flattened](crate::flatten).
 
 use std::error::Error;
 use std::fmt::{Display, Write};
@@ -40,7 +40,10 @@ pub fn all(sources: &Path, generated: &Path, out: &Path) -> Result<()> {
         let source = fs::read_to_string(&path)?;
         let stem = path.strip_prefix(sources)?.with_extension("").display().to_string();
         let variants = source.lines().filter_map(|line| line.strip_prefix("// variants:"));
-        for variant in [None].into_iter().chain(variants.flat_map(str::split_whitespace).map(Some)) {
+        let only = source.lines().find_map(|line| line.strip_prefix("// only variants:"));
+        let plain = only.is_none().then_some(None);
+        for variant in plain.into_iter().chain(variants.chain(only).flat_map(str::split_whitespace).map(Some))
+        {
             let name = variant.map_or(stem.clone(), |variant| format!("{stem}.{variant}"));
             let mut options = options(variant, [sources.join("include"), generated.into()])?;
             // Flattening needs the solver's calls inlined. A GPU's driver is better left to do that itself: here

@@ -6,6 +6,8 @@ use crate::device_info::{DeviceInfo, DeviceType};
 pub const MOST_TRIPS: u32 = 30_000;
 /// The steps of a worklist that nearly always fit those trips.
 pub const LIKELY_STEPS: u32 = 512;
+/// The turns of `numbering_narrow.comp` that nearly always fit all its trips.
+pub const MOST_NARROW_TURNS: usize = 128;
 /// The line for a workgroup of one invocation, which leaves nearly all to that step.
 pub const MOST_TRIPS_ALONE: u32 = 2_000;
 

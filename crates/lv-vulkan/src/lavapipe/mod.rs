@@ -5,5 +5,5 @@
 mod limits;
 mod texels;
 
-pub use limits::{LIKELY_STEPS, MOST_TRIPS, MOST_TRIPS_ALONE, miscompiles_fences};
+pub use limits::{LIKELY_STEPS, MOST_NARROW_TURNS, MOST_TRIPS, MOST_TRIPS_ALONE, miscompiles_fences};
 pub use texels::{Texels, Views, buffer_size, views_fit};

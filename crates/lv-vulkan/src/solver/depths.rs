@@ -23,11 +23,10 @@ type Time = u32;
 /// The time of what nothing waits for.
 const LAST: Time = Time::MAX;
 
-/// The most items that one invocation takes in a row, each waiting only for the one before. On a software device
-/// its neighbours would idle meanwhile, so there runs are only for the tail that is this deep.
+/// The most items that an invocation of a GPU takes in a row, each waiting only for the one before.
 const RUN: u32 = 4;
-const DEEP: Time = 256 * KERNELS;
-const DEEP_RUN: u32 = 64;
+/// A software device pays more for a dispatch than so many items lose in the kernel that has every rule.
+const FEW_ITEMS: usize = 128;
 
 /// The words that an item takes of the schedule: those that `schedule.glsl` reads at once, and its link.
 pub const ITEM_WORDS: usize = 5;
@@ -87,6 +86,13 @@ pub struct Step {
     pub items: Range<u32>,
 }
 
+impl Step {
+    /// Whether `numbering_narrow.comp` should take it, on a software device.
+    pub fn is_narrow(&self) -> bool {
+        self.items.len() < FEW_ITEMS && self.kernel != WRITE as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Depths {
     /// Whether to take the kernels in turn, with a barrier after each. That is deeper, but has fewer dispatches.
@@ -113,16 +119,12 @@ impl Depths {
     #[inline]
     fn place(&mut self, words: [u32; 4], kernel: u32, ready: Done) -> Done {
         let (item, mut time, mut rank) = (self.items.len() as u32, self.turn(kernel, ready.time), 0);
-        let longest = match self.in_turn {
-            true => DEEP_RUN * u32::from(time > DEEP),
-            false => RUN,
-        };
-        if longest != 0
+        if !self.in_turn
             && ready.time % KERNELS == kernel
             && self.turn(kernel, ready.others) <= ready.time
             && let Some(before) = self.items.get_mut(ready.item as usize)
             && before.next == NO_ITEM
-            && before.rank + 1 < longest
+            && before.rank + 1 < RUN
         {
             (before.next, rank, time) = (item, before.rank + 1, ready.time);
         }
@@ -170,7 +172,7 @@ impl Depths {
                     writes: all.writes.and(source.writes),
                 });
             let above = self.blocks.get(followed as usize).copied().unwrap_or(sources);
-            let entered = place(self, [number, b.0, followed, b.0], ENTRY, above.facts);
+            let entered = place(self, [number, b.0, followed, u32::MAX], ENTRY, above.facts);
             let mut own = Leaving { facts: entered, edges: entered, writes: above.writes };
             let (mut last_write, mut facts) = (NodeId::NONE, b.0);
 
@@ -218,7 +220,8 @@ impl Depths {
     }
 
     /// Writes the items and then their links to `schedule`, and gives the dispatches over them.
-    pub fn sort(&self, schedule: &mut [u32]) -> Vec<Step> {
+    /// If `fuses`, the link of an item of a narrow step is where that step ends.
+    pub fn sort(&self, schedule: &mut [u32], fuses: bool) -> Vec<Step> {
         let last = self.latest - self.latest % KERNELS + 2 * KERNELS - 1;
         let heads = || self.items.iter().filter(|item| item.rank == 0);
         let mut starts = vec![0; last as usize + 1];
@@ -242,6 +245,9 @@ impl Depths {
                 (item, at, end) = (next, end as usize, end + 1);
             }
             links[at] = NO_ITEM;
+        }
+        for Step { items, .. } in steps.iter().filter(|step| fuses && step.is_narrow()) {
+            links[items.start as usize..items.end as usize].fill(items.end);
         }
         steps
     }

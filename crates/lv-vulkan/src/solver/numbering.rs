@@ -3,10 +3,11 @@
 use lv_rules::state::Tally;
 
 use super::batch::{Batch, Shader, shader};
-use super::depths::{Depths, ITEM_WORDS, KERNELS};
+use super::depths::{Depths, ITEM_WORDS, KERNELS, Step};
+use super::queues::Tuning;
 use super::tables::{GRAPH_FOLDED, LEADER_FAN, LEADERS_FOLLOW, LEADERS_KEY, LEADERS_SPREAD, Per, TableId};
-use crate::Result;
 use crate::kernels::sort;
+use crate::{Kernel, Result, Span, lavapipe};
 
 /// In the order of [`KERNELS`].
 pub const SHADERS: [Shader; KERNELS as usize] = [
@@ -21,6 +22,12 @@ pub const SHADERS: [Shader; KERNELS as usize] = [
     shader!("numbering_assumption"),
     shader!("numbering_unmerged"),
 ];
+
+/// The kernel for narrow steps, which only software devices have.
+pub fn narrow_kernel(tuning: &Tuning) -> Kernel {
+    let kernel = Kernel::named("solver/numbering_narrow.wide.software").through_quads();
+    kernel.with(0, tuning.lanes).with(1, tuning.fences.into())
+}
 
 /// Keeps a submission far from the seconds after which a display driver resets the device.
 const MOST_LEVELS: usize = 4096;
@@ -70,22 +77,20 @@ impl Batch<'_, '_> {
             let own = followed.split_off(..function.blocks.len()).unwrap_or_default();
             depths.add(number, function, self.request, own, in_order);
         }
-        let mut steps = Vec::new();
-        self.job.write_with(room.slice(0, ITEM_WORDS * depths.len()), |words| steps = depths.sort(words))?;
+        let (mut steps, fuses) = (Vec::new(), self.tuning.fuses);
+        self.job.write_with(room.slice(0, ITEM_WORDS * depths.len()), |words| {
+            steps = depths.sort(words, fuses)
+        })?;
 
-        for (count, level) in (1..).zip(steps.chunk_by(|a, b| a.level == b.level)) {
-            self.side_by_side(|batch| {
-                level.iter().try_for_each(|step| {
-                    let kernel = SHADERS[step.kernel].over_list(batch.wide, &batch.tuning);
-                    let parameters = batch.parameters(&[
-                        step.items.start,
-                        step.items.len() as u32,
-                        4 * depths.len() as u32,
-                    ]);
-                    let groups = step.items.len().div_ceil(1 << batch.tuning.list_lane_bits());
-                    batch.job.dispatch(kernel, &batch.heaps, &parameters, groups)
-                })
-            })?;
+        let links = 4 * depths.len() as u32;
+        let go_together =
+            |a: &Step, b: &Step| a.level == b.level || (fuses && a.is_narrow() && b.is_narrow());
+        for (count, steps) in (1..).zip(steps.chunk_by(go_together)) {
+            if fuses && steps[0].is_narrow() {
+                self.record_narrow_steps(steps, links)?;
+            } else {
+                self.side_by_side(|batch| steps.iter().try_for_each(|step| batch.record_step(step, links)))?;
+            }
             if count % MOST_LEVELS == 0 {
                 self.job.submit()?;
             }
@@ -93,8 +98,29 @@ impl Batch<'_, '_> {
         Ok(())
     }
 
+    fn record_step(&mut self, Step { kernel, items, .. }: &Step, links: u32) -> Result<()> {
+        let kernel = SHADERS[*kernel].over_list(self.wide, &self.tuning);
+        let parameters = self.parameters(&[items.start, items.len() as u32, links]);
+        self.job.dispatch(
+            kernel,
+            &self.heaps,
+            &parameters,
+            items.len().div_ceil(1 << self.tuning.list_lane_bits()),
+        )
+    }
+
+    /// Has one workgroup take `steps` in order, in as few dispatches as the driver's limit on loops allows.
+    fn record_narrow_steps(&mut self, steps: &[Step], links: u32) -> Result<()> {
+        let (kernel, lanes) = (narrow_kernel(&self.tuning), self.tuning.lanes as usize);
+        let starts: Vec<_> = steps.iter().flat_map(|step| step.items.clone().step_by(lanes)).collect();
+        starts.chunks(lavapipe::MOST_NARROW_TURNS).try_for_each(|turns| {
+            let parameters = self.parameters(&[turns[0], turns.len() as u32, links]);
+            self.job.dispatch(kernel, &self.heaps, &parameters, 1)
+        })
+    }
+
     /// Gives each member of a shared class its place in the list of members, and gives their number.
-    fn count_members(&mut self) -> Result<crate::Span> {
+    fn count_members(&mut self) -> Result<Span> {
         self.side_by_side(|batch| {
             let spare = batch.table(TableId::MemberOffsets, 1);
             batch.job.fill(spare.slice(spare.len() - 1, 1), 0)?;

@@ -32,6 +32,8 @@ pub struct Tuning {
     pub fences: bool,
     /// Whether to run the shaders' variants for software devices.
     pub flattened: bool,
+    /// Whether one dispatch takes many narrow steps of numbering.
+    pub fuses: bool,
     speculates: bool,
     most_round_items: usize,
     /// Whether work counts for more than depth.
@@ -43,6 +45,7 @@ impl Tuning {
         let device = job.device();
         let on_cpu = device.device_type == DeviceType::Software;
         let (software, simulation) = (job.is_software(), job.simulation());
+        let flattened = software && device.int64 && lavapipe::views_fit(device);
         Self {
             // One vector of lanes has the cheapest barriers.
             lanes: simulation.lanes.unwrap_or(if software { 8 } else { 64 }),
@@ -53,7 +56,8 @@ impl Tuning {
             },
             shares_queue: !(software && job.fast_paths()),
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
-            flattened: software && device.int64 && lavapipe::views_fit(device),
+            flattened,
+            fuses: flattened && job.fast_paths(),
             speculates: true,
             most_round_items: if software { 1 << 12 } else { 1 << 17 },
             software,
@@ -62,7 +66,7 @@ impl Tuning {
 
     /// The same with one invocation per workgroup, which has a driver's whole allowance of trips to itself.
     pub fn cautious(self) -> Self {
-        Self { lanes: 1, most_trips: lavapipe::MOST_TRIPS_ALONE, ..self.patient() }
+        Self { lanes: 1, most_trips: lavapipe::MOST_TRIPS_ALONE, fuses: false, ..self.patient() }
     }
 
     /// The same, waiting for each stage to finish before the next is recorded.
