@@ -38,7 +38,7 @@ void spread(uint position) {
 void main() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint position = group * SWEEP_LANES + gl_LocalInvocationID.x;
-    if (position >= member_count) return;
+    if (position >= member_count || is_abandoned) return;
     if (PASS == LEADERS_KEY) {
         // A class is named after a member, whose place in the list is a shorter key.
         enter_function(field(position, MEMBER_FUNCTION));

@@ -117,7 +117,9 @@ def test_a_gpus_kernels_pass_lit_the_corpus_and_the_fuzzers(root):
 
 
 @pytest.mark.long
-def test_each_kernel_compiles_for_an_amd_card(root):
+def test_each_kernel_is_small_on_an_amd_card(root):
     rows = [line.split() for line in run(root / "scripts" / "registers").stdout.splitlines()]
-    registers = {row[0]: int(row[1]) for row in rows[1:]}
-    assert 0 < registers["library/iota"] < registers["solver/numbering.wide"] <= 256
+    kernels = {row[0]: [int(figure) for figure in row[1:]] for row in rows[1:]}
+    assert 0 < kernels["library/iota"][0] < kernels["solver/numbering_integer.wide"][0]
+    registers, scalar_spills, vector_spills, code_bytes = kernels["worst"]
+    assert registers <= 128 and scalar_spills == vector_spills == 0 and code_bytes <= 32 << 10

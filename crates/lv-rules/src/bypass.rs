@@ -81,17 +81,64 @@ impl Work<'_> {
         exit.loop_id.is_none() && first.back == 0 && self.links[first.next_out].back == 0
     }
 
-    /// The row of an edge from the exit `from` into the head `to`; `NONE` if there is none, or `TOO_MANY`.
+    /// An edge from the exit `from` into the head `to`, looked for among the edges of `to`; `NONE` if there is
+    /// none, or `TOO_MANY`. No edit makes a switch this large, so its edges were its own from the start.
+    fn edge_from_large_switch(&self, from: BlockId, to: BlockId) -> EdgeId {
+        let block = self.blocks[to];
+        let mut low = block.first_incoming;
+        let mut high = low + block.incoming;
+        while low < high {
+            let middle = low + (high - low) / 2;
+            let e = self.incoming[middle];
+            if self.edges[e].from == from {
+                return if self.links[e].to == to { e } else { EdgeId(TOO_MANY) };
+            }
+            if self.edges[e].from < from {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        // Arrivals are listed in no fixed order, so a search of only some would depend on the schedule.
+        if self.arrivals[to].count > limit::INCOMING {
+            return EdgeId(TOO_MANY);
+        }
+        let mut listed = self.before_listed(to);
+        for k in block.incoming..self.listed_count(to) {
+            listed = self.next_listed(to, k, listed);
+            if listed.edge.is_some() && self.links[listed.edge].from == from {
+                return listed.edge;
+            }
+        }
+        EdgeId::NONE
+    }
+
+    /// An edge from the exit `from` into the head `to`; `NONE` if there is none, or `TOO_MANY`.
     #[inline]
-    fn row_between(&self, from: BlockId, to: BlockId) -> SlotId {
-        if self.chains[from].outs > limit::INCOMING {
-            return SlotId(TOO_MANY);
+    fn edge_between(&self, from: BlockId, to: BlockId) -> EdgeId {
+        if self.chains[from].outs > limit::FAN {
+            return self.edge_from_large_switch(from, to);
         }
         let mut e = self.chains[from].first_out;
         while e.is_some() && self.links[e].to != to {
             e = self.links[e].next_out;
         }
-        if e.is_some() { self.links[e].row } else { SlotId::NONE }
+        e
+    }
+
+    /// Whether the head `b` has an anchor other than edge `e`: the first of its own edges that still enters it.
+    /// The anchor goes past a branch only alone, so the block keeps an edge however many others go.
+    #[inline]
+    fn is_anchored(&self, b: BlockId, e: EdgeId) -> bool {
+        let block = self.blocks[b];
+        let mut anchor = EdgeId::NONE;
+        let mut k = 0;
+        while anchor.is_none() && k < block.incoming.min(limit::FAN) {
+            let own = self.incoming[block.first_incoming + k];
+            anchor = if self.links[own].to == b { own } else { EdgeId::NONE };
+            k += 1;
+        }
+        anchor.is_some() && anchor != e
     }
 
     /// What `column` gets when the edge `e` goes on along `out`.
@@ -127,20 +174,21 @@ impl Work<'_> {
             return Proposal::nothing();
         }
         // LLVM lets a PHI have only one value for each predecessor.
-        let sibling = if columns != 0 { self.row_between(link.from, onward.to) } else { SlotId::NONE };
-        let mut agrees = sibling != SlotId(TOO_MANY);
+        let sibling = if columns != 0 { self.edge_between(link.from, onward.to) } else { EdgeId::NONE };
+        let mut agrees = sibling != EdgeId(TOO_MANY);
         let first = self.blocks[onward.to].first;
         for column in 0..if agrees && sibling.is_some() { columns } else { 0 } {
             if self.is_live(first + column) {
                 let argument = self.argument_past(e, out, column);
-                agrees = agrees && self.identical(argument, self.argument_in(sibling, column));
+                agrees =
+                    agrees && self.identical(argument, self.argument_in(self.links[sibling].row, column));
             }
         }
-        // All edges past one jump have one priority, so they go together.
-        let passes_jump = self.chains[chain.exit].op == Op::Jump;
+        // All edges that go on along `out` have one priority, so they go together.
+        let goes_along = self.chains[chain.exit].op == Op::Jump || self.is_anchored(b, e);
         let priority = self.priority(
-            if passes_jump { Rank::PastJump } else { Rank::PastBranch },
-            if passes_jump { out.0 } else { e.0 },
+            if goes_along { Rank::Along } else { Rank::Alone },
+            if goes_along { out.0 } else { e.0 },
         );
         let widens = onward.back != 0 || (columns != 0 && sibling.is_none());
         Proposal {

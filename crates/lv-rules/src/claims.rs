@@ -29,9 +29,10 @@ pub struct Claims {
 /// Of two edits that conflict, the one of the higher rank wins.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Rank {
-    /// A bypass of a branch. It owns that block, which must keep an edge.
-    PastBranch,
-    PastJump,
+    /// A bypass that owns the block that it passes.
+    Alone,
+    /// A bypass that goes along with others.
+    Along,
     Test,
     Merge,
 }
@@ -105,7 +106,7 @@ impl Proposal {
 
     #[inline]
     fn owns_first(self) -> bool {
-        self.priority >> 24 & 3 != Rank::PastJump as u32
+        self.priority >> 24 & 3 != Rank::Along as u32
     }
 
     #[inline]

@@ -138,11 +138,14 @@ impl Work<'_> {
         self.submit(site, proposal);
     }
 
-    /// Has the edges into the head `b`, and their tests, examined in the next round.
+    /// Has the edges into the head `b`, and their tests, examined in the next round. Of too many, it takes
+    /// some of those that were there at the start, since only their order is fixed.
     fn queue_incoming(&mut self, b: BlockId) {
         let count = self.listed_count(b);
         let mut listed = self.before_listed(b);
-        for k in 0..if count <= limit::INCOMING { count } else { 0 } {
+        for k in
+            0..if count <= limit::INCOMING { count } else { self.blocks[b].incoming.min(limit::INCOMING) }
+        {
             listed = self.next_listed(b, k, listed);
             if listed.edge.is_some() {
                 self.queue_edge(listed.edge);
@@ -159,7 +162,7 @@ impl Work<'_> {
         let proposal = self.proposals[site];
         self.close_accounts();
         let has_first = proposal.first.is_some() && self.chains[proposal.first].place == Place::Stays;
-        // Only a bypass leaves the terminator of its first head without news.
+        // Dissolved PHIs may decide the terminator after them.
         let looks_on = has_first && proposal.target.is_none();
         let exit = self.chains[if looks_on { proposal.first } else { proposal.source }].exit;
         let moved =

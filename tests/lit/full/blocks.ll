@@ -170,3 +170,40 @@ never:
 end:
   ret void
 }
+
+; CHECK-LABEL: @switch_into_switch(
+; CHECK: switch i32 %x, label %rest [
+; CHECK-COUNT-4: i32 {{[1-4]}}, label
+; CHECK-NEXT: ]
+; CHECK-NOT: switch
+; CHECK: ret void
+define void @switch_into_switch(i32 %x) {
+  switch i32 %x, label %more [ i32 1, label %odd  i32 2, label %even ]
+more:
+  switch i32 %x, label %rest [ i32 3, label %odd  i32 4, label %even ]
+odd:
+  call void @effect(i32 1)
+  br label %rest
+even:
+  call void @effect(i32 2)
+  br label %rest
+rest:
+  ret void
+}
+
+; One switch could not give the PHI both values.
+; CHECK-LABEL: @switches_that_disagree(
+; CHECK-COUNT-2: switch i32 %x
+; CHECK: phi i32
+define i32 @switches_that_disagree(i32 %x) {
+entry:
+  switch i32 %x, label %more [ i32 1, label %join  i32 2, label %side ]
+more:
+  switch i32 %x, label %side [ i32 3, label %join  i32 4, label %side ]
+side:
+  call void @effect(i32 1)
+  br label %join
+join:
+  %r = phi i32 [ 7, %entry ], [ 8, %more ], [ 9, %side ]
+  ret i32 %r
+}

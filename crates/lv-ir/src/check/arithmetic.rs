@@ -66,7 +66,10 @@ pub fn values_of(op: Op, nuw: bool, from: Type, to: Type, [a, b, c]: [Interval; 
     let (width, any) = (from.width(), Interval::of(to));
     if let (Some(a), Some(b), Some(c)) = (a.value(), b.value(), c.value()) {
         let cut = |whole: i128| Interval::exactly(whole as Word & any.high);
-        return exact(op, width, [a, b, c]).map_or(Interval::EMPTY, cut);
+        // Knowing the operands exactly must prove no less than knowing their bounds.
+        let may_wrap = !(nuw && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc));
+        let is_defined = |whole: &i128| may_wrap || (0..=any.high.into()).contains(whole);
+        return exact(op, width, [a, b, c]).filter(is_defined).map_or(Interval::EMPTY, cut);
     }
     // For an operation that grows with its operands: the results at both ends, before they wrap.
     let unless_it_wraps = |low: i128, high: i128| {

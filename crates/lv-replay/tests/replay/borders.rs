@@ -11,11 +11,11 @@ fn nothing_to_solve_takes_no_dispatch() {
     assert_eq!((plans.len(), statistics.dispatches), (0, 0));
 }
 
-/// The borders of a tile, of the workgroups, and of the backlog from which rounds are dealt.
+/// The borders of a tile, of the workgroups, of a narrow step, and of the backlog from which rounds are dealt.
 #[test]
 fn around_tiles_workgroups_and_rounds() {
     for config in every_path() {
-        for size in [1, 8, 64, 256].into_iter().flat_map(|border| border - 1..=border + 1) {
+        for size in [1, 8, 64, 128, 256].into_iter().flat_map(|border| border - 1..=border + 1) {
             let one_each =
                 [Workload::Chain, Workload::Join, Workload::Phis].map(|shape| shape.generate(size, 64, 1));
             let many = (0..size as u64).flat_map(|seed| Workload::Random.generate(12, 64, seed));
@@ -25,12 +25,13 @@ fn around_tiles_workgroups_and_rounds() {
     }
 }
 
+/// The list of its edits also takes more than one row of workgroups.
 #[test]
 fn a_chain_deeper_than_a_drivers_loop_limit_takes_no_dispatch_per_link() {
-    let functions = Workload::Chain.generate(70_000, 64, 1);
+    let functions = Workload::Chain.generate(270_000, 64, 1);
     let (plans, statistics) = assert_equal_plans(&Config::default(), &functions, &everything());
-    assert_eq!(plans[0].nodes.len(), 70_000);
-    assert!(statistics.dispatches < 2_000, "{statistics:?}");
+    assert_eq!(plans[0].nodes.len(), 270_000);
+    assert!(statistics.dispatches < 5_000, "{statistics:?}");
 }
 
 #[test]
@@ -62,4 +63,12 @@ fn wide_frontiers_on_the_other_paths() {
     for config in &every_path()[1..] {
         assert_equal_plans(config, &functions, &everything());
     }
+}
+
+#[test]
+fn a_gpus_schedule_is_wide_and_shallow() {
+    let functions = Workload::Module.generate(20_000, 64, 4);
+    let (_, cost) = assert_equal_plans(&every_path()[2], &functions, &everything());
+    assert!(cost.submissions <= 4 && cost.barriers + cost.worklist_chain <= 600, "{cost:?}");
+    assert!(2 * cost.busy_lane_steps >= cost.worklist_steps * u64::from(cost.lanes), "{cost:?}");
 }

@@ -57,7 +57,7 @@ fn lift(job: &mut Job, graph: &Graph, forest: &Forest, tree: Span) -> Result<boo
         run(job, TOUR, tours)?;
         tours.reverse();
         for pass in 0..jumps(2 * forest.most_nodes, RANK_FACTOR) {
-            job.together(|job| {
+            job.side_by_side(|job| {
                 if pass == 0 {
                     job.fill(children, NONE)?;
                     job.fill(heap, 0)?;

@@ -43,7 +43,7 @@ pub(super) struct Forest {
 
 impl Forest {
     pub fn new(job: &mut Job, graph: &Graph, components: &[Component]) -> Result<Self> {
-        job.together(|job| {
+        job.side_by_side(|job| {
             Ok(Self {
                 node_tiles: Tiles::new(job, components, |component| &component.nodes)?,
                 edge_tiles: Tiles::new(job, components, |component| &component.edges)?,
@@ -61,7 +61,7 @@ impl Forest {
         let per_node = |job: &mut Job, kernel| self.node_tiles.run(job, kernel, graph, &buffers, 0);
         let per_edge =
             |job: &mut Job, kernel, round| self.edge_tiles.run(job, kernel, graph, &buffers, round);
-        job.together(|job| per_edge(job, FIND_SOURCES, 0).and_then(|()| per_node(job, ADOPT)))?;
+        job.side_by_side(|job| per_edge(job, FIND_SOURCES, 0).and_then(|()| per_node(job, ADOPT)))?;
         per_edge(job, OFFER, 0)?;
         let converged = converge(job, self.unfinished, ROUNDS, |job, round| {
             per_node(job, ADOPT)?;

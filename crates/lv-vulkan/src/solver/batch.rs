@@ -142,8 +142,8 @@ impl<'a, 'j> Batch<'a, 'j> {
 
     /// Records commands that need nothing of each other.
     pub fn side_by_side(&mut self, record: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.job.side_by_side(true);
-        record(self).map(|()| self.job.side_by_side(false))
+        self.job.set_side_by_side(true);
+        record(self).map(|()| self.job.set_side_by_side(false))
     }
 
     /// Launches at least `items` invocations, in workgroups of a sweep's size.
@@ -205,7 +205,7 @@ impl Drop for Batch<'_, '_> {
         statistics.worklist_steps += word(CONTROL_STEPS);
         statistics.busy_lane_steps += word(CONTROL_BUSY_STEPS);
         self.job.speculate(None);
-        self.job.side_by_side(false);
+        self.job.set_side_by_side(false);
         self.heaps.into_iter().for_each(|heap| self.job.release(heap));
     }
 }

@@ -193,15 +193,15 @@ impl<'a> Job<'a> {
     }
 
     /// Starts or ends a run of commands that need nothing of each other, and so have no barriers between them.
-    pub(crate) fn side_by_side(&mut self, is_on: bool) {
+    pub(crate) fn set_side_by_side(&mut self, is_on: bool) {
         self.has_neighbour = is_on.then_some(false);
     }
 
     /// Records such a run.
-    pub(crate) fn together<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.side_by_side(true);
+    pub(crate) fn side_by_side<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.set_side_by_side(true);
         let recorded = record(self);
-        self.side_by_side(false);
+        self.set_side_by_side(false);
         recorded
     }
 
