@@ -64,9 +64,9 @@ FAULTS = (
     Fault("undef in a PHI may become poison", "lv-rules/src/phis.rs", "if «has_undef» && !(", "false"),
     Fault(
         "a switch forgets the order of its tests",
-        "lv-rules/src/branches.rs",
-        "return «!self.identical(test.case, case)»;",
-        "true",
+        "lv-rules/src/switches.rs",
+        "«self.identical(self.case_of(first, moved), self.case_of(second, e))»",
+        "false",
     ),
     Fault(
         "a bit of `or` is never set", "lv-rules/src/bounds.rs", "Op::Select => «a.bits | b.bits»", "a.bits"

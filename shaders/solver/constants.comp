@@ -75,7 +75,9 @@ bool advance(inout uint kind, inout uint index) {
         } else {
             woken = load_watches(2u * index);
             bool is_exit = op_is_terminator(load_nodes_op(woken));
-            wakes = is_exit ? load_running(load_nodes_block(woken)) != 0u : load_lowered(woken) != level_Bottom;
+            // Another invocation may be starting the block. If this read comes first, that one sees our level.
+            if (is_exit) wakes = atomic_or_running(load_nodes_block(woken), 0u) != 0u;
+            else wakes = load_lowered(woken) != level_Bottom;
             index = load_watches(2u * index + 1u);
         }
         if (!wakes || atomic_or_waiting(woken, DUE) != 0u) woken = NONE;

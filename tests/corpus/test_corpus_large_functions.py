@@ -14,7 +14,9 @@ def optimized(request, llvm, plugin, tmp_path):
         head = "declare void @effect(i32)\ndefine i32 @f(i32 %x, i1 %c, ptr %p) {\nentry:\n"
         source.write_text(head + "\n".join(body) + "\n}\n")
         command = (llvm.tool("opt"), f"-load-pass-plugin={plugin}", "-passes=lv-pipeline", "-S", source)
-        return run(*command, env={"LV_BACKEND": request.param, "LV_VERIFY": "1"}).stdout
+        module = run(*command, env={"LV_BACKEND": request.param, "LV_VERIFY": "1"}).stdout
+        # The heading has the file's path, and so the test's name.
+        return module[module.index("\ndefine ") :]
 
     return optimized
 
@@ -44,6 +46,19 @@ def test_all_edges_that_decide_a_branch_go_past_it(optimized):
     test = f"test:\n%t = phi i1 [%c, %entry], {arguments}\nbr i1 %t, label %yes, label %no"
     ends = "yes:\ncall void @effect(i32 -1)\nret i32 1\nno:\ncall void @effect(i32 -2)\nret i32 0"
     assert "phi" not in optimized([switch("test"), *arms, test, ends])
+
+
+def test_edges_that_lack_room_for_their_rows_hold_up_no_other_edit(optimized):
+    columns = range(40)
+    arms = [f"k{k}:\ncall void @effect(i32 {k})\nbr label %inner" for k in range(MANY)]
+    inner = [f"%a{j} = phi i32 " + ", ".join(f"[{k + j}, %k{k}]" for k in range(MANY)) for j in columns]
+    outer = [f"%b{j} = phi i32 [%a{j}, %inner], [%x, %entry]" for j in columns]
+    uses = [f"call void @effect(i32 %b{j})" for j in columns]
+    triangle = (
+        "br i1 %c, label %arm, label %end\narm:\nbr label %end\nend:\n%r = phi i32 [%x, %arm], [7, %outer]"
+    )
+    body = [switch("outer"), *arms, "inner:", *inner, "br label %outer\nouter:", *outer, *uses, triangle]
+    assert "select" in optimized([*body, "ret i32 %r"])
 
 
 def test_a_long_chain_of_tests_becomes_a_few_switches(optimized):
@@ -84,7 +99,8 @@ def test_a_phi_in_a_large_function_sees_an_edge_that_a_condition_drops(optimized
         ("%q = udiv i32 9, %x\ncall void @effect(i32 0)\nbr label %join", False),
         # The loop's latch may come after the join in block order.
         (
-            "%q = udiv i32 9, %x\nbr i1 %t, label %latch, label %join\nlatch:\nstore i32 1, ptr %p\nbr label %arm",
+            "%q = udiv i32 9, %x\nbr i1 %t, label %latch, label %join\n"
+            "latch:\nstore i32 1, ptr %p\nbr label %arm",
             False,
         ),
     ],

@@ -166,8 +166,12 @@ impl Work<'_> {
         let columns = self.columns(onward.to);
         // A loop keeps its one preheader and its one latch.
         let splits_loop = self.chains[onward.to].back_ins != 0 && chain.ins > 1;
+        // Asking for more room than is left would cost the whole round its new rows.
+        let lacks_room =
+            chain.phis != 0 && chain.ins * columns.min(limit::COLUMNS) > self.shape.rows - self.tally[0].rows;
         if columns > limit::COLUMNS
             || splits_loop
+            || lacks_room
             || (onward.back != 0 && !self.may_become_latch(link.from))
             || (chain.phis != 0 && !self.confines_phis(b))
         {

@@ -12,7 +12,7 @@ use crate::cleanup::List;
 use crate::host::atomic;
 use crate::state::Work;
 
-/// The greatest priorities that have asked for a block. They start with the round, so none needs clearing.
+/// The greatest priorities that have asked for a block. They start with the round, which outdates the last one's.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Claims {

@@ -56,7 +56,8 @@ impl Work<'_> {
             && self.shape.edges + self.shape.blocks < limit::SITES
     }
 
-    /// How many rounds the function gets. Chains of conflicting edits shrink by a share in each.
+    /// How many rounds the function gets. A chain of conflicting edits shrinks by a share in each. Of edits that all
+    /// need one block, each round makes only one, and the rest may be left.
     #[inline]
     pub fn rounds(&self) -> u32 {
         4 + 3 * (u32::BITS - self.shape.blocks.leading_zeros()) / 2
@@ -161,9 +162,9 @@ impl Work<'_> {
     pub fn review(&mut self, site: u32) {
         let proposal = self.proposals[site];
         self.close_accounts();
-        let has_first = proposal.first.is_some() && self.chains[proposal.first].place == Place::Stays;
+        let first_stays = proposal.first.is_some() && self.chains[proposal.first].place == Place::Stays;
         // Dissolved PHIs may decide the terminator after them.
-        let looks_on = has_first && proposal.target.is_none();
+        let looks_on = first_stays && proposal.target.is_none();
         let exit = self.chains[if looks_on { proposal.first } else { proposal.source }].exit;
         let moved =
             if self.links[proposal.edge].to.is_some() { proposal.edge } else { self.chains[exit].first_out };
@@ -178,7 +179,7 @@ impl Work<'_> {
         let mut next =
             if self.chains[proposal.source].weight <= BUDGET { proposal.source } else { BlockId::NONE };
         let mut first =
-            if has_first && self.chains[proposal.first].ins <= 2 { proposal.first } else { BlockId::NONE };
+            if first_stays && self.chains[proposal.first].ins <= 2 { proposal.first } else { BlockId::NONE };
         let is_narrow = proposal.target.is_some() && self.chains[proposal.target].ins <= 2;
         let mut target = if is_narrow { proposal.target } else { BlockId::NONE };
         let mut least = next.min(first).min(target);

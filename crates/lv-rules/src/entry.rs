@@ -33,6 +33,13 @@ impl Work<'_> {
         chosen == takes::EVERY || chosen == e
     }
 
+    /// Whether an edge retreats into block `b`, which is not the entry. Such edges come last.
+    #[inline]
+    fn has_retreating_edge(&self, b: BlockId) -> bool {
+        let block = self.blocks[b];
+        self.edges[self.incoming[block.first_incoming + block.incoming - 1]].from >= b
+    }
+
     /// States what taking edge `e`, the only way into its target, proves.
     #[inline]
     fn learn_from_edge(&mut self, e: EdgeId) {
@@ -108,7 +115,7 @@ impl Work<'_> {
         if has_side_entry {
             how = how.max(Entered::Assumed);
         }
-        if how == Entered::Assumed || (has_side_entry && self.is_large()) {
+        if how == Entered::Assumed || (has_side_entry && self.is_large() && self.has_retreating_edge(b)) {
             self.tally[0].irreducible = 1;
         }
         let inherits = how == Entered::Grounded && b != BlockId::ENTRY && self.wants_full(Stages::GVN);

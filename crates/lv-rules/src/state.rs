@@ -40,7 +40,7 @@ pub mod limit {
     pub const JOINED: u32 = 4;
     /// Arguments of a PHI that gives way to another, and blocks between an access and a test of its pointer.
     pub const RESHAPED: u32 = 16;
-    /// Values in the chain that leads to a test that an edge decides.
+    /// Values in the chain that leads to a test, if an edge or a constant is to decide it.
     pub const CONDITION: u32 = 4;
     /// Edges, back from one that is threaded, whose tests are consulted.
     pub const PATH: u32 = 3;
@@ -52,7 +52,7 @@ pub mod limit {
     pub const WALK: u32 = 192;
     /// Copies in a row that an access reads past.
     pub const COPIES: u32 = 4;
-    /// Edges into a block, or out of one, that such a walk follows.
+    /// Edges into a block, or out of one, that such a walk follows, or a search for writes before a join.
     pub const FORKS: u32 = 16;
 }
 
@@ -98,7 +98,7 @@ pub enum Entered {
     No,
     /// An edge that it could not examine may be taken.
     Assumed,
-    /// By forward edges all the way from the entry, so every dominator is numbered.
+    /// From the entry, by forward edges or by joins that follow their dominators. So every dominator is numbered.
     Grounded,
 }
 
@@ -245,7 +245,7 @@ pub struct Tally {
     pub narrowed: u32,
     /// 1 if some class has two members.
     pub shared: u32,
-    /// 1 if some block was entered on assumption, as only a loop with two entries is.
+    /// 1 if some loop may have two entries.
     pub irreducible: u32,
     /// Selects created.
     pub selects: u32,

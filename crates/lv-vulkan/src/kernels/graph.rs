@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{GROUP_SIZE, Job, Kernel, Result, Span, footprint};
 
 /// The nodes and edges that one invocation of a GPU takes on, if that spares the general solver's dispatches.
-const MOST_LOCAL_SIZE: usize = 128;
+const MOST_LOCAL_SIZE: usize = 512;
 
 /// A run of nodes that no edge enters or leaves.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -29,6 +29,9 @@ enum State {
 /// A range of a buffer, in bytes.
 pub type Region = vk::DescriptorBufferInfo;
 
+/// A [`Region`] that can be compared: its buffer, offset and length.
+type BoundRange = (vk::Buffer, u64, u64);
+
 /// How many workgroups to launch.
 pub enum Grid {
     Direct([u32; 2]),
@@ -44,7 +47,7 @@ pub struct Commands {
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: u32,
     /// What the descriptor set that is bound holds.
-    bound: Option<(Texels, Vec<(vk::Buffer, u64, u64)>)>,
+    bound: Option<(Texels, Vec<BoundRange>)>,
     /// Whether the next command needs no barrier.
     pub is_beside: bool,
     views: Views,

@@ -23,7 +23,8 @@ fn renumber(count: usize, starts: impl Iterator<Item = u32> + Clone) -> Option<V
 }
 
 fn permute<T: Copy>(items: &mut [T], numbers: &[u32]) {
-    for (item, &number) in items.to_vec().into_iter().zip(numbers) {
+    let before = items.to_vec();
+    for (item, &number) in before.into_iter().zip(numbers) {
         if let Some(place) = items.get_mut(number as usize) {
             *place = item;
         }

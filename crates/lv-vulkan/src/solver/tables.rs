@@ -139,8 +139,7 @@ tables! {
 }
 
 /// The words of a directory entry between the tables' bases and the function's shape.
-pub const PLACE_WORDS: [&str; 6] =
-    ["first_instruction", "first_block", "first_edge", "queue", "ring", "ring_items"];
+pub const PLACE_WORDS: [&str; 5] = ["first_block", "first_edge", "queue", "ring", "ring_items"];
 
 macro_rules! shared_numbers {
     ($($(#[$doc:meta])* $name:ident = $value:literal;)*) => {

@@ -56,7 +56,6 @@ pub fn write_functions(
             std::array::from_fn(|index| layout.starts[index] + before.words(index));
         let queue = queue_word(queues.of_function[number]);
         let place: [_; PLACE_WORDS.len()] = [
-            before.get(Per::Instruction) as u32,
             before.get(Per::Block) as u32,
             before.get(Per::Edge) as u32,
             queue as u32,
