@@ -189,6 +189,24 @@ def deep_tree(n: int) -> Iterator[str]:
     yield "  ret i64 0"
 
 
+def range_checks(n: int) -> Iterator[str]:
+    """One test at the top that decides all of a long line of checks (bounds checks in unrolled code)."""
+    yield f"  %limit = add i64 %a, {n}"
+    yield f"  %fits = icmp ugt i64 %limit, {n}"
+    yield "  br i1 %fits, label %checks, label %fail"
+    yield "checks:"
+    acc = "%b"
+    for i in range(n):
+        yield f"  %c{i} = icmp ugt i64 %limit, {i}"
+        yield f"  br i1 %c{i}, label %b{i}, label %fail"
+        yield f"b{i}:"
+        yield f"  %s{i} = mul i64 {acc}, %a"
+        acc = f"%s{i}"
+    yield f"  ret i64 {acc}"
+    yield "fail:"
+    yield "  ret i64 0"
+
+
 def flags(n: int) -> Iterator[str]:
     """A chain of forks that each set a flag which the next tests (inlined calls that return a status)."""
     acc = "%a"
@@ -277,7 +295,7 @@ def rewrite_chain(n: int) -> Iterator[str]:
 
 
 GENERATED = (arithmetic, diamonds, dispatch, constants)
-STALLING = (self_phi, empty_blocks, many_phis, far_loads, loop_nest, deep_tree)
+STALLING = (self_phi, empty_blocks, many_phis, far_loads, loop_nest, deep_tree, range_checks)
 OPTIMIZABLE = (flags, states, far_stores, moves, rewrite_chain)
 SHAPES = {shape.__name__.replace("_", "-"): shape for shape in GENERATED + STALLING + OPTIMIZABLE}
 

@@ -19,6 +19,7 @@ def test_the_checksum_is_the_same(optimize, shape, passes):
     ("shape", "backend"),
     [
         ("deep-tree", "cpu"),
+        ("range-checks", "cpu"),
         pytest.param("deep-tree", "vulkan", marks=pytest.mark.long),
         *(
             pytest.param(shape, backend, marks=pytest.mark.long)

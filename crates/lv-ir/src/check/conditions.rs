@@ -1,5 +1,7 @@
 //! What the branches, switches and assumptions above an instruction say about its operands.
 
+use std::collections::VecDeque;
+
 use super::claims::Claims;
 use super::interval::{Interval, Orders};
 use crate::{BlockId, EdgeId, NodeId, Op, Table, Type};
@@ -15,6 +17,8 @@ enum Source {
 #[derive(Clone, Copy, Debug)]
 struct Guard {
     source: Source,
+    /// It holds in the blocks that this one dominates.
+    block: BlockId,
     next: usize,
 }
 
@@ -28,6 +32,8 @@ struct BlockGuards {
 }
 
 const NO_GUARD: usize = usize::MAX;
+/// How many guards count as near, and how many far ones are remembered. Both exceed what the solver consults.
+const NEAR: usize = 64;
 
 /// The guards of one function, listed when a proof first needs one.
 #[derive(Debug, Default)]
@@ -35,9 +41,13 @@ pub struct Guards {
     guards: Vec<Guard>,
     blocks: Table<BlockId, BlockGuards>,
     preorder: Vec<BlockId>,
+    /// The far guards that told the latest proofs something. The solver does not count a test that it has
+    /// decided, so any number of those may lie between such a guard and the many claims that rest on it.
+    far: VecDeque<usize>,
 }
 
 /// What is known about two simplified values at one point.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Known {
     pub x: NodeId,
     pub y: NodeId,
@@ -56,6 +66,7 @@ impl Guards {
     fn list(&mut self, claims: &Claims) {
         let (function, tree) = (claims.function, claims.tree);
         self.guards.clear();
+        self.far.clear();
         self.blocks.reset(function.blocks.count(), BlockGuards { nearest: NO_GUARD, first: 0, end: 0 });
         self.preorder.clear();
         self.preorder.resize(tree.size(BlockId::ENTRY) as usize, BlockId::ENTRY);
@@ -72,7 +83,7 @@ impl Guards {
                     let mut ways =
                         claims.ways_into(b).filter(|&e| !tree.dominates(b, function.edges[e].from));
                     if let (Some(e), None) = (ways.next(), ways.next()) {
-                        self.guards.push(Guard { source: Source::Edge(e), next: nearest });
+                        self.guards.push(Guard { source: Source::Edge(e), block: b, next: nearest });
                         nearest = self.guards.len() - 1;
                     }
                 }
@@ -80,7 +91,7 @@ impl Guards {
             let (first, mut next) = (self.guards.len(), nearest);
             if function.assumes != 0 {
                 for n in function.blocks[b].body().filter(|&n| function.nodes[n].op == Op::Assume) {
-                    self.guards.push(Guard { source: Source::Assume(n), next });
+                    self.guards.push(Guard { source: Source::Assume(n), block: b, next });
                     next = self.guards.len() - 1;
                 }
             }
@@ -112,15 +123,28 @@ impl Guards {
         if self.blocks.is_empty() {
             self.list(claims);
         }
-        let mut learner =
-            Learner { claims, known, leaders: [x, y].map(|v| claims.leader(v)), has_news: false };
-        let mut at = self.nearest(claims.function.nodes[n].block, n);
-        while let Some(guard) = self.guards.get(at) {
-            learner.pass(guard.source);
-            if std::mem::take(&mut learner.has_news) && goal(&learner.known) {
-                return true;
+        let mut learner = Learner { claims, known, leaders: [x, y].map(|v| claims.leader(v)) };
+        let b = claims.function.nodes[n].block;
+        let (mut at, mut passed) = (self.nearest(b, n), 0);
+        while let Some(&guard) = self.guards.get(at) {
+            if passed == NEAR {
+                // Guards are in preorder, so an earlier one of a dominator is above this one.
+                let earlier = self.far.iter().filter(|&&far| far < at).map(|&far| self.guards[far]);
+                let mut above = earlier.filter(|far| claims.tree.dominates(far.block, b));
+                if above.any(|far| learner.gains_from(far.source) && goal(&learner.known)) {
+                    return true;
+                }
             }
-            at = guard.next;
+            if learner.gains_from(guard.source) {
+                if passed >= NEAR {
+                    self.far.truncate(NEAR - 1);
+                    self.far.push_front(at);
+                }
+                if goal(&learner.known) {
+                    return true;
+                }
+            }
+            (at, passed) = (guard.next, passed + 1);
         }
         false
     }
@@ -130,12 +154,18 @@ struct Learner<'a> {
     claims: &'a Claims<'a>,
     known: Known,
     leaders: [NodeId; 2],
-    has_news: bool,
 }
 
 impl Learner<'_> {
     /// How many negations, hints and conjunctions are looked through.
     const DEPTH: u32 = 3;
+
+    /// Takes in `source`, and tells whether more is known for it.
+    fn gains_from(&mut self, source: Source) -> bool {
+        let before = self.known;
+        self.pass(source);
+        self.known != before
+    }
 
     fn pass(&mut self, source: Source) {
         let (claims, function) = (self.claims, self.claims.function);
@@ -220,7 +250,7 @@ impl Learner<'_> {
             [(self.leaders[0], &mut self.known.of_x), (self.leaders[1], &mut self.known.of_y)]
         {
             if ours == leader {
-                (*values, self.has_news) = (narrowed(*values), true);
+                *values = narrowed(*values);
             }
         }
     }
