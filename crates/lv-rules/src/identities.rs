@@ -35,13 +35,24 @@ pub fn with_itself(operation: Op) -> Gives {
 /// Whether `x op y` is `x`, for all `x` and `y` in these ranges, where only `x_bits` can be set in `x`.
 #[inline]
 pub fn keeps_left(operation: Op, width: u32, x: Range, x_bits: Word, y: Range) -> bool {
+    // Two matches, since on a device each arm nests in those before it and holds registers.
+    if operation >= Op::Trunc {
+        return intrinsic_keeps_left(operation, width, x, y);
+    }
     match operation {
         Op::Add | Op::Sub | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr => y.high == 0,
-        Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat => y.high == 0,
         Op::Or => y.high == 0 || x.low == ones(width),
         Op::Mul | Op::Udiv | Op::Sdiv => is_exactly(y, 1),
         Op::And => y.low == y.high && x_bits & !y.low == 0,
         Op::Urem => x.high < y.low,
+        _ => false,
+    }
+}
+
+#[inline]
+fn intrinsic_keeps_left(operation: Op, width: u32, x: Range, y: Range) -> bool {
+    match operation {
+        Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat => y.high == 0,
         Op::Umin => x.high <= y.low,
         Op::Umax => x.low >= y.high,
         Op::Smin => is_exactly(y, sign_bit(width) - 1),
@@ -50,7 +61,7 @@ pub fn keeps_left(operation: Op, width: u32, x: Range, x_bits: Word, y: Range) -
     }
 }
 
-/// Likewise, whether `x op y` is zero, where the result's range doesn't tell.
+/// Like [`keeps_left`]: whether `x op y` is zero, where the result's range doesn't tell.
 #[inline]
 pub fn vanishes(operation: Op, x: Range, x_bits: Word, y: Range) -> bool {
     match operation {
