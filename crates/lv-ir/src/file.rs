@@ -168,9 +168,13 @@ impl Snapshot {
         }
         reader.0 = body;
         let request: Request = reader.one()?;
-        let functions: Vec<_> =
-            (0..reader.one::<u32>()?).map(|_| read_function(&mut reader)).collect::<Result<_, _>>()?;
-        functions.iter().try_for_each(Function::validate)?;
+        let mut functions = Vec::new();
+        for _ in 0..reader.one::<u32>()? {
+            let function = read_function(&mut reader)?;
+            // At once, while it is in the cache.
+            function.validate()?;
+            functions.push(function);
+        }
         if !reader.0.is_empty() || request.bucket_limit > Request::MAX_BUCKET_LIMIT {
             return Err(FormatError::Damaged);
         }

@@ -35,5 +35,5 @@ pub use runtime::{
     start_in_background,
 };
 pub use simulation::{Fault, FaultKind, Simulation};
-pub use solver::solve;
+pub use solver::{Twin, solve};
 pub use statistics::Statistics;

@@ -62,7 +62,7 @@ fn solve(state: &State, device: &Device, mut batch: Vec<Ticket>) {
     let Some(Ticket { config, request, .. }) = batch.first() else { return };
     let run = |functions: &[Function]| {
         state.batches.add(1);
-        let work = || device.run(config, |job| lv_vulkan::solve(job, functions, request));
+        let work = || state.twin.solve(device, config, functions, request);
         catch_unwind(AssertUnwindSafe(work))
             .unwrap_or_else(|_| Err(Error::Internal("the solver panicked".into())))
     };

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use lv_settings::Settings;
-use lv_vulkan::Device;
+use lv_vulkan::{Device, Twin};
 
 use super::socket::Socket;
 
@@ -27,6 +27,7 @@ pub struct State {
     /// Those that opened the device. Each request brings the rest.
     pub settings: Settings,
     pub device: OnceLock<Device>,
+    pub twin: Twin,
     pub socket: OnceLock<Socket>,
     /// Whether the driver has work, and so must be making progress.
     pub is_driving: AtomicBool,
@@ -57,7 +58,7 @@ impl State {
             ("failed", self.failed.get()),
             ("batches", self.batches.get()),
             ("shared_batches", self.shared_batches.get()),
-            ("buffer_bytes", device.map_or(0, Device::allocated_bytes)),
+            ("buffer_bytes", device.map_or(0, Device::allocated_bytes) + self.twin.allocated_bytes()),
             ("memory_bytes", resident_bytes().unwrap_or(0)),
         ];
         let numbers = numbers.map(|(key, number)| format!("{key} {number}\n")).concat();

@@ -42,6 +42,10 @@ impl Device {
         self.pool.allocated_bytes()
     }
 
+    pub(crate) fn free_idle_buffers(&self) {
+        self.pool.free_idle();
+    }
+
     pub(super) fn take_commands(&self) -> Result<Commands> {
         let spare = lock(&self.spare_commands).pop();
         spare.map_or_else(|| Commands::new(&self.context), Ok)

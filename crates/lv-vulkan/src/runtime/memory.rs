@@ -148,6 +148,10 @@ impl Pool {
         self.evict(&mut state, u64::MAX);
     }
 
+    pub fn free_idle(&self) {
+        self.evict(&mut lock(&self.state), 0);
+    }
+
     /// How much more device-local memory the driver advises this process to take, if it says.
     pub fn driver_headroom(&self) -> Option<u64> {
         let adapter = &self.context.adapter;

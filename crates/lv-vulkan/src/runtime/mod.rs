@@ -1,7 +1,7 @@
 //! Devices, memory, pipelines and submissions.
 
 mod adapter;
-mod address_space;
+pub(crate) mod address_space;
 mod calls;
 mod commands;
 mod context;

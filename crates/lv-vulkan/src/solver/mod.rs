@@ -15,6 +15,7 @@ mod plans;
 mod queues;
 mod stages;
 mod tables;
+mod twin;
 mod upload;
 mod worklists;
 
@@ -26,6 +27,7 @@ use batch::Batch;
 use layout::{Counts, Layout};
 use queues::Tuning;
 use tables::Per;
+pub use twin::Twin;
 
 use crate::{Error, Job, Result};
 
@@ -35,29 +37,44 @@ use crate::{Error, Job, Result};
 /// If one function alone does not fit the budget or the device, if an integer has more than 32 bits and the
 /// device lacks `shaderInt64`, or if Vulkan fails.
 pub fn solve(job: &mut Job, functions: &[Function], request: &Request) -> Result<Vec<Plan>> {
-    let tuning = Tuning::new(job);
-    let kernels = ahead::large_kernels(request, functions.iter().any(Function::has_wide_integers), &tuning);
+    let (order, sorted) = largest_first(functions);
+    Ok(unsorted(&order, solve_sorted(job, &sorted, request)?))
+}
+
+/// So the longest chains of work start earliest, and what cannot fit is refused at once. Gives their indices too.
+fn largest_first(functions: &[Function]) -> (Vec<usize>, Vec<&Function>) {
+    let mut order: Vec<_> = (0..functions.len()).collect();
+    order.sort_by_cached_key(|&index| Reverse(functions[index].instructions()));
+    let sorted = order.iter().map(|&index| &functions[index]).collect();
+    (order, sorted)
+}
+
+/// Undoes [`largest_first`].
+fn unsorted(order: &[usize], sorted: impl IntoIterator<Item = Plan>) -> Vec<Plan> {
+    let mut plans = vec![Plan::default(); order.len()];
+    order.iter().zip(sorted).for_each(|(&index, plan)| plans[index] = plan);
+    plans
+}
+
+fn solve_sorted(job: &mut Job, functions: &[&Function], request: &Request) -> Result<Vec<Plan>> {
+    let (tuning, wide) = (Tuning::new(job), functions.iter().any(|function| function.has_wide_integers()));
+    let kernels = ahead::large_kernels(request, wide, &tuning);
     job.preparing(&kernels, ahead::BUFFERS, |job| solve_in_batches(job, functions, request, tuning))
 }
 
 fn solve_in_batches(
     job: &mut Job,
-    functions: &[Function],
+    functions: &[&Function],
     request: &Request,
     tuning: Tuning,
 ) -> Result<Vec<Plan>> {
-    // Largest first: the longest chains of work start earliest, and what cannot fit is refused at once.
-    let mut order: Vec<_> = (0..functions.len()).collect();
-    order.sort_by_key(|&index| Reverse(functions[index].instructions()));
-    let sorted: Vec<_> = order.iter().map(|&index| &functions[index]).collect();
-    let counts: Vec<_> = sorted.iter().map(|function| Counts::of(function)).collect();
-
-    let mut plans = vec![Plan::default(); functions.len()];
+    let counts: Vec<_> = functions.iter().map(|function| Counts::of(function)).collect();
+    let mut plans = Vec::with_capacity(functions.len());
     let (mut start, may_retry) = (0, job.simulation().lanes.is_none());
     while start < functions.len() {
         let batch = start..start + batch_length(job, &counts[start..], &tuning)?;
         let mut attempt = |tuning| {
-            Batch::upload(job, &sorted[batch.clone()], &counts[batch.clone()], *request, tuning)?.solve()
+            Batch::upload(job, &functions[batch.clone()], &counts[batch.clone()], *request, tuning)?.solve()
         };
         let solved = match attempt(tuning) {
             Err(Error::Unfinished) => attempt(tuning.patient()),
@@ -68,7 +85,7 @@ fn solve_in_batches(
             Err(Error::LoopLimit) if may_retry => attempt(tuning.cautious()),
             solved => solved,
         };
-        order[batch.clone()].iter().zip(solved?).for_each(|(&index, plan)| plans[index] = plan);
+        plans.extend(solved?);
         start = batch.end;
     }
     Ok(plans)
