@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use lv_ir::generate::Workload;
 use lv_ir::{
-    Block, BlockId, Checker, Detail, DetailId, Edge, Function, Node, NodeId, Op, Outcome, Plan, SlotId,
-    Traits, Type,
+    Block, BlockId, Checker, Detail, DetailId, Edge, Fate, Function, Node, NodeId, Op, Outcome, Plan,
+    Rejection, SlotId, Traits, Type,
 };
 
 use crate::damage::{DAMAGES, Damage, Victim, solve};
@@ -56,14 +56,69 @@ fn decided_join() -> Function {
         function.blocks.push(Block { first, phis, terminator, first_edge, edges, ..Block::default() });
     }
     function.operands.extend([truth, x, condition, y, used]);
+    finish(function, &[Type::BOOL, word, word])
+}
+
+/// Adds false, true and the arguments.
+fn finish(mut function: Function, arguments: &[Type]) -> Function {
     let leaf = |op, ty, detail| Node { op, ty, detail, block: BlockId::NONE, ..Node::default() };
     for bit in [0, 1] {
         function.nodes.push(leaf(Op::Literal, Type::BOOL, function.details.add(Detail::range(bit, bit))));
     }
-    function.nodes.extend([Type::BOOL, word, word].map(|ty| leaf(Op::Argument, ty, DetailId::BLANK)));
+    function.nodes.extend(arguments.iter().map(|&ty| leaf(Op::Argument, ty, DetailId::BLANK)));
     function.index_edges();
     function.validate().unwrap();
     function
+}
+
+/// A test, then on each side a line of decided branches, and the same test again. `line` is each one's blocks.
+fn far_tests(line: u32, starts_true: bool) -> Function {
+    let blocks = 2 * line + 1;
+    let [truth, x, y] = [4, 5, 6].map(|k| NodeId(blocks + k));
+    let mut function = Function::default();
+    for block in (0..blocks).map(BlockId) {
+        let (first, first_edge) = (function.nodes.end(), function.edges.end());
+        let mut add = |op, ty, traits, operands: &[NodeId]| {
+            let (first, count) = (function.operands.end(), operands.len() as u32);
+            function.operands.extend(operands);
+            function.nodes.add(Node { op, ty, traits, block, first, count, ..Node::default() })
+        };
+        let (mut op, mut tested, mut targets) = (Op::Branch, truth, vec![block.0 + 1; 2]);
+        if block.0 % line == 0 {
+            tested = add(Op::Ult, Type::BOOL, Traits::MERGEABLE | Traits::REMOVABLE, &[x, y]);
+            (op, targets) = match (block.0, starts_true) {
+                (0, true) => (op, vec![1, line + 1]),
+                (0, false) => (op, vec![line + 1, 1]),
+                _ => (Op::Exit, vec![]),
+            };
+        }
+        let terminator = add(op, Node::default().ty, Traits::empty(), &[tested]);
+        let edge = |&to| Edge { from: block, to: BlockId(to), row: SlotId(0), case: NodeId::NONE };
+        function.edges.extend(targets.iter().map(edge));
+        let edges = targets.len() as u32;
+        function.blocks.push(Block { first, terminator, first_edge, edges, ..Block::default() });
+    }
+    finish(function, &[Type::integer(8); 2])
+}
+
+#[test]
+fn a_far_test_proves_nothing_on_its_other_side() {
+    for starts_true in [false, true] {
+        let (function, checker) = (&far_tests(100, starts_true), &mut Checker::default());
+        let plan = solve(function);
+        checker.check(function, &plan).unwrap();
+        let decided: Vec<_> =
+            (0..plan.nodes.len()).filter(|&k| plan.nodes[k].fate == Fate::Constant).collect();
+        assert_eq!(decided.len(), 2);
+        for k in decided {
+            let mut wrong = plan.clone();
+            wrong.nodes[k].bits ^= 1;
+            assert_eq!(
+                checker.check(function, &wrong).err(),
+                Some(Rejection::WrongConstant(plan.nodes[k].node))
+            );
+        }
+    }
 }
 
 /// Whether some run of `outcome` shows something that its function does not allow.

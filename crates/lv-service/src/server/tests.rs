@@ -8,7 +8,7 @@ use std::thread;
 use lv_ir::file::{self, Snapshot};
 use lv_ir::generate::Workload;
 use lv_ir::{Function, Request, Stages};
-use lv_vulkan::{Config, Device};
+use lv_vulkan::{Config, Device, DeviceType};
 
 use super::state::State;
 use super::{batches, session};
@@ -76,6 +76,29 @@ fn a_batch_keeps_to_the_budget() {
         .into_iter()
         .for_each(|answer| assert_plans(answer, &everything(), &functions));
     assert_eq!((state.batches.get(), state.shared_batches.get()), (2, 1));
+}
+
+#[test]
+fn a_second_software_device_shares_the_work_and_the_budget() {
+    let (config, twin) = (Config::default(), lv_vulkan::Twin::default());
+    let device = &Device::open(&config).unwrap();
+    let (functions, huge) =
+        (module(20_000, 1), [Workload::Diamonds.generate(20_000, 64, 1), module(9, 1)].concat());
+    let solve = |functions: &[Function], memory_limit_bytes| {
+        let config = Config { memory_limit_bytes, ..config.clone() };
+        let (plans, cost) = twin.solve(device, &config, functions, &everything()).unwrap();
+        assert!(plans == lv_cpu::solve_all(functions, &everything(), 1));
+        assert!(device.allocated_bytes() + twin.allocated_bytes() <= memory_limit_bytes);
+        cost.peak_bytes
+    };
+    // The largest function fits this budget, and not half of it.
+    let budget = solve(&huge, config.memory_limit_bytes) * 3 / 2;
+    let is_shared = device.info().device_type == DeviceType::Software
+        && thread::available_parallelism().unwrap().get() > 1;
+    for functions in [&functions, &huge, &functions] {
+        solve(functions, budget);
+    }
+    assert_eq!(twin.allocated_bytes() > 0, is_shared);
 }
 
 #[test]

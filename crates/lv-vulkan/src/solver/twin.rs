@@ -84,6 +84,9 @@ fn solve_on_both(
     request: &Request,
 ) -> Answer {
     let config = &Config { memory_limit_bytes: config.memory_limit_bytes / 2, ..config.clone() };
+    for device in devices.iter().filter(|device| device.allocated_bytes() > config.memory_limit_bytes) {
+        device.free_idle_buffers();
+    }
     let (order, sorted) = largest_first(functions);
     let mut left = functions.iter().map(work).sum::<u64>() / 2;
     let fits = |function: &&&Function| left.checked_sub(work(function)).map(|rest| left = rest).is_some();
