@@ -24,6 +24,7 @@ void main() {
         HEAP_ATOMIC(Add, scratch_heap, CONTROL_STEPS, (count + gl_WorkGroupSize.x - 1u) / gl_WorkGroupSize.x);
         HEAP_ATOMIC(Add, scratch_heap, CONTROL_BUSY_STEPS, count);
     }
-    if (position < count) take_item(position);
+    // Lavapipe runs the spare lanes of a small workgroup too, without their writes: a probe would never end there.
+    if (position < count && gl_LocalInvocationID.x < gl_WorkGroupSize.x * OPAQUE_ONE) take_item(position);
     report_overrun();
 }

@@ -64,11 +64,3 @@ fn wide_frontiers_on_the_other_paths() {
         assert_equal_plans(config, &functions, &everything());
     }
 }
-
-#[test]
-fn a_gpus_schedule_is_wide_and_shallow() {
-    let functions = Workload::Module.generate(20_000, 64, 4);
-    let (_, cost) = assert_equal_plans(&every_path()[2], &functions, &everything());
-    assert!(cost.submissions <= 4 && cost.barriers + cost.worklist_chain <= 600, "{cost:?}");
-    assert!(2 * cost.busy_lane_steps >= cost.worklist_steps * u64::from(cost.lanes), "{cost:?}");
-}

@@ -1,6 +1,6 @@
 //! The memory budget, and a driver's limit on loops.
 
-use lv_ir::{BlockId, Function, Node, Op, Traits, Type, generate::Workload};
+use lv_ir::{BlockId, Function, Node, Op, Request, Stages, Traits, Type, generate::Workload};
 use lv_vulkan::{Config, DeviceType, Error};
 
 use crate::{assert_equal_plans, every_path, everything, on_vulkan, with_wide_function};
@@ -68,6 +68,14 @@ fn loops_that_the_driver_cuts_short_never_give_a_wrong_plan() {
             assert_eq!((error, device), (Error::LoopLimit, DeviceType::Software));
         }
     }
+}
+
+/// The probes are too long for one workgroup to take many steps, and the smaller workgroups have spare lanes.
+#[test]
+fn a_batch_whose_loops_were_cut_short_is_solved_again() {
+    let chain = Workload::Chain.generate(400, 64, 1);
+    let functions = [chain.clone(), chain].concat();
+    assert_equal_plans(&Config::default(), &functions, &Request::new(Stages::GVN).with_hash_bits(5));
 }
 
 #[test]

@@ -15,9 +15,12 @@ const WIDEN: Kernel = KERNEL.with(0, 4);
 const LIFT: Kernel = KERNEL.with(0, 5);
 const RANK_FACTOR: usize = 16;
 
-/// Structured control flow takes two to four rounds. A long irreducible ladder takes one per rung,
-/// so past the second number the local solver takes over, in near-linear time.
-const ROUNDS: [u32; 2] = [4, 24];
+/// The rounds that structured control flow takes at most.
+pub(crate) const STRUCTURED_ROUNDS: u32 = 4;
+/// The same where cleanups lead into one another, as after Rust's calls.
+pub(crate) const UNWINDING_ROUNDS: u32 = 10;
+/// A long irreducible ladder takes a round per rung, so past these the local solver takes over, in near-linear time.
+const MOST_ROUNDS: u32 = 24;
 
 /// Three words per node, as `Dominance` in `dominance.glsl`: the immediate dominator, a preorder
 /// number, and the end of the subtree's preorder numbers.
@@ -26,12 +29,17 @@ const ROUNDS: [u32; 2] = [4, 24];
 /// dominates. Preorder numbers are distinct and lie among the component's node numbers; the order
 /// of siblings may differ from run to run.
 pub fn dominators(job: &mut Job, graph: &Graph) -> Result<Span> {
+    dominators_within(job, graph, STRUCTURED_ROUNDS)
+}
+
+/// [`dominators`], for which a job that speculates counts on `likely_rounds`.
+pub(crate) fn dominators_within(job: &mut Job, graph: &Graph, likely_rounds: u32) -> Result<Span> {
     let tree = job.filled(graph.nodes() * 3, NONE)?;
     let (mut small, large) = graph.share_out(job);
     if !large.is_empty() {
         let forest = Forest::new(job, graph, &large)?;
         let reached = job.buffer(graph.nodes())?;
-        if !(forest.grow(job, graph, reached)? && lift(job, graph, &forest, tree)?) {
+        if !(forest.grow(job, graph, reached)? && lift(job, graph, &forest, tree, likely_rounds)?) {
             small.extend(large);
         }
         job.release(reached);
@@ -41,11 +49,11 @@ pub fn dominators(job: &mut Job, graph: &Graph) -> Result<Span> {
 }
 
 /// Lifts the forest's nodes to their immediate dominators. Only reachable nodes are written to `tree`.
-fn lift(job: &mut Job, graph: &Graph, forest: &Forest, tree: Span) -> Result<bool> {
+fn lift(job: &mut Job, graph: &Graph, forest: &Forest, tree: Span, likely_rounds: u32) -> Result<bool> {
     let leaves = graph.nodes().next_power_of_two();
     let (children, heap) = (job.filled(2 * graph.nodes(), NONE)?, job.buffer(2 * leaves)?);
     let mut tours = [job.buffer(graph.nodes() * 4)?, job.buffer(graph.nodes() * 4)?];
-    let converged = converge(job, forest.unfinished, ROUNDS, |job, _| {
+    let converged = converge(job, forest.unfinished, [likely_rounds, MOST_ROUNDS], |job, _| {
         let run = |job: &mut Job, kernel, [tour, next]: [Span; 2]| {
             let tiles = if kernel == WIDEN { forest.edge_tiles } else { forest.node_tiles };
             let (heap, middle) =

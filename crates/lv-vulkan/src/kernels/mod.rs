@@ -18,6 +18,7 @@ mod sort;
 pub use common::NONE;
 pub use dominator_matrix::dominator_matrix;
 pub use dominators::dominators;
+pub(crate) use dominators::{STRUCTURED_ROUNDS, UNWINDING_ROUNDS, dominators_within};
 pub use evaluate::evaluate;
 pub use graph::{Component, Graph, graph_footprint};
 pub use hash::hash_records;

@@ -3,7 +3,7 @@
 //! The edits of a round take theirs at the same time. Each step's receipt says where it belongs, so only the
 //! numbers change here.
 
-use lv_ir::{Function, NodeId, Plan};
+use lv_ir::{Edge, Function, NodeId, Plan};
 use lv_rules::claims::Receipt;
 
 /// The new index of each of `count` items, which lie in runs that go in the order of their `starts`.
@@ -48,7 +48,9 @@ pub fn put_in_order(function: &Function, plan: &mut Plan, receipts: &[Receipt]) 
     let rows = steps.iter().map(|step| step.0.row).filter(|row| row.is_some());
     let rows = renumber(plan.rows.len(), rows.map(|row| row - first_row))?;
     permute(&mut plan.rows, &rows);
-    for row in plan.edges.iter_mut().map(|edit| &mut edit.becomes.row) {
+    // An empty row of the snapshot may start where the new ones do.
+    let has_row = |edge: &&mut Edge| function.blocks.get(edge.to.0 as usize).is_some_and(|to| to.phis != 0);
+    for Edge { row, .. } in plan.edges.iter_mut().map(|edit| &mut edit.becomes).filter(has_row) {
         *row = rows.get((*row - first_row) as usize).map_or(*row, |&number| first_row + number);
     }
 
@@ -67,4 +69,32 @@ pub fn put_in_order(function: &Function, plan: &mut Plan, receipts: &[Receipt]) 
         .for_each(rename);
     plan.steps.iter_mut().map(|step| &mut step.subject).for_each(rename);
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use lv_ir::generate::Workload;
+    use lv_ir::{BlockId, EdgeEdit, EdgeId, FlowRule, FlowStep};
+
+    use super::*;
+
+    #[test]
+    fn new_rows_are_renumbered_and_an_empty_one_before_them_is_not() {
+        let function = Workload::Join.generate(3, 8, 1).remove(0);
+        let (join, end) = (BlockId(function.blocks.count() - 1), function.operands.end());
+        let edit =
+            |to| EdgeEdit { edge: EdgeId(0), becomes: Edge { to, row: end, ..function.edges[EdgeId(0)] } };
+        let step =
+            FlowStep { rule: FlowRule::Bypass, edge: EdgeId(0), subject: NodeId::NONE, case: NodeId::NONE };
+        let mut plan = Plan {
+            edges: [join, BlockId(1), BlockId::NONE].map(edit).into(),
+            rows: vec![NodeId(0), NodeId(1)],
+            steps: vec![step; 2],
+            ..Plan::default()
+        };
+        let receipt = |order, row| Receipt { order, row, select: NodeId::NONE, earlier_arrival: 0 };
+        put_in_order(&function, &mut plan, &[receipt(2, end), receipt(1, end + 1)]).unwrap();
+        assert_eq!(plan.rows, [NodeId(1), NodeId(0)]);
+        assert_eq!(plan.edges.iter().map(|edit| edit.becomes.row).collect::<Vec<_>>(), [end + 1, end, end]);
+    }
 }

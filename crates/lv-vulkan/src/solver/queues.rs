@@ -87,9 +87,10 @@ impl Tuning {
             .filter(|&beats| self.speculates && beats <= most)
     }
 
-    /// The logarithm of the invocations in a workgroup over a list.
+    /// The logarithm of the invocations in a workgroup over a list. If it had only one, lavapipe would give
+    /// its spare lanes that one's number.
     pub fn list_lane_bits(&self) -> u32 {
-        self.lanes.next_power_of_two().ilog2()
+        self.lanes.next_power_of_two().ilog2().max(1)
     }
 
     /// The most items in one round of a batch with these sizes.

@@ -1,6 +1,6 @@
 //! The order of the kernels. It is that of the CPU solver, which calls the same rules.
 
-use lv_ir::{BlockTraits, Function, Plan, Stages, Traits};
+use lv_ir::{BlockTraits, Function, Op, Plan, Stages, Traits};
 use lv_rules::Work;
 use lv_rules::cleanup::List;
 
@@ -8,7 +8,9 @@ use super::batch::{Batch, Shader, shader};
 use super::lists::Room;
 use super::tables::{GRAPH_FOLDED, GRAPH_KEPT, GRAPH_NUMBERED, Per, TableId};
 use crate::Result;
-use crate::kernels::{Component, Graph, dominators, reachability};
+use crate::kernels::{
+    Component, Graph, STRUCTURED_ROUNDS, UNWINDING_ROUNDS, dominators_within, reachability,
+};
 
 /// The phases of a round of cleanup.
 pub const CLEANUP: [&[(u32, Shader)]; 4] = [
@@ -106,7 +108,11 @@ impl Batch<'_, '_> {
         };
         let (result, home) = match which {
             GRAPH_KEPT => (reachability(self.job, &graph)?, graph.roots),
-            _ => (dominators(self.job, &graph)?, self.table(TableId::GraphTree, 0)),
+            _ => {
+                let unwinds = (0..).zip(self.functions).any(|(index, it)| concerns(index) && has_invokes(it));
+                let rounds = if unwinds { UNWINDING_ROUNDS } else { STRUCTURED_ROUNDS };
+                (dominators_within(self.job, &graph, rounds)?, self.table(TableId::GraphTree, 0))
+            }
         };
         self.job.copy(result, home)?;
         self.job.release(result);
@@ -152,6 +158,10 @@ impl Batch<'_, '_> {
         }
         Ok(())
     }
+}
+
+fn has_invokes(function: &Function) -> bool {
+    function.blocks.iter().any(|block| function.nodes[block.terminator].op == Op::Invoke)
 }
 
 fn may_keep_blocks(function: &Function) -> bool {
