@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io, path};
+use std::{env, fs, io, path, thread};
 
 use lv_settings::Settings;
 use rustix::process::{Resource, getpriority_process, getrlimit};
@@ -47,6 +47,12 @@ impl Identity {
         let mut environment: BTreeMap<_, _> = (drivers.map(|(name, value)| anchor(name, value)))
             .chain(ours.map(|entry| (entry.variable.into(), entry.value.into())))
             .collect();
+        // The service's two logical devices fill two cores. Lavapipe's workers would then only add a wait to each
+        // dispatch, though a test needs them for their races.
+        let has_few_cores = thread::available_parallelism().is_ok_and(|cores| cores.get() <= 2);
+        if has_few_cores && settings.test_device == Default::default() {
+            environment.entry("LP_NUM_THREADS".into()).or_insert("0".into());
+        }
 
         let (plugin, mut hasher) = (program::plugin()?, DefaultHasher::new());
         (BUILD, plugin, &environment, own_loader()).hash(&mut hasher);

@@ -189,7 +189,7 @@ shared_numbers! {
     QUEUE_WORDS = 16;
 
     SWEEP_LANES = 64;
-    TILE_ITEMS = 8;
+    TILE_ITEMS = 2;
 
     /// Which graph is meant: the edges that constants leave, those that numbering leaves, or all edges
     /// between unreached blocks.
