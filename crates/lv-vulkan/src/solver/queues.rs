@@ -57,7 +57,7 @@ impl Tuning {
             shares_queue: !(software && job.fast_paths()),
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
             flattened,
-            fuses: flattened && job.fast_paths(),
+            fuses: flattened && job.fast_paths() && lavapipe::has_workers(),
             speculates: true,
             most_round_items: if software { 1 << 12 } else { 1 << 17 },
             software,

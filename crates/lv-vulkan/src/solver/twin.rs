@@ -16,6 +16,8 @@ use crate::{Config, Device, DeviceType, Error, Result, Statistics};
 
 /// Less [`work`] does not repay a second set of dispatches.
 const LEAST_WORK: u64 = 8192;
+/// The large functions' share of the work. They also have the most dispatches to pay for.
+const LARGE_PERCENT: u64 = 48;
 
 type Answer = Result<(Vec<Plan>, Statistics)>;
 
@@ -61,9 +63,9 @@ impl Twin {
     }
 }
 
-/// In instructions. A function costs ten more, for the lanes that its sweeps leave idle.
+/// In instructions. A function costs four more, for the lanes that its sweeps leave idle.
 fn work(function: &Function) -> u64 {
-    u64::from(function.instructions()) + 10
+    u64::from(function.instructions()) + 4
 }
 
 fn is_worth_sharing(device: &Device, config: &Config, functions: &[Function]) -> bool {
@@ -88,7 +90,7 @@ fn solve_on_both(
         device.free_idle_buffers();
     }
     let (order, sorted) = largest_first(functions);
-    let mut left = functions.iter().map(work).sum::<u64>() / 2;
+    let mut left = functions.iter().map(work).sum::<u64>() * LARGE_PERCENT / 100;
     let fits = |function: &&&Function| left.checked_sub(work(function)).map(|rest| left = rest).is_some();
     // Only the large functions are deep, so the other half needs few dispatches.
     let (large, small) = sorted.split_at(sorted.iter().take_while(fits).count().max(1));
