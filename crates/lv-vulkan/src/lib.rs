@@ -35,5 +35,7 @@ pub use runtime::{
     start_in_background,
 };
 pub use simulation::{Fault, FaultKind, Simulation};
-pub use solver::{Twin, solve};
+#[doc(hidden)]
+pub use solver::Twin;
+pub use solver::solve;
 pub use statistics::Statistics;

@@ -50,7 +50,8 @@ impl Identity {
         // The service's two logical devices fill two cores. Lavapipe's workers would then only add a wait to each
         // dispatch, though a test needs them for their races.
         let has_few_cores = thread::available_parallelism().is_ok_and(|cores| cores.get() <= 2);
-        if has_few_cores && settings.test_device == Default::default() {
+        let has_room = [Resource::As, Resource::Data].iter().all(|&limit| getrlimit(limit).current.is_none());
+        if has_few_cores && has_room && settings.test_device == Default::default() {
             environment.entry("LP_NUM_THREADS".into()).or_insert("0".into());
         }
 

@@ -78,6 +78,10 @@ fn a_batch_keeps_to_the_budget() {
     assert_eq!((state.batches.get(), state.shared_batches.get()), (2, 1));
 }
 
+fn is_shared(device: &Device) -> bool {
+    device.info().device_type == DeviceType::Software && thread::available_parallelism().unwrap().get() > 1
+}
+
 #[test]
 fn a_second_software_device_shares_the_work_and_the_budget() {
     let (config, twin) = (Config::default(), lv_vulkan::Twin::default());
@@ -93,12 +97,20 @@ fn a_second_software_device_shares_the_work_and_the_budget() {
     };
     // The largest function fits this budget, and not half of it.
     let budget = solve(&huge, config.memory_limit_bytes) * 3 / 2;
-    let is_shared = device.info().device_type == DeviceType::Software
-        && thread::available_parallelism().unwrap().get() > 1;
     for functions in [&functions, &huge, &functions] {
         solve(functions, budget);
     }
-    assert_eq!(twin.allocated_bytes() > 0, is_shared);
+    assert_eq!(twin.allocated_bytes() > 0, is_shared(device));
+}
+
+#[test]
+fn the_loss_of_the_second_device_is_reported() {
+    let (twin, functions) = (lv_vulkan::Twin::default(), module(20_000, 1));
+    let device = &Device::open(&Config::default()).unwrap();
+    // Only a device that is opened with this configuration has the fault.
+    let config = Config { simulation: "lost@60".parse().unwrap(), ..Config::default() };
+    let outcome = twin.solve(device, &config, &functions, &everything());
+    assert_eq!(outcome.err(), is_shared(device).then_some(lv_vulkan::Error::DeviceLost));
 }
 
 #[test]

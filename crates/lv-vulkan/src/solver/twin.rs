@@ -10,7 +10,9 @@ use std::thread;
 
 use lv_ir::{Function, Plan, Request};
 
-use super::{largest_first, solve, solve_sorted, unsorted};
+use super::layout::Counts;
+use super::queues::Tuning;
+use super::{batch_length, largest_first, solve, solve_sorted, unsorted};
 use crate::runtime::address_space;
 use crate::{Config, Device, DeviceType, Error, Result, Statistics};
 
@@ -72,7 +74,7 @@ fn is_worth_sharing(device: &Device, config: &Config, functions: &[Function]) ->
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     device.info().device_type == DeviceType::Software
         && config.fast_paths
-        && config.simulation == Default::default()
+        && !config.simulation.is_gpu()
         && functions.len() > 1
         && functions.iter().map(work).sum::<u64>() >= LEAST_WORK
         && config.threads.min(cores()) > 1
@@ -85,11 +87,14 @@ fn solve_on_both(
     functions: &[Function],
     request: &Request,
 ) -> Answer {
-    let config = &Config { memory_limit_bytes: config.memory_limit_bytes / 2, ..config.clone() };
-    for device in devices.iter().filter(|device| device.allocated_bytes() > config.memory_limit_bytes) {
+    let (memory_limit_bytes, threads) = (config.memory_limit_bytes / 2, config.threads / 2);
+    let config = &Config { memory_limit_bytes, threads, ..config.clone() };
+    for device in devices.iter().filter(|device| device.allocated_bytes() > memory_limit_bytes) {
         device.free_idle_buffers();
     }
     let (order, sorted) = largest_first(functions);
+    // If the largest does not fit, the other half would be solved in vain.
+    devices[0].run(config, |job| batch_length(job, &[Counts::of(sorted[0])], &Tuning::new(job)))?;
     let mut left = functions.iter().map(work).sum::<u64>() * LARGE_PERCENT / 100;
     let fits = |function: &&&Function| left.checked_sub(work(function)).map(|rest| left = rest).is_some();
     // Only the large functions are deep, so the other half needs few dispatches.
@@ -104,7 +109,11 @@ fn solve_on_both(
             Err(_) => (first, run(devices[0], small)),
         }
     });
-    let ((large, mut cost), (small, other_cost)) = (first?, second?);
+    let ((large, mut cost), (small, other_cost)) = match (first, second) {
+        // A second try must not hide a lost device.
+        (Err(Error::OverBudget { .. }), Err(error)) => return Err(error),
+        (first, second) => (first?, second?),
+    };
     cost.add(&other_cost);
     Ok((unsorted(&order, large.into_iter().chain(small)), cost))
 }
