@@ -7,7 +7,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 
-use lv_ir::file::{self, Snapshot};
+use lv_cpu::threads;
+use lv_ir::Function;
+use lv_ir::file::{self, FormatError, Snapshot};
 use lv_vulkan::Error;
 
 use super::batches::{Answer, Ticket};
@@ -46,19 +48,29 @@ fn refusal(reason: impl Display) -> Error {
     Error::Service(format!("the device service refused the request ({reason}); set LV_SERVICE=0"))
 }
 
+/// As [`Snapshot::decode`], on as many threads as pay.
+fn decode(bytes: &[u8], most_threads: usize) -> Result<Snapshot, FormatError> {
+    let (request, stored) = Snapshot::split(bytes)?;
+    let sizes: Vec<_> = stored.iter().map(|function| function.nodes).collect();
+    let parts = threads::share_functions(&sizes, most_threads, |indices| {
+        indices.map(|index| Ok((index, stored[index].decode()?))).collect::<Result<Vec<_>, FormatError>>()
+    });
+    let mut functions = vec![Function::default(); stored.len()];
+    for part in parts {
+        part?.into_iter().for_each(|(index, function)| functions[index] = function);
+    }
+    Ok(Snapshot { request, functions })
+}
+
 fn solve(state: &State, question: Message, client: &Arc<Connection>, queue: &Sender<Ticket>) -> Answer {
     let mut settings = state.settings.clone();
     settings.apply_parameters(&question.text()).map_err(refusal)?;
-    let Snapshot { request, functions } =
-        Snapshot::decode(&memory::map(question.file).map_err(refusal)?).map_err(refusal)?;
+    // Unmapping takes time, so it waits until the device has the functions.
+    let (config, bytes) = (settings.vulkan_config(), memory::map(question.file).map_err(refusal)?);
+    let Snapshot { request, functions } = decode(&bytes, config.threads).map_err(refusal)?;
     let (answer, answered) = mpsc::channel();
-    _ = queue.send(Ticket {
-        config: settings.vulkan_config(),
-        request,
-        functions,
-        client: client.clone(),
-        answer,
-    });
+    _ = queue.send(Ticket { config, request, functions, client: client.clone(), answer });
+    drop(bytes);
     loop {
         match answered.recv_timeout(TICK) {
             Ok(answer) => return answer,
