@@ -1,6 +1,6 @@
 #version 450
-// Per node: finds its bounds, notes what it accesses, counts the uses in its share of the operands, and lists it
-// for the kernels that may rewrite it.
+// Per node: notes its plain bounds and what it accesses, counts the uses in its share of the operands, and lists it
+// for the kernels that derive its bounds or may rewrite it.
 // variants: wide wide.software
 
 #include "heaps.glsl"
@@ -8,7 +8,8 @@
 #include "sweep.glsl"
 
 void visit(uint n) {
-    work_note_bounds(n);
+    if (work_has_derived_bounds(n)) append(DERIVED, n);
+    else store_bounds(n, work_plain_bounds(n));
     work_note_access(n);
     uint slot = n;
     if (slot < load_shape_operands()) do {

@@ -133,9 +133,17 @@ impl Work<'_> {
                 first = self.blocks[b].first;
                 at = self.blocks[b].terminator + 1;
             }
-            at = NodeId(at.0 - 1);
-            steps += 1;
-            let op = self.nodes[at].op;
+            // A loop of its own for what touches no memory, since a trip of the outer one is dear on a device.
+            let lowest = if dominates { first.max(floor) } else { first };
+            let mut op: Op;
+            loop {
+                at = NodeId(at.0 - 1);
+                steps += 1;
+                op = self.nodes[at].op;
+                if op >= Op::Load || at <= lowest || steps == limit::WALK {
+                    break;
+                }
+            }
             if op < Op::Load {
                 continue;
             }
@@ -260,12 +268,13 @@ impl Work<'_> {
         let mut steps = 0;
         while steps < limit::WALK {
             steps += 1;
-            let op = self.nodes[at].op;
-            if op < Op::Load {
+            let mut op = self.nodes[at].op;
+            while op < Op::Load && steps <= limit::WALK {
                 at = at + 1;
-                continue;
+                steps += 1;
+                op = self.nodes[at].op;
             }
-            if self.may_observe(at, written, is_local) {
+            if steps > limit::WALK || self.may_observe(at, written, is_local) {
                 break;
             }
             if !op.is_terminator() && !self.overwrites(at, n, written) {

@@ -105,19 +105,28 @@ impl Work<'_> {
         Bounds::new(range, bits)
     }
 
-    /// Puts the bounds of node `v` into their table.
-    pub fn note_bounds(&mut self, v: NodeId) {
-        self.bounds[v] = self.bounds_of(v);
-    }
-
     /// The bounds of `v`.
     #[inline]
     pub fn bounds_of(&self, v: NodeId) -> Bounds {
+        if self.has_derived_bounds(v) { self.derived_bounds(v) } else { self.plain_bounds(v) }
+    }
+
+    /// Whether the bounds of `v` depend on its operands.
+    #[inline]
+    pub fn has_derived_bounds(&self, v: NodeId) -> bool {
+        let node = self.nodes[v];
+        if node.op == Op::Phi {
+            return self.blocks[node.block].incoming.wrapping_sub(1) < limit::JOINED;
+        }
+        ((node.op.is_arithmetic() && !node.op.is_comparison()) || node.op == Op::Select)
+            && node.ty.is_integer()
+    }
+
+    /// The bounds of `v`, if they do not.
+    #[inline]
+    pub fn plain_bounds(&self, v: NodeId) -> Bounds {
         let node = self.nodes[v];
         let declared = self.declared(v);
-        if node.op == Op::Phi && self.blocks[node.block].incoming.wrapping_sub(1) < limit::JOINED {
-            return self.bounds_of_phi(v);
-        }
         if node.op.is_gep() {
             let is_in_object = node.traits.contains(Traits::INBOUNDS)
                 && !self.shape.traits.contains(FunctionTraits::NULL_IS_VALID);
@@ -127,9 +136,16 @@ impl Work<'_> {
                 declared.high,
             );
         }
-        let is_computed = (node.op.is_arithmetic() && !node.op.is_comparison()) || node.op == Op::Select;
-        if !is_computed || !node.ty.is_integer() {
-            return Bounds::new(declared, Word::MAX);
+        Bounds::new(declared, Word::MAX)
+    }
+
+    /// The bounds of `v`, if they do.
+    #[inline]
+    pub fn derived_bounds(&self, v: NodeId) -> Bounds {
+        let node = self.nodes[v];
+        let declared = self.declared(v);
+        if node.op == Op::Phi {
+            return self.bounds_of_phi(v);
         }
         let first = u32::from(node.op == Op::Select);
         let x = self.operand_of(v, first);

@@ -4,7 +4,7 @@ use lv_ir::{Access, EdgeId, NodeId, Plan, Rewrite, Stages, Thread};
 
 use super::batch::{Batch, Shader, shader};
 use super::lists::Room;
-use super::tables::{Per, RESHAPED_FLOW, RESHAPED_OPERATIONS, SUPPLIED, TableId, WRITES};
+use super::tables::{DERIVED, Per, RESHAPED_FLOW, RESHAPED_OPERATIONS, SUPPLIED, TableId, WRITES};
 use crate::Result;
 
 /// The verdict on an item that stays as it is.
@@ -43,9 +43,10 @@ impl Batch<'_, '_> {
             self.side_by_side(|batch| {
                 batch.fill(&[TableId::FirstAccesses], NodeId::NONE.0)?;
                 batch.fill(&[TableId::Uses], 0)?;
-                start(batch, &[Room::Items(instructions); MATCHERS.len()])
+                start(batch, &[Room::Items(instructions); MATCHERS.len() + 1])
             })?;
             self.sweep(shader!("combine_start"), Per::Node, 0)?;
+            self.visit(&[(DERIVED, shader!("combine_bounds"))])?;
             self.visit(&MATCHERS)?;
         } else if threads {
             self.side_by_side(|batch| start(batch, &[Room::Items(edges)]))?;

@@ -126,7 +126,7 @@ tables! {
     Candidates "candidates": Scratch, Queues, [2 Instruction];
     // Two words for each item. Cleanup needs the most; see `stages.rs`.
     Lists "lists": Scratch, Lists, [4 Instruction, 4 Select, 6 Edge, 12 Block];
-    Examined "examined": Scratch, Local, [20 Instruction, 2 Edge];
+    Examined "examined": Scratch, Local, [22 Instruction, 2 Edge];
     Edited "edited": Scratch, Plans, [2 Instruction];
     GraphFirstEdge "graph_first_edge": Scratch, Graph, [1 Block];
     GraphTargets "graph_targets": Scratch, Graph, [1 Edge];
@@ -176,7 +176,7 @@ shared_numbers! {
     LIST_COUNT = 3;
     LIST_START = 4;
     LIST_WORDS = 5;
-    ROUND_LISTS = 10;
+    ROUND_LISTS = 11;
     /// The logarithm of the workgroups in a row of that grid. Every device allows so many.
     ROW_BITS = 15;
 
@@ -217,6 +217,7 @@ shared_numbers! {
     /// The lists of combining that follow those of the table's groups.
     RESHAPED_FLOW = 8;
     RESHAPED_OPERATIONS = 9;
+    DERIVED = 10;
     /// The lists of accesses.
     WRITES = 0;
     SUPPLIED = 1;
