@@ -52,8 +52,9 @@ def test_a_killed_compiler_leaves_the_service_as_it_was(services, opt_line, expe
     files = f"/proc/{compiler.pid}/fd"
 
     def has_asked():
-        links = [os.path.realpath(f"{files}/{name}") for name in os.listdir(files)]
-        return any("memfd:" in link for link in links) and any("socket:" in link for link in links)
+        # It shares the snapshot, connects, and closes the snapshot once that is sent.
+        links = [os.path.realpath(f"{files}/{name}") for name in os.listdir(files) if int(name) > 2]
+        return any("socket:" in link for link in links) and not any("memfd:" in link for link in links)
 
     wait_until(has_asked)
     compiler.kill()

@@ -101,7 +101,7 @@ pub fn share_functions<R: Send>(
 }
 
 /// How many threads repay their start on so many instructions.
-fn worthwhile(instructions: usize) -> usize {
+pub fn worthwhile(instructions: usize) -> usize {
     const INSTRUCTIONS_PER_THREAD: usize = 3000;
     match instructions / INSTRUCTIONS_PER_THREAD {
         0 | 1 => 1,

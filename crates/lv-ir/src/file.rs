@@ -13,22 +13,12 @@ use std::{fs, io};
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 
-use crate::{Block, Detail, Edge, EdgeId, Function, Malformed, Node, NodeId, Request};
+use crate::{Function, Malformed, Request};
 
 pub use plans::{read_plans, write_plans};
 
 const MAGIC: &[u8; 8] = b"LVSNAPSH";
 const _: () = assert!(cfg!(target_endian = "little"), "records are stored as they lie in memory");
-
-/// The size of a record in each of a function's arrays.
-const RECORD_BYTES: [usize; 6] = [
-    size_of::<Node>(),
-    size_of::<NodeId>(),
-    size_of::<Detail>(),
-    size_of::<Block>(),
-    size_of::<Edge>(),
-    size_of::<EdgeId>(),
-];
 
 /// The format version that this build writes, and the newest that it reads.
 pub const VERSION: u32 = 2;
@@ -126,28 +116,6 @@ impl Reader<'_> {
     }
 }
 
-type ReadFunction = fn(&mut Reader) -> Result<Function, FormatError>;
-
-/// A function as it lies in a file.
-pub struct Stored<'a> {
-    bytes: &'a [u8],
-    read: ReadFunction,
-    /// How many nodes it has.
-    pub nodes: usize,
-}
-
-impl Stored<'_> {
-    /// The function.
-    ///
-    /// # Errors
-    /// If it is not valid.
-    pub fn decode(&self) -> Result<Function, FormatError> {
-        let function = (self.read)(&mut Reader(self.bytes))?;
-        function.validate()?;
-        Ok(function)
-    }
-}
-
 impl Snapshot {
     /// The file's bytes.
     pub fn encode(&self) -> Vec<u8> {
@@ -187,20 +155,11 @@ impl Snapshot {
     /// # Errors
     /// If they are not a whole, valid snapshot of a version that this build knows.
     pub fn decode(bytes: &[u8]) -> Result<Self, FormatError> {
-        let (request, stored) = Self::split(bytes)?;
-        Ok(Self { request, functions: stored.iter().map(Stored::decode).collect::<Result<_, _>>()? })
-    }
-
-    /// Finds the functions in a file's bytes, so that threads can share their decoding.
-    ///
-    /// # Errors
-    /// If the bytes are not a whole snapshot of a version that this build knows.
-    pub fn split(bytes: &[u8]) -> Result<(Request, Vec<Stored<'_>>), FormatError> {
         let mut reader = Reader(bytes.strip_prefix(MAGIC).ok_or(FormatError::Foreign)?);
-        let (record_bytes, read): (_, ReadFunction) = match reader.one()? {
+        let read_function = match reader.one()? {
             0 => return Err(FormatError::Damaged),
-            1 => (version1::RECORD_BYTES, version1::function),
-            VERSION => (RECORD_BYTES, |reader| reader.function()),
+            1 => version1::function,
+            VERSION => |reader: &mut Reader| reader.function(),
             newer => return Err(FormatError::Newer(newer)),
         };
         let (body, checksum) = reader.0.split_last_chunk().ok_or(FormatError::Damaged)?;
@@ -211,23 +170,15 @@ impl Snapshot {
         let request: Request = reader.one()?;
         let mut functions = Vec::new();
         for _ in 0..reader.one::<u32>()? {
-            let start = reader.0;
-            let [_assumes, _phis, _traits, nodes] = Reader(start).one::<[u32; 4]>()?;
-            reader.one::<[u32; 3]>()?;
-            for size in record_bytes {
-                let len = reader.one::<u32>()? as usize;
-                reader.bytes(len * size)?;
-            }
-            functions.push(Stored {
-                bytes: &start[..start.len() - reader.0.len()],
-                read,
-                nodes: nodes as usize,
-            });
+            let function = read_function(&mut reader)?;
+            // At once, while it is in the cache.
+            function.validate()?;
+            functions.push(function);
         }
         if !reader.0.is_empty() || request.bucket_limit > Request::MAX_BUCKET_LIMIT {
             return Err(FormatError::Damaged);
         }
-        Ok((request, functions))
+        Ok(Self { request, functions })
     }
 
     /// Reads the file at `path`.

@@ -1,6 +1,6 @@
 //! Messages between two processes of one user.
 //!
-//! A message is one packet: a byte for its kind, a body, and perhaps a file. A connection carries one
+//! A message is one packet: a byte for its kind, a body, and perhaps some files. A connection carries one
 //! question and its answer. [`STATUS`] and [`STOP`] keep their form in every release, so that any command
 //! can reach any service.
 
@@ -20,7 +20,7 @@ use rustix::process::{Pid, geteuid};
 
 /// To a new service: the build and the socket's path, with the locked folder.
 pub const START: u8 = b'b';
-/// The settings of one request, as pass parameters, with a snapshot.
+/// The settings of one request, as pass parameters, with a snapshot of each part of its functions.
 pub const SOLVE: u8 = b'q';
 pub const STATUS: u8 = b's';
 /// The answer is the end of the connection.
@@ -35,11 +35,13 @@ pub const TICK: Duration = Duration::from_secs(1);
 /// The ticks after which a silent peer is given up.
 pub const SILENT_TICKS: u32 = 10;
 const MOST_BYTES: usize = 1 << 14;
+/// Few, so that a build's waiting requests stay far from the usual limit of open files.
+pub const MOST_FILES: usize = 4;
 
 pub struct Message {
     pub kind: u8,
     pub body: Vec<u8>,
-    pub file: Option<OwnedFd>,
+    pub files: Vec<OwnedFd>,
 }
 
 impl Message {
@@ -108,11 +110,11 @@ impl Connection {
     }
 
     /// Never waits, and never raises `SIGPIPE` in the host. A long body is cut short.
-    pub fn send(&self, kind: u8, body: &[u8], file: Option<BorrowedFd>) -> io::Result<()> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    pub fn send(&self, kind: u8, body: &[u8], files: &[BorrowedFd]) -> io::Result<()> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
         let mut extra = SendAncillaryBuffer::new(&mut space);
-        if file.is_some() {
-            extra.push(SendAncillaryMessage::ScmRights(file.as_slice()));
+        if !files.is_empty() {
+            extra.push(SendAncillaryMessage::ScmRights(files));
         }
         let parts = [&[kind][..], &body[..body.len().min(MOST_BYTES - 1)]];
         net::sendmsg(
@@ -141,7 +143,7 @@ impl Connection {
         if !ready {
             return Err(ErrorKind::TimedOut.into());
         }
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
         let (mut bytes, mut extra) = ([0; MOST_BYTES], RecvAncillaryBuffer::new(&mut space));
         let received = retry_on_intr(|| {
             net::recvmsg(
@@ -151,12 +153,12 @@ impl Connection {
                 RecvFlags::CMSG_CLOEXEC,
             )
         })?;
-        let file = extra.drain().find_map(|each| match each {
-            RecvAncillaryMessage::ScmRights(mut files) => files.next(),
+        let files = extra.drain().find_map(|each| match each {
+            RecvAncillaryMessage::ScmRights(files) => Some(files.collect()),
             _ => None,
         });
         let (&kind, body) = bytes[..received.bytes].split_first().ok_or(ErrorKind::UnexpectedEof)?;
-        Ok(Message { kind, body: body.to_vec(), file })
+        Ok(Message { kind, body: body.to_vec(), files: files.unwrap_or_default() })
     }
 
     /// Whether the other end is closed.

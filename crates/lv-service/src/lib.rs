@@ -7,6 +7,7 @@ mod channel;
 mod client;
 mod folder;
 mod memory;
+mod parts;
 mod reply;
 mod server;
 

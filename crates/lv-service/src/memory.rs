@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::os::fd::OwnedFd;
 
 use memmap2::{Mmap, MmapOptions};
-use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, fcntl_get_seals, memfd_create};
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, fcntl_get_seals, fstat, memfd_create};
 use rustix::process::{Resource, getrlimit};
 
 /// With these, the writer can neither change what was checked nor cut it short under the reader.
@@ -48,13 +48,12 @@ impl Write for Limited<'_> {
 }
 
 /// Maps what another process has [shared](share).
-pub fn map(file: Option<OwnedFd>) -> io::Result<Mmap> {
-    let is_sealed = |file: &OwnedFd| fcntl_get_seals(file).is_ok_and(|seals| seals.contains(SEALS));
-    let file =
-        File::from(file.filter(is_sealed).ok_or_else(|| io::Error::other("it is not in sealed memory"))?);
-    if file.metadata()?.len() > MOST_BYTES {
+pub fn map(file: Option<&OwnedFd>) -> io::Result<Mmap> {
+    let is_sealed = |file: &&OwnedFd| fcntl_get_seals(file).is_ok_and(|seals| seals.contains(SEALS));
+    let file = file.filter(is_sealed).ok_or_else(|| io::Error::other("it is not in sealed memory"))?;
+    if fstat(file)?.st_size as u64 > MOST_BYTES {
         return Err(io::Error::other(format!("it has over {MOST_BYTES} bytes")));
     }
     // SAFETY: the seals keep the bytes and their number as they are.
-    unsafe { MmapOptions::new().populate().map_copy_read_only(&file) }
+    unsafe { MmapOptions::new().populate().map_copy_read_only(file) }
 }

@@ -6,8 +6,6 @@ use crate::{
     NodeId, Op, SlotId, Traits, Type,
 };
 
-pub(super) const RECORD_BYTES: [usize; 6] = [32, 4, 16, 32, 16, 4];
-
 /// The operations, by their numbers.
 #[rustfmt::skip]
 const OPERATIONS: [Op; 79] = [

@@ -19,7 +19,7 @@ pub type Status = BTreeMap<String, String>;
 pub fn list() -> io::Result<Vec<Status>> {
     let entry = |line: &str| line.split_once(' ').map(|(key, value)| (key.into(), value.into()));
     for_each(|folder, name, service| {
-        let answer = service.send(STATUS, &[], None).and_then(|()| service.receive(SILENT_TICKS));
+        let answer = service.send(STATUS, &[], &[]).and_then(|()| service.receive(SILENT_TICKS));
         let mut status = match answer {
             Ok(answer) => answer.text().lines().filter_map(entry).collect(),
             Err(error) if error.kind() == ErrorKind::TimedOut => Status::new(),
@@ -59,7 +59,7 @@ pub fn stop(settings: &Settings) {
 }
 
 fn end(service: &Connection) {
-    let answer = service.send(STOP, &[], None).and_then(|()| service.receive(SILENT_TICKS));
+    let answer = service.send(STOP, &[], &[]).and_then(|()| service.receive(SILENT_TICKS));
     if answer.is_err_and(|error| error.kind() == ErrorKind::TimedOut) {
         kill(service.peer);
         _ = service.receive(SILENT_TICKS);

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
 
-use lv_ir::file::{self, Snapshot};
-use lv_ir::{Function, Plan, Request};
+use lv_ir::{Function, Plan, Request, file};
 use lv_settings::Settings;
 use lv_vulkan::{Error, Result, Statistics};
 use rustix::process::{Pid, Signal, kill_process};
@@ -13,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::identity::Identity;
 use super::start::{Failure, connect};
 use crate::channel::{Connection, DONE, SILENT_TICKS, SOLVE, WORKING};
-use crate::{memory, reply};
+use crate::{memory, parts, reply};
 
 /// The plans that answer `request` for the valid `functions`, in their order, and their share of the cost.
 ///
@@ -27,9 +26,11 @@ pub fn solve(
     request: &Request,
 ) -> Result<(Vec<Plan>, Statistics)> {
     let identity = Identity::of(settings).map_err(unavailable)?;
-    let snapshot = memory::share(|out| Snapshot::write(request, functions, out))
-        .map_err(|error| Error::NoService(format!("cannot share memory: {error}")))?;
-    let attempt = |lost| ask(&connect(&identity, lost)?, &parameters(settings), &snapshot, functions.len());
+    let attempt = |lost| {
+        let parts = parts::share(request, functions, settings.threads.unwrap_or(usize::MAX))
+            .map_err(|error| Failure::Final(Error::NoService(format!("cannot share memory: {error}"))))?;
+        ask(&connect(&identity, lost)?, &parameters(settings), parts, functions.len())
+    };
     let outcome = match attempt(None) {
         Err(Failure::Lost(process, _)) => attempt(process),
         Err(Failure::Stillborn) => attempt(None),
@@ -66,11 +67,14 @@ fn parameters(settings: &Settings) -> String {
 fn ask(
     service: &Connection,
     parameters: &str,
-    snapshot: &File,
+    parts: Vec<File>,
     functions: usize,
 ) -> std::result::Result<(Vec<Plan>, Statistics), Failure> {
     let lost = |reason| Failure::Lost(service.peer, reason);
-    let answer = service.send(SOLVE, parameters.as_bytes(), Some(snapshot.as_fd())).and_then(|()| {
+    let sent = service.send(SOLVE, parameters.as_bytes(), &parts.iter().map(File::as_fd).collect::<Vec<_>>());
+    // So the service frees each part as soon as it has read it.
+    drop(parts);
+    let answer = sent.and_then(|()| {
         loop {
             match service.receive(SILENT_TICKS)? {
                 message if message.kind == WORKING => {}
@@ -91,7 +95,7 @@ fn ask(
             error => Failure::Final(error),
         });
     }
-    let plans = memory::map(answer.file).map_err(|error| {
+    let plans = memory::map(answer.files.first()).map_err(|error| {
         Failure::Final(Error::Service(format!(
             "cannot read the device service's plans: {error}; set LV_SERVICE=0"
         )))

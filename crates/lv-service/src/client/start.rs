@@ -67,7 +67,7 @@ pub fn connect(identity: &Identity, lost: Option<Pid>) -> Result<Connection, Fai
 fn start(identity: &Identity, folder: &Folder, lock: Lock) -> Result<(), Failure> {
     let (service, its_end) = Connection::pair()?;
     let orders = [BUILD.as_bytes(), folder.path.join(&identity.name).as_os_str().as_bytes()].concat();
-    service.send(START, &orders, Some(lock.0))?;
+    service.send(START, &orders, &[lock.0])?;
     let loader = program::loader()?;
     let spawned = Command::new(&loader)
         .arg0("llvm-vulkan-service")

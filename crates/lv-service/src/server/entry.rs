@@ -40,11 +40,11 @@ extern "C" fn main() -> ! {
         let (queue, tickets) = mpsc::channel();
         match start(&starter, queue) {
             Ok((state, device)) => {
-                _ = starter.send(DONE, &[], None);
+                _ = starter.send(DONE, &[], &[]);
                 drop(starter);
                 batches::drive(state, device, &tickets);
             }
-            Err(error) => _ = starter.send(FAILED, &reply::encode_error(&error), None),
+            Err(error) => _ = starter.send(FAILED, &reply::encode_error(&error), &[]),
         }
     });
     // SAFETY: this runs no exit handler, in which a driver might crash or hang.
@@ -61,7 +61,8 @@ fn start(starter: &Connection, queue: Sender<Ticket>) -> Result<(&'static State,
     let other_build = || failure("the plugin on disk is of another build than the one in use");
     let path =
         Path::new(OsStr::from_bytes(orders.body.strip_prefix(BUILD.as_bytes()).ok_or_else(other_build)?));
-    let parts = path.parent().zip(path.file_name().and_then(OsStr::to_str)).zip(orders.file);
+    let parts =
+        path.parent().zip(path.file_name().and_then(OsStr::to_str)).zip(orders.files.into_iter().next());
     let ((parent, name), file) = parts.ok_or_else(other_build)?;
     let folder = Folder { path: parent.into(), file: file.into() };
     let _lock = Lock(folder.file.as_fd());

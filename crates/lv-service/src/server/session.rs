@@ -7,21 +7,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 
-use lv_cpu::threads;
-use lv_ir::Function;
-use lv_ir::file::{self, FormatError, Snapshot};
+use lv_ir::file::{self, Snapshot};
 use lv_vulkan::Error;
 
 use super::batches::{Answer, Ticket};
 use super::state::State;
 use crate::channel::{self, Connection, DONE, FAILED, Message, SILENT_TICKS, TICK, WORKING};
-use crate::{memory, reply};
+use crate::{memory, parts, reply};
 
 pub fn serve(state: &State, client: Connection, queue: &Sender<Ticket>) -> io::Result<()> {
     let (question, client) = (client.receive(SILENT_TICKS)?, Arc::new(client));
     match question.kind {
         channel::STOP => state.end(),
-        channel::STATUS => client.send(DONE, state.status().as_bytes(), None),
+        channel::STATUS => client.send(DONE, state.status().as_bytes(), &[]),
         channel::SOLVE => {
             state.requests.add(1);
             state.waiting.add(1);
@@ -33,14 +31,14 @@ pub fn serve(state: &State, client: Connection, queue: &Sender<Ticket>) -> io::R
                 },
             );
             match shared {
-                Ok((plans, cost)) => client.send(DONE, &reply::encode_cost(&cost), Some(plans.as_fd())),
+                Ok((plans, cost)) => client.send(DONE, &reply::encode_cost(&cost), &[plans.as_fd()]),
                 Err(error) => {
                     state.failed.add(1);
-                    client.send(FAILED, &reply::encode_error(&error), None)
+                    client.send(FAILED, &reply::encode_error(&error), &[])
                 }
             }
         }
-        _ => client.send(FAILED, &reply::encode_error(&refusal("its kind is unknown")), None),
+        _ => client.send(FAILED, &reply::encode_error(&refusal("its kind is unknown")), &[]),
     }
 }
 
@@ -48,35 +46,19 @@ fn refusal(reason: impl Display) -> Error {
     Error::Service(format!("the device service refused the request ({reason}); set LV_SERVICE=0"))
 }
 
-/// As [`Snapshot::decode`], on as many threads as pay.
-fn decode(bytes: &[u8], most_threads: usize) -> Result<Snapshot, FormatError> {
-    let (request, stored) = Snapshot::split(bytes)?;
-    let sizes: Vec<_> = stored.iter().map(|function| function.nodes).collect();
-    let parts = threads::share_functions(&sizes, most_threads, |indices| {
-        indices.map(|index| Ok((index, stored[index].decode()?))).collect::<Result<Vec<_>, FormatError>>()
-    });
-    let mut functions = vec![Function::default(); stored.len()];
-    for part in parts {
-        part?.into_iter().for_each(|(index, function)| functions[index] = function);
-    }
-    Ok(Snapshot { request, functions })
-}
-
 fn solve(state: &State, question: Message, client: &Arc<Connection>, queue: &Sender<Ticket>) -> Answer {
     let mut settings = state.settings.clone();
     settings.apply_parameters(&question.text()).map_err(refusal)?;
-    // Unmapping takes time, so it waits until the device has the functions.
-    let (config, bytes) = (settings.vulkan_config(), memory::map(question.file).map_err(refusal)?);
-    let Snapshot { request, functions } = decode(&bytes, config.threads).map_err(refusal)?;
+    let config = settings.vulkan_config();
+    let Snapshot { request, functions } = parts::read(question.files, config.threads).map_err(refusal)?;
     let (answer, answered) = mpsc::channel();
     _ = queue.send(Ticket { config, request, functions, client: client.clone(), answer });
-    drop(bytes);
     loop {
         match answered.recv_timeout(TICK) {
             Ok(answer) => return answer,
             // A stopped compiler reads nothing, and must still have room for the answer.
             Err(RecvTimeoutError::Timeout) if client.has_unread() => {}
-            Err(RecvTimeoutError::Timeout) => _ = client.send(WORKING, &[], None),
+            Err(RecvTimeoutError::Timeout) => _ = client.send(WORKING, &[], &[]),
             Err(RecvTimeoutError::Disconnected) => return Err(refusal("its compiler has gone")),
         }
     }

@@ -12,8 +12,8 @@ use lv_vulkan::{Config, Device, DeviceType};
 
 use super::state::State;
 use super::{batches, session};
-use crate::channel::{Connection, DONE, FAILED, Message, SOLVE, WORKING};
-use crate::memory;
+use crate::channel::{Connection, DONE, FAILED, MOST_FILES, Message, SOLVE, WORKING};
+use crate::{memory, parts};
 
 fn everything() -> Request {
     Request::new(Stages::PIPELINE)
@@ -35,7 +35,7 @@ fn answers(state: &State, questions: &[(&str, File)], killed: &[usize]) -> Vec<M
         let mut clients = Vec::new();
         for (index, (parameters, snapshot)) in questions.iter().enumerate() {
             let ((client, its_end), (own_queue, own_ticket)) = (Connection::pair().unwrap(), mpsc::channel());
-            client.send(SOLVE, parameters.as_bytes(), Some(snapshot.as_fd())).unwrap();
+            client.send(SOLVE, parameters.as_bytes(), &[snapshot.as_fd()]).unwrap();
             scope.spawn(move || session::serve(state, Connection::checked(its_end).unwrap(), &own_queue));
             // A refused request ends its session, and makes no ticket.
             own_ticket.recv().into_iter().for_each(|ticket| queue.send(ticket).unwrap());
@@ -52,7 +52,7 @@ fn answers(state: &State, questions: &[(&str, File)], killed: &[usize]) -> Vec<M
 #[track_caller]
 fn assert_plans(answer: Message, request: &Request, functions: &[Function]) {
     assert_eq!(answer.kind, DONE, "{}", answer.text());
-    let plans = file::read_plans(&memory::map(answer.file).unwrap());
+    let plans = file::read_plans(&memory::map(answer.files.first()).unwrap());
     assert!(plans == Some(lv_cpu::solve_all(functions, request, 1)));
 }
 
@@ -66,6 +66,20 @@ fn requests_that_ask_the_same_share_a_batch() {
         assert_plans(answer, request, functions);
     }
     assert_eq!((state.requests.get(), state.batches.get(), state.shared_batches.get()), (4, 2, 1));
+}
+
+#[test]
+fn functions_come_out_of_their_parts_in_order() {
+    let huge = Workload::Diamonds.generate(20_000, 64, 1);
+    let (first, last) = ([&huge[..], &module(9, 1)].concat(), [&module(9, 1)[..], &huge].concat());
+    for functions in [Vec::new(), module(9, 1), module(40_000, 1), huge, first, last] {
+        for threads in [1, 2, 64] {
+            let files = parts::share(&everything(), &functions, threads).unwrap();
+            assert!(files.len() <= threads.min(MOST_FILES));
+            let read = parts::read(files.into_iter().map(Into::into).collect(), threads).unwrap();
+            assert!(read.request == everything() && read.functions == functions);
+        }
+    }
 }
 
 #[test]
