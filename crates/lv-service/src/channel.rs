@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
-    self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
-    SendAncillaryMessage, SendFlags, SocketAddrUnix, SocketFlags, SocketType, sockopt,
+    self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, ReturnFlags,
+    SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketAddrUnix, SocketFlags, SocketType, sockopt,
 };
 use rustix::process::{Pid, geteuid};
 
@@ -157,6 +157,8 @@ impl Connection {
             RecvAncillaryMessage::ScmRights(files) => Some(files.collect()),
             _ => None,
         });
+        // A process that may open no more gets only some, which must not pass for all.
+        let files = files.filter(|_| !received.flags.contains(ReturnFlags::CTRUNC));
         let (&kind, body) = bytes[..received.bytes].split_first().ok_or(ErrorKind::UnexpectedEof)?;
         Ok(Message { kind, body: body.to_vec(), files: files.unwrap_or_default() })
     }

@@ -20,12 +20,13 @@ pub fn share(request: &Request, functions: &[Function], most_threads: usize) -> 
     let total = functions.iter().map(size).sum();
     let count = threads::worthwhile(total).min(most_threads).clamp(1, MOST_FILES);
     let (mut parts, mut start, mut filled) = (Vec::new(), 0, 0);
-    for (last, function) in functions.iter().enumerate() {
-        filled += size(function);
-        if parts.len() + 1 < count && filled * count >= total * (parts.len() + 1) {
-            parts.push(&functions[start..=last]);
-            start = last + 1;
+    for (index, function) in functions.iter().enumerate() {
+        // A function goes to the part in which its middle lies.
+        if index > start && (filled + size(function) / 2) * count > total * (parts.len() + 1) {
+            parts.push(&functions[start..index]);
+            start = index;
         }
+        filled += size(function);
     }
     parts.push(&functions[start..]);
     each(parts, most_threads, |part| memory::share(|out| Snapshot::write(request, part, out)))
@@ -35,7 +36,9 @@ pub fn share(request: &Request, functions: &[Function], most_threads: usize) -> 
 pub fn read(files: Vec<OwnedFd>, most_threads: usize) -> io::Result<Snapshot> {
     let decode = |file| Snapshot::decode(&memory::map(Some(&file))?).map_err(io::Error::other);
     let mut parts = each(files, most_threads, decode)?.into_iter();
-    let mut whole = parts.next().ok_or_else(|| io::Error::other("it has no snapshot"))?;
+    let mut whole = parts
+        .next()
+        .ok_or_else(|| io::Error::other("no snapshot came with it; `ulimit -n` may be too low"))?;
     whole.functions.extend(parts.flat_map(|part| part.functions));
     Ok(whole)
 }

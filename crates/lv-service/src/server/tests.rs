@@ -75,7 +75,7 @@ fn functions_come_out_of_their_parts_in_order() {
     for functions in [Vec::new(), module(9, 1), module(40_000, 1), huge, first, last] {
         for threads in [1, 2, 64] {
             let files = parts::share(&everything(), &functions, threads).unwrap();
-            assert!(files.len() <= threads.min(MOST_FILES));
+            assert!(files.len() <= threads.min(MOST_FILES).min(functions.len().max(1)));
             let read = parts::read(files.into_iter().map(Into::into).collect(), threads).unwrap();
             assert!(read.request == everything() && read.functions == functions);
         }

@@ -64,7 +64,7 @@ impl Tuning {
         }
     }
 
-    /// The same with the least workgroups, so that an invocation has a driver's allowance of trips to itself.
+    /// The same with the smallest workgroups, so that an invocation has a driver's allowance of trips to itself.
     pub fn cautious(self) -> Self {
         Self { lanes: 1, most_trips: lavapipe::MOST_TRIPS_ALONE, fuses: false, ..self.patient() }
     }
