@@ -133,17 +133,19 @@ impl Work<'_> {
                 first = self.blocks[b].first;
                 at = self.blocks[b].terminator + 1;
             }
-            // A loop of its own for what touches no memory, since a trip of the outer one is dear on a device.
+            // A loop of its own for what is neither an access nor a write, since a trip of the outer one is dear on a device.
             let lowest = if dominates { first.max(floor) } else { first };
-            let mut op: Op;
             loop {
                 at = NodeId(at.0 - 1);
                 steps += 1;
-                op = self.nodes[at].op;
-                if op >= Op::Load || at <= lowest || steps == limit::WALK {
+                let node = self.nodes[at];
+                let matters =
+                    node.op >= Op::Load && (node.op <= Op::Fill || node.traits.contains(Traits::CLOBBERS));
+                if matters || at <= lowest || steps == limit::WALK {
                     break;
                 }
             }
+            let op = self.nodes[at].op;
             if op < Op::Load {
                 continue;
             }
