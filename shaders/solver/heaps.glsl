@@ -73,8 +73,8 @@ void fence() {
 // An earlier stage is unfinished, so the tables cannot be trusted. Only a dispatch of its own sets this.
 #define is_abandoned (control_LOAD(CONTROL_ABANDONED) != 0u)
 
-// Whole records are written only to the plans.
-#define record_STORE(start, word, value) plans_BATCH_STORE(start + word, value)
+// Whole records are written only to the plans. What has no room goes to the spare word, and the host refuses it.
+#define record_STORE(start, word, value) plans_BATCH_STORE(min(start + word, control_LOAD(CONTROL_PLANS_ROOM)), value)
 
 const uint KIND_BITS = 3u;
 

@@ -18,7 +18,7 @@ void pack_header() {
         entry_of_selects(), entry_of_bound(0u), entry_of_steps(), entry_of_receipts(), entry_of_receipts() + 1u,
     };
     for (uint list = 0u; list < PLAN_LISTS; list++) {
-        plans_BATCH_STORE(at + list, load_plan_offsets(starts[list + 1u]) - load_plan_offsets(starts[list]));
+        record_STORE(at, list, load_plan_offsets(starts[list + 1u]) - load_plan_offsets(starts[list]));
     }
 }
 
@@ -33,7 +33,7 @@ void visit(uint share) {
     if (!is_writing) return;
     uint stride = (load_shape_edges() + load_shape_instructions()) / SHARE_ITEMS + 1u, index = share;
     if (index < tally.rows_) do {
-        plans_BATCH_STORE(rows_at + index, work_new_argument(index));
+        record_STORE(rows_at, index, work_new_argument(index));
     } while ((index += stride) < tally.rows_);
     index = share;
     if (index < tally.selects_) do {

@@ -81,6 +81,7 @@ pub struct Layout {
     pub starts: [usize; TABLES.len()],
     /// The first word of the lists of tiles, which follow the directory.
     pub tiles: usize,
+    plans_end: usize,
 }
 
 impl Layout {
@@ -101,18 +102,33 @@ impl Layout {
             place(index, &mut heap_words[table.heap as usize]);
         }
         let mut phase_ends = [heap_words; Phase::Plans as usize + 1];
-        for (index, table) in tables().filter(|(_, table)| table.phase != Phase::Always) {
+        let is_needed = |phase| phase != Phase::Always && (phase != Phase::Local || tuning.is_local);
+        for (index, table) in tables().filter(|(_, table)| is_needed(table.phase)) {
             let end = &mut phase_ends[table.phase as usize][table.heap as usize];
             place(index, end);
+            // No real plan comes near its bound, so a function is not refused for that.
+            if index == TableId::Plans as usize && functions == 1 {
+                *end = tuning.most_heap_words.max(*end - counts.words(index)).min(*end);
+            }
             heap_words[table.heap as usize] = heap_words[table.heap as usize].max(*end);
         }
-        Self { counts, heap_words: heap_words.map(|words| words.next_multiple_of(4)), starts, tiles }
+        let plans_end = phase_ends[Phase::Plans as usize][Heap::Scratch as usize] - 1;
+        Self {
+            counts,
+            heap_words: heap_words.map(|words| words.next_multiple_of(4)),
+            starts,
+            tiles,
+            plans_end,
+        }
     }
 
     /// The words of a table in its heap.
     pub fn range(&self, table: TableId) -> Range<usize> {
         let start = self.starts[table as usize];
-        start..start + self.counts.words(table as usize)
+        match table {
+            TableId::Plans => start..self.plans_end,
+            _ => start..start + self.counts.words(table as usize),
+        }
     }
 
     /// The most bytes of buffers that solving the batch takes.

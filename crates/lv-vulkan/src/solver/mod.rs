@@ -57,7 +57,8 @@ fn unsorted(order: &[usize], sorted: impl IntoIterator<Item = Plan>) -> Vec<Plan
 }
 
 fn solve_sorted(job: &mut Job, functions: &[&Function], request: &Request) -> Result<Vec<Plan>> {
-    let (tuning, wide) = (Tuning::new(job), functions.iter().any(|function| function.has_wide_integers()));
+    let (tuning, wide) =
+        (Tuning::new(job, request), functions.iter().any(|function| function.has_wide_integers()));
     let kernels = ahead::large_kernels(request, wide, &tuning);
     job.preparing(&kernels, ahead::BUFFERS, |job| solve_in_batches(job, functions, request, tuning))
 }

@@ -26,7 +26,10 @@ impl Batch<'_, '_> {
         let (words, room) = (self.read_word(total)?, self.table(TableId::Plans, 0));
         let damaged = || Error::Internal("the plans came back damaged".into());
         if words > room.len() {
-            return Err(damaged());
+            let [needed, limit] =
+                [self.layout.range(TableId::Plans).start + words + 1, self.tuning.most_heap_words];
+            let too_large = Error::BufferTooLarge { needed: 4 * needed as u64, limit: 4 * limit as u64 };
+            return Err(if needed > limit { too_large } else { damaged() });
         }
         let mut words = self.job.read(room.slice(0, words))?;
         self.functions.iter().map(|function| unpack(function, &mut words).ok_or_else(damaged)).collect()
@@ -65,4 +68,33 @@ fn list<T: CheckedBitPattern>(words: &mut &[u32], size: u32) -> Option<Vec<T>> {
         list.push(bytemuck::checked::try_pod_read_unaligned(record).ok()?);
     }
     records.remainder().is_empty().then_some(list)
+}
+
+#[cfg(test)]
+mod tests {
+    use lv_ir::Request;
+    use lv_ir::generate::Workload;
+
+    use super::super::layout::{Counts, Layout};
+    use super::super::queues::Tuning;
+    use super::super::solve_in_batches;
+    use super::*;
+    use crate::Config;
+
+    #[test]
+    fn a_plan_needs_room_for_its_size_and_not_for_its_bound() {
+        let (function, request) =
+            (&Workload::Diamonds.generate(3000, 32, 1)[0], Request::new(Stages::PIPELINE));
+        let solve = |share: fn(usize) -> usize| {
+            let solved = crate::run(&Config::default(), |job| {
+                let mut tuning = Tuning::new(job, &request);
+                let room = Layout::new(Counts::of(function), &tuning).range(TableId::Plans);
+                tuning.most_heap_words = room.start + share(room.len());
+                solve_in_batches(job, &[function], &request, tuning)
+            });
+            solved.map(|(plans, _)| plans)
+        };
+        assert!(solve(|bound| bound / 2).unwrap() == solve(|bound| bound + 1).unwrap());
+        assert!(matches!(solve(|_| 8), Err(Error::BufferTooLarge { .. })));
+    }
 }

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::num::NonZero;
 
+use lv_ir::{Request, Stages};
+
 use super::layout::Counts;
 use super::tables::{MOST_QUEUES, Per, TableId};
 use crate::{DeviceType, Job, lavapipe};
@@ -19,7 +21,7 @@ pub const MOST_BEATS: u32 = 16;
 /// What is allowed for beyond a step for every second instruction.
 const LEAST_STEPS: u32 = 256;
 
-/// The kernels' parameters for one device.
+/// The kernels' parameters for one device and request.
 #[derive(Clone, Copy)]
 pub struct Tuning {
     /// Invocations in a workgroup.
@@ -34,6 +36,10 @@ pub struct Tuning {
     pub flattened: bool,
     /// Whether one dispatch takes many narrow steps of numbering.
     pub fuses: bool,
+    /// Whether the request is for a stage of `local.rs`, and not for the pipeline's.
+    pub is_local: bool,
+    /// The words of the largest buffer that the device binds.
+    pub most_heap_words: usize,
     speculates: bool,
     most_round_items: usize,
     /// Whether work counts for more than depth.
@@ -41,7 +47,7 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    pub fn new(job: &Job) -> Self {
+    pub fn new(job: &Job, request: &Request) -> Self {
         let device = job.device();
         let on_cpu = device.device_type == DeviceType::Software;
         let (software, simulation) = (job.is_software(), job.simulation());
@@ -58,6 +64,8 @@ impl Tuning {
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
             flattened,
             fuses: flattened && job.fast_paths() && lavapipe::has_workers(),
+            is_local: request.stages.intersects(Stages::COMBINE | Stages::THREAD | Stages::DSE),
+            most_heap_words: (device.max_buffer_bytes / 16 * 4) as usize,
             speculates: true,
             most_round_items: if software { 1 << 12 } else { 1 << 17 },
             software,

@@ -30,7 +30,7 @@ impl Batch<'_, '_> {
     ///
     /// A stage is left out only if no function can need it; the rules decide for each function.
     pub fn solve(&mut self) -> Result<Vec<Plan>> {
-        if self.wants(Stages::COMBINE | Stages::THREAD | Stages::DSE) {
+        if self.tuning.is_local {
             return self.solve_locally();
         }
         let full = self.request.full != 0;

@@ -73,6 +73,7 @@ macro_rules! tables {
     };
 }
 
+// The largest heap limits the size of a function, so the tables are spread evenly.
 tables! {
     Nodes "nodes": Input, Always, [1 Node];
     Operands "operands": Input, Always, [1 Operand];
@@ -82,6 +83,9 @@ tables! {
     Incoming "incoming": Input, Always, [1 Edge];
 
     Values "values": Value, Always, [1 Node, 1 Select];
+    Links "links": Value, Edits, [1 Edge];
+    Steps "steps": Value, Edits, [1 Step];
+
     Watchers "watchers": State, Constants, [1 Instruction, 1 Block];
     Watches "watches": State, Constants, [6 Instruction, 2 PhiArgument];
     PhiWatches "phi_watches": State, Constants, [1 Function];
@@ -92,8 +96,6 @@ tables! {
     Facts "facts": State, Numbering, [1 Fact];
     FactsFrom "facts_from": State, Numbering, [1 Block, 1 Instruction];
     Followed "followed": State, Numbering, [1 Block];
-    // A write is an item twice.
-    Schedule "schedule": State, Numbering, [5 Block, 10 Instruction];
     MemberOffsets "member_offsets": State, Leaders, [1 Instruction];
     Members "members": State, Leaders, [3 Instruction];
     SortKeys "sort_keys": State, Leaders, [1 Instruction];
@@ -103,11 +105,8 @@ tables! {
     Chains "chains": State, Edits, [1 Block];
     Arrivals "arrivals": State, Edits, [1 Block];
     Claims "claims": State, Edits, [1 Block];
-    Proposals "proposals": State, Edits, [1 Edge, 1 Block];
     Receipts "receipts": State, Edits, [1 Step];
-    Links "links": State, Edits, [1 Edge];
     Selects "selects": State, Edits, [1 Select];
-    Steps "steps": State, Edits, [1 Step];
     Uses "uses": State, Local, [1 Node];
     FirstAccesses "first_accesses": State, Local, [1 Node];
     Bounds "bounds": State, Local, [1 Node];
@@ -116,16 +115,19 @@ tables! {
     Flow "flow": State, Always, [1 Block];
     Tree "tree": State, Always, [1 Block];
     Tally "tally": State, Always, [1 Function];
+    Cells "cells": State, Always, [1 Node];
 
-    Cells "cells": Scratch, Always, [1 Node];
     Inputs "inputs": Scratch, Always, [1 Operand, 1 RowWord];
     // Two words for each item that can wait at once. Constants need the most: an instruction and the two
     // walks of its watchers, and the two walks of its target's PHIs for each edge. Then as much again, since a
     // ring's size is a power of two.
     Rings "rings": Scratch, Queues, [12 Instruction, 8 Edge];
     Candidates "candidates": Scratch, Queues, [2 Instruction];
+    // A write is an item twice.
+    Schedule "schedule": Scratch, Numbering, [5 Block, 10 Instruction];
     // Two words for each item. Cleanup needs the most; see `stages.rs`.
     Lists "lists": Scratch, Lists, [4 Instruction, 4 Select, 6 Edge, 12 Block];
+    Proposals "proposals": Scratch, Lists, [1 Edge, 1 Block];
     Examined "examined": Scratch, Local, [22 Instruction, 2 Edge];
     Edited "edited": Scratch, Plans, [2 Instruction];
     GraphFirstEdge "graph_first_edge": Scratch, Graph, [1 Block];
@@ -133,6 +135,7 @@ tables! {
     GraphRoots "graph_roots": Scratch, Graph, [1 Block];
     GraphTree "graph_tree": Scratch, Graph, [3 Block];
     PlanOffsets "plan_offsets": Scratch, Plans, [5 Function, 3 Instruction, 1 Block, 1 Edge];
+    // The last of its heap, so that `Layout` can cut it short.
     Plans "plans": Scratch, Plans, [
         9 Function, 14 Instruction, 2 Operand, 9 Block, 5 Edge, 1 RowWord, 6 Select, 8 Step
     ];
@@ -168,6 +171,8 @@ shared_numbers! {
     /// The workgroups of the even beats of a shared queue, and of the odd ones.
     CONTROL_GRIDS = 9;
     GRID_WORDS = 3;
+    /// The words of the table of plans.
+    CONTROL_PLANS_ROOM = 15;
     /// The queues follow, and then the headers of each round's lists.
     CONTROL_QUEUES = 16;
     MOST_QUEUES = 64;

@@ -94,7 +94,7 @@ fn solve_on_both(
     }
     let (order, sorted) = largest_first(functions);
     // If the largest does not fit, the other half would be solved in vain.
-    devices[0].run(config, |job| batch_length(job, &[Counts::of(sorted[0])], &Tuning::new(job)))?;
+    devices[0].run(config, |job| batch_length(job, &[Counts::of(sorted[0])], &Tuning::new(job, request)))?;
     let mut left = functions.iter().map(work).sum::<u64>() * LARGE_PERCENT / 100;
     let fits = |function: &&&Function| left.checked_sub(work(function)).map(|rest| left = rest).is_some();
     // Only the large functions are deep, so the other half needs few dispatches.

@@ -6,8 +6,8 @@ use lv_ir::Function;
 use super::layout::{Counts, ENTRY_WORDS, Layout, SWEPT};
 use super::queues::{Tuning, ring_items};
 use super::tables::{
-    CONTROL_GRIDS, CONTROL_QUEUES, GRID_WORDS, PLACE_WORDS, Per, QUEUE_RING, QUEUE_RING_ITEMS, QUEUE_WORDS,
-    TABLES, TILE_ITEMS, TableId,
+    CONTROL_GRIDS, CONTROL_PLANS_ROOM, CONTROL_QUEUES, GRID_WORDS, PLACE_WORDS, Per, QUEUE_RING,
+    QUEUE_RING_ITEMS, QUEUE_WORDS, TABLES, TILE_ITEMS, TableId,
 };
 
 /// The queues of a batch, and the control words that they start with.
@@ -28,6 +28,7 @@ impl Queues {
         of_function.iter().zip(counts).for_each(|(&queue, counts)| items[queue] += ring_items(counts));
         let mut control = vec![0; queue_word(items.len())];
         control[CONTROL_GRIDS as usize..][..2 * GRID_WORDS as usize].fill(1);
+        control[CONTROL_PLANS_ROOM as usize] = layout.range(TableId::Plans).len() as u32;
         let mut ring = layout.starts[TableId::Rings as usize];
         for (queue, items) in items.into_iter().map(usize::next_power_of_two).enumerate() {
             control[queue_word(queue) + QUEUE_RING as usize] = ring as u32;
