@@ -1,6 +1,9 @@
 //! What the caller chooses.
 
+use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::thread;
 
 use crate::device_info::DeviceType;
 use crate::simulation::Simulation;
@@ -88,4 +91,10 @@ pub fn cache_folder() -> Option<PathBuf> {
     let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let base = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?;
     Some(base.join("llvm-vulkan"))
+}
+
+/// The cores that this process may use. Asking takes longer than a small dispatch, so it is done once.
+pub(crate) fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get))
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io, path, thread};
+use std::{env, fs, io, path};
 
 use lv_settings::Settings;
 use rustix::process::{Resource, getpriority_process, getrlimit};
@@ -49,9 +49,8 @@ impl Identity {
             .collect();
         // The service's two logical devices fill two cores. Lavapipe's workers would then only add a wait to each
         // dispatch, though a test needs them for their races.
-        let has_few_cores = thread::available_parallelism().is_ok_and(|cores| cores.get() <= 2);
         let has_room = [Resource::As, Resource::Data].iter().all(|&limit| getrlimit(limit).current.is_none());
-        if has_few_cores && has_room && settings.test_device == Default::default() {
+        if lv_cpu::threads::cores() <= 2 && has_room && settings.test_device == Default::default() {
             environment.entry("LP_NUM_THREADS".into()).or_insert("0".into());
         }
 

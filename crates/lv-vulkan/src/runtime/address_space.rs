@@ -4,8 +4,8 @@
 //! allocates is refused unless there is room to spare.
 
 use std::fs;
-use std::num::NonZero;
 
+use crate::config::cores;
 use crate::{Error, Result};
 
 /// What loading the drivers maps.
@@ -17,8 +17,7 @@ const THREAD: u64 = 72 << 20;
 
 /// What a software device's threads map: one for each core, and a few more.
 pub fn software_threads() -> u64 {
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    (cores.min(32) as u64 + 2) * THREAD
+    (cores().min(32) as u64 + 2) * THREAD
 }
 
 /// Each limit that is set: the shell's name for it, its field of `/proc/self/status`, and its bytes.

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::num::NonZero;
 
 use lv_ir::{Request, Stages};
 
 use super::layout::Counts;
 use super::tables::{MOST_QUEUES, Per, TableId};
+use crate::config::cores;
 use crate::{DeviceType, Job, lavapipe};
 
 /// The least that is worth a queue, and so a core, of a software device.
@@ -115,8 +115,7 @@ impl Tuning {
     /// The queue of each function, given largest first.
     pub fn assign(&self, functions: &[Counts]) -> Vec<usize> {
         let sizes = || functions.iter().map(|counts| counts.get(Per::Instruction));
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_QUEUES as usize);
-        let most = if self.shares_queue { 1 } else { cores() };
+        let most = if self.shares_queue { 1 } else { cores().min(MOST_QUEUES as usize) };
         let queues = sizes().sum::<usize>().div_ceil(INSTRUCTIONS_PER_QUEUE).clamp(1, most);
         let mut loads: BinaryHeap<_> = (0..queues).map(|queue| Reverse((0, queue))).collect();
         let lightest = |size| {

@@ -3,7 +3,6 @@
 //! A software driver gives each logical device one thread, which takes the commands in order and wakes others for
 //! each dispatch. Most dispatches are too short to repay that, so one device hardly uses a second core.
 
-use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::sync::OnceLock;
 use std::thread;
@@ -13,6 +12,7 @@ use lv_ir::{Function, Plan, Request};
 use super::layout::Counts;
 use super::queues::Tuning;
 use super::{batch_length, largest_first, solve, solve_sorted, unsorted};
+use crate::config::cores;
 use crate::runtime::address_space;
 use crate::{Config, Device, DeviceType, Error, Result, Statistics};
 
@@ -71,7 +71,6 @@ fn work(function: &Function) -> u64 {
 }
 
 fn is_worth_sharing(device: &Device, config: &Config, functions: &[Function]) -> bool {
-    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     device.info().device_type == DeviceType::Software
         && config.fast_paths
         && !config.simulation.is_gpu()

@@ -1,12 +1,12 @@
 //! Compiling pipelines ahead of their use.
 
-use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use super::super::address_space;
 use super::super::shaders::Kernel;
 use super::Job;
+use crate::config::cores;
 
 impl Job<'_> {
     /// Runs `work` while other threads make the pipelines of `kernels`, which bind `buffers` buffers.
@@ -29,7 +29,7 @@ impl Job<'_> {
             return work(self);
         }
         // The caller mostly waits, for the device or for these, so it needs no core of its own.
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let cores = cores();
         let helpers =
             missing.len().min(self.config.threads.saturating_sub(1)).min(if cores > 1 { cores } else { 0 });
         let next = AtomicUsize::new(0);
