@@ -9,15 +9,19 @@ mod solver;
 mod validity;
 
 use claim::Claim;
-use lv_ir::Type;
-use lv_rewrites::{Rule, Typing};
+use lv_ir::{Op, Type};
+use lv_rewrites::{Form, Rule, Term, Typing};
 use solver::{Answer, Solver};
 
-const WIDTHS: [u32; 6] = [1, 2, 3, 8, 32, 64];
-const POINTER_SIZES: [u32; 2] = [32, 64];
-const EFFORT: u64 = 5_000_000;
+const WIDTHS: [u32; 7] = [1, 2, 3, 8, 16, 32, 64];
+/// No target has the first, but z3 can multiply its indices.
+const POINTER_SIZES: [u32; 4] = [8, 16, 32, 64];
 
-/// How the rules start that take long above 8 bits, and up to which width z3 proves them.
+const EFFORT: u64 = 5_000_000;
+/// A counterexample is far easier to find than a proof.
+const SEARCH_EFFORT: u64 = 300_000;
+
+/// How the rules start that take long when wide, and up to which width z3 proves them.
 const HARD: &[(&str, u32)] = &[
     ("cancels: urem", 32),
     ("cancels: srem", 32),
@@ -48,7 +52,7 @@ const HARD: &[(&str, u32)] = &[
     ("equal_single_bit:", 64),
     ("constant_index:", 32),
     ("index_of_sum:", 32),
-    ("index_of_extended_sum:", 32),
+    ("index_of_extended_sum:", 8),
     ("offset_twice:", 32),
 ];
 
@@ -60,15 +64,26 @@ enum Fault {
     Unproved,
 }
 
+/// How far the proofs of the hard rules go.
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    /// Up to 16 bits, within their reach. Wider typings are only searched for a counterexample.
+    Usual,
+    Long,
+}
+
 /// The width up to which a hard rule is proved.
 fn reach(rule: &Rule) -> Option<u32> {
     let text = rule.to_string();
     HARD.iter().find(|hard| text.starts_with(hard.0)).map(|hard| hard.1)
 }
 
-fn widest(rule: &Rule, typing: &Typing) -> u32 {
-    let parts = rule.pattern.parts().into_iter().filter(|part| typing.of(part.1) != Type::FIRST_OTHER);
-    parts.map(|part| typing.width(part.1)).max().unwrap_or(1)
+/// The widest type in `term`. An offset or a stride always has 32 bits, but only a pointer's worth count.
+fn widest(term: &Term, typing: &Typing) -> u32 {
+    let has_immediate = matches!(term.form, Form::Apply(Op::Offset | Op::Index, _));
+    let operands = &term.operands[..term.operands.len() - usize::from(has_immediate)];
+    let own = if typing.of(term) == Type::FIRST_OTHER { 1 } else { typing.width(term) };
+    operands.iter().map(|operand| widest(operand, typing)).fold(own, u32::max)
 }
 
 fn types(rule: &Rule, typing: &Typing) -> String {
@@ -85,32 +100,49 @@ fn types(rule: &Rule, typing: &Typing) -> String {
     named.join(", ")
 }
 
-/// Proves `rule` for each typing whose widest type is `wanted`, and checks the others' instructions.
-fn prove(solver: &mut Solver, rule: &Rule, wanted: impl Fn(u32) -> bool) -> Result<(), (Fault, String)> {
-    let mut applies = false;
+/// Whether z3 must settle the typings of this width.
+fn must_prove(rule: &Rule, width: u32, depth: Depth) -> bool {
+    reach(rule).is_none_or(|reach| width <= reach && (width <= 16 || depth == Depth::Long))
+}
+
+/// What z3 makes of one typing.
+fn decide(solver: &mut Solver, rule: &Rule, claim: &Claim, width: u32, depth: Depth) -> Answer {
+    if reach(rule).is_none() {
+        return solver.solve(&claim.refutation, claim.is_quantified, EFFORT);
+    }
+    if depth == Depth::Usual && !must_prove(rule, width, depth) {
+        return solver.solve(&claim.refutation, claim.is_quantified, SEARCH_EFFORT);
+    }
+    let mut answers = claim.cases().into_iter().map(|case| solver.solve(&case, claim.is_quantified, EFFORT));
+    answers.find(|answer| !matches!(answer, Answer::NoModel)).unwrap_or(Answer::NoModel)
+}
+
+/// Proves `rule` in each typing that it must, one of which it has to apply to.
+fn prove(solver: &mut Solver, rule: &Rule, depth: Depth) -> Result<(), (Fault, String)> {
+    let (mut applies_where_proved, mut applies_elsewhere) = (false, false);
     for typing in rule.typings(&WIDTHS, &POINTER_SIZES) {
         let report = |cause: &str| format!("{rule}\n    with {}: {cause}", types(rule, &typing));
         validity::check(rule, &typing).map_err(|cause| (Fault::Invalid, report(&cause)))?;
-        let claim = Claim::new(rule, &typing);
-        applies = applies || matches!(solver.solve(&claim.example, false), Answer::Model(_));
-        let width = widest(rule, &typing);
-        if !wanted(width) {
-            continue;
-        }
-        let cases = if reach(rule).is_some() { claim.cases() } else { vec![claim.refutation] };
-        let mut answers = cases.iter().map(|case| solver.solve(case, claim.is_quantified));
-        match answers.find(|answer| !matches!(answer, Answer::NoModel)) {
-            None => {}
-            Some(Answer::Model(model)) => return Err((Fault::Wrong, report(&format!("wrong for {model}")))),
-            _ if reach(rule).is_some_and(|reach| width > reach) => println!("{}", report("z3 gives up")),
-            _ => return Err((Fault::Unproved, report("z3 gives up; list the rule in `HARD`"))),
-        }
+        let (claim, width) = (Claim::new(rule, &typing), widest(&rule.pattern, &typing));
+        let applies = match decide(solver, rule, &claim, width, depth) {
+            Answer::NoModel => &mut applies_where_proved,
+            Answer::Model(model) => return Err((Fault::Wrong, report(&format!("wrong for {model}")))),
+            Answer::GaveUp if !must_prove(rule, width, depth) => &mut applies_elsewhere,
+            Answer::GaveUp => return Err((Fault::Unproved, report("z3 gives up; list the rule in `HARD`"))),
+        };
+        *applies = *applies || matches!(solver.solve(&claim.example, false, EFFORT), Answer::Model(_));
     }
-    if applies { Ok(()) } else { Err((Fault::NeverApplies, format!("{rule}\n    never applies"))) }
+    match (applies_where_proved, applies_elsewhere) {
+        (true, _) => Ok(()),
+        (false, true) => {
+            let cause = "applies only where z3 gives up; let its condition admit narrower types";
+            Err((Fault::Unproved, format!("{rule}\n    {cause}")))
+        }
+        (false, false) => Err((Fault::NeverApplies, format!("{rule}\n    never applies"))),
+    }
 }
 
-/// Proves the table's rules where `wanted` holds for whether one is hard, and a width.
-fn prove_table(wanted: impl Fn(bool, u32) -> bool) {
+fn prove_table(wanted: impl Fn(&Rule) -> bool, depth: Depth) {
     let mut rules = lv_rewrites::table().unwrap();
     if let Ok(names) = std::env::var("RULES") {
         let names: Vec<_> = names.split(',').map(str::trim).collect();
@@ -118,24 +150,21 @@ fn prove_table(wanted: impl Fn(bool, u32) -> bool) {
         assert_eq!(unknown, None, "RULES names a rule that rewrites.txt lacks");
         rules.retain(|rule| names.contains(&&*rule.name));
     }
-    let solver = &mut Solver::new(EFFORT);
-    let faults = rules.iter().filter_map(|rule| {
-        let is_hard = reach(rule).is_some();
-        prove(solver, rule, |width| wanted(is_hard, width)).err()
-    });
-    let faults: Vec<_> = faults.map(|fault| fault.1).collect();
+    rules.retain(wanted);
+    let solver = &mut Solver::new();
+    let faults: Vec<_> = rules.iter().filter_map(|rule| Some(prove(solver, rule, depth).err()?.1)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
 fn the_table_is_right() {
-    prove_table(|is_hard, width| !is_hard || width <= 8);
+    prove_table(|_| true, Depth::Usual);
 }
 
 #[test]
 #[ignore = "takes minutes; scripts/test --long runs it"]
 fn the_hard_rules_of_the_table_are_right_when_wide() {
-    prove_table(|is_hard, width| is_hard && width > 8);
+    prove_table(|rule| reach(rule).is_some(), Depth::Long);
 }
 
 #[test]

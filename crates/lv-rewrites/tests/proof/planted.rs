@@ -1,14 +1,16 @@
 //! Wrong rules must fail, each for its own reason. Where a right one is near, that must pass.
 
+use lv_rewrites::TABLE;
+
 use crate::solver::Solver;
-use crate::{EFFORT, Fault, prove};
+use crate::{Depth, Fault, prove};
 
 fn assert_verdict(expected: Option<Fault>, lines: &[&str]) {
-    let solver = &mut Solver::new(EFFORT);
+    let solver = &mut Solver::new();
     for line in lines {
         let text = if line.contains(": ") { line.to_string() } else { format!("planted: {line}") };
         let rules = lv_rewrites::parse(&text).unwrap();
-        let fault = rules.iter().find_map(|rule| prove(solver, rule, |_| true).err());
+        let fault = rules.iter().find_map(|rule| prove(solver, rule, Depth::Usual).err());
         assert_eq!(fault.as_ref().map(|fault| fault.0), expected, "{line}\n{fault:?}");
     }
 }
@@ -36,11 +38,15 @@ fn wrong_values() {
 fn wrong_at_one_width_or_in_one_case() {
     assert_wrong(&[
         "add(x, x) => shl(x, 1)",
+        "add(x, 0) if width(x) == 16 => 0",
         "add(x, 0) if width(x) == 64 => 0",
         "lshr(zext(x), C) => zext(lshr(x, trunc(C)))",
         // These have the names of hard rules, so they are proved case by case.
         "shift_twice: shl(shl(x, A), B) if A == 5 && B == 2 => x",
         "divide_by_power: udiv(x, C) if ctpop(C) == 1 || C == 3 => lshr(x, cttz(C, false))",
+        "remainder_by_power: urem(x, C) if ctpop(C) == 1 || C == 3 && width(x) == 16 => and(x, C - 1)",
+        // This one is proved only up to 8 bits, but it is searched for a mistake above.
+        "shift_product: shl(mul(x, A), B) if width(x) < 16 && B == 0 || width(x) == 16 => mul(x, A)",
     ]);
 }
 
@@ -127,6 +133,40 @@ fn wrong_addresses() {
         "offset(offset(p, A), B) => offset(p, A + B)",
         "int_to_ptr(ptr_to_int(p)) => p",
     ]);
+}
+
+/// The verdict on the table's rule `name`, once `right` in its text has become `wrong`.
+fn verdict_on_changed(name: &str, right: &str, wrong: &str) -> Option<Fault> {
+    let (before, rest) = TABLE.split_at(TABLE.find(&format!("\n{name}: ")).expect("a rule of the table"));
+    let rules = lv_rewrites::parse(&format!("{before}{}", rest.replacen(right, wrong, 1))).unwrap();
+    let solver = &mut Solver::new();
+    let mut changed = rules.iter().filter(|rule| rule.name == name);
+    changed.find_map(|rule| prove(solver, rule, Depth::Usual).err()).map(|fault| fault.0)
+}
+
+#[test]
+fn slips_in_the_tables_address_rules() {
+    for (name, right, wrong) in [
+        ("offset_twice", "A + B", "A - B"),
+        ("offset_twice", "(offset{.inbounds.nuw,.inbounds,}", "(offset{.inbounds.nuw,,}"),
+        ("constant_index", "trunc(I) * S", "trunc(I) + S"),
+        ("index_of_sum", "trunc(C) * S", "trunc(C)"),
+        ("index_of_extended_sum", "add.nsw", "add"),
+        ("index_of_extended_sum", "sext(i):e", "zext(i):e"),
+        ("index_of_extended_sum", "sext(C) * S", "zext(C) * S"),
+        ("index_of_quotient", "ashr.exact", "ashr"),
+        // These are wrong only where a pointer is wider than an offset.
+        ("offset_twice", " if small(A) && small(B)", ""),
+        ("constant_index", "tiny(I) && ", ""),
+    ] {
+        assert_eq!(verdict_on_changed(name, right, wrong), Some(Fault::Wrong), "{name} with `{wrong}`");
+    }
+}
+
+#[test]
+fn a_rule_that_applies_in_no_proved_typing() {
+    let verdict = verdict_on_changed("index_of_extended_sum", "tiny(C)", "tiny(C) && width(i) == 32");
+    assert_eq!(verdict, Some(Fault::Unproved));
 }
 
 #[test]

@@ -13,20 +13,18 @@ pub enum Answer {
 pub struct Solver {
     process: Child,
     answers: BufReader<ChildStdout>,
-    effort: u64,
 }
 
 /// The effort for z3's general search, which answers most questions at once.
 const GLANCE: u64 = 30_000;
 
 impl Solver {
-    /// `effort` bounds each question in z3's own steps, so a busy machine gives the same answers.
-    pub fn new(effort: u64) -> Self {
+    pub fn new() -> Self {
         let mut process =
             (Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn())
                 .expect("the proofs need z3: run scripts/setup");
         let answers = BufReader::new(process.stdout.take().expect("a pipe"));
-        Self { process, answers, effort }
+        Self { process, answers }
     }
 
     /// All that z3 prints for `script`.
@@ -40,10 +38,11 @@ impl Solver {
         text.trim_end_matches("end\n").trim().to_owned()
     }
 
-    pub fn solve(&mut self, script: &str, is_quantified: bool) -> Answer {
+    /// `effort` bounds the question in z3's own steps, so a busy machine gives the same answers.
+    pub fn solve(&mut self, script: &str, is_quantified: bool, effort: u64) -> Answer {
         match self.attempt(script, "smt", GLANCE) {
             Answer::GaveUp => {
-                self.attempt(script, if is_quantified { "smt" } else { "bit-blast sat" }, self.effort)
+                self.attempt(script, if is_quantified { "smt" } else { "bit-blast sat" }, effort)
             }
             answer => answer,
         }
