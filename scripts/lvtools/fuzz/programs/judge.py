@@ -44,25 +44,27 @@ def _stack(build: Build) -> int:
     return _LARGE_STACK if build.sanitize or build == _REFERENCE else _SMALL_STACK
 
 
-def _pieces(lines: list[str]) -> Iterator[range]:
+def _pieces(lines: list[str], nesting: Callable[[str], int]) -> Iterator[range]:
     """Each line that can go by itself, and each block from its first line to its last. The longest first."""
     pieces = []
     for start in range(len(lines)):
         depth = 0
         for end, line in enumerate(lines[start:], start + 1):
-            depth += line.count("{") - line.count("}") + line.startswith("#if") - line.startswith("#endif")
+            depth += nesting(line)
             if depth <= 0:
                 pieces += [range(start, end)] * (depth == 0)
                 break
     yield from sorted(pieces, key=len, reverse=True)
 
 
-def shrink(text: str, still_fails: Callable[[str], bool], seconds: float) -> str:
+def shrink(
+    text: str, nesting: Callable[[str], int], still_fails: Callable[[str], bool], seconds: float
+) -> str:
     """Takes lines and blocks out of `text` for as long as that helps and `seconds` allow."""
     deadline, lines, size = time.monotonic() + seconds, text.splitlines(keepends=True), 0
     while size != len(lines):
         size = len(lines)
-        for piece in _pieces(lines):
+        for piece in _pieces(lines, nesting):
             trial = ["" if at in piece else line for at, line in enumerate(lines)]
             if lines[piece.start] and time.monotonic() < deadline and still_fails("".join(trial)):
                 lines = trial
@@ -131,7 +133,8 @@ class ProgramJudge:
         sound = [seed for seed in programs if expected[seed].status == 0]
         found = self._outcomes(build, programs, scratch) if sound else {}
         wrong = [seed for seed in sound if found[seed] != expected[seed]]
-        plain = self._outcomes(build.plain(), programs, scratch) if wrong else {}
+        may_excuse = wrong and self.language.excuses_plain_faults
+        plain = self._outcomes(build.plain(), programs, scratch) if may_excuse else expected
         return next((found[seed] for seed in wrong if plain[seed] == expected[seed]), None)
 
     def _report(self, build: Build, programs: Mapping[int, str], fault: _Outcome, scratch: Path) -> Path:
@@ -144,14 +147,16 @@ class ProgramJudge:
             return outcome is not None and outcome.kind() == fault.kind()
 
         if not others:
-            programs = {seed: shrink(text, still_fails, self.reduce_seconds)}
+            programs = {seed: shrink(text, self.language.nesting, still_fails, self.reduce_seconds)}
         index = "INDEX" if others else "0"
+        right = build.plain() if self.language.excuses_plain_faults else _REFERENCE
         heading = (
             f"Before it was reduced, {fault}",
             f"As batch.{self.language.suffix}, build it in both ways, and compare what `./batch {index} 0`"
             f" does after `ulimit -s {_stack(build) >> 10}`:",
-            *(self.language.commands(each) for each in (build, build.plain())),
+            *(self.language.commands(each) for each in (build, right)),
         )
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(f"// {line}\n" for line in heading) + self.language.source(programs))
+        comments = "".join(f"{self.language.comment} {line}\n" for line in heading)
+        path.write_text(comments + self.language.source(programs))
         return path

@@ -1,13 +1,15 @@
 """Where programs come from, and how a batch of them becomes one executable that runs any one."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lvtools.builds import Build
-from lvtools.fuzz.programs import c_generator, rust_generator
+from lvtools.fuzz.programs import c_generator, fortran_generator, rust_generator
 from lvtools.fuzz.sources import CSMITH_INCLUDE, CSMITH_PRELUDE, csmith_program
+from lvtools.process import ToolError
 
 _HERE = Path(__file__).parent
 
@@ -61,6 +63,27 @@ def _rust_commands(build: Build) -> str:
     )
 
 
+def _fortran_source(programs: Mapping[int, str]) -> str:
+    cases = "".join(f"  if (chosen == {index}) call main_{seed}\n" for index, seed in enumerate(programs))
+    table = f"subroutine run_program(chosen)\n  integer, intent(in) :: chosen\n{cases}end subroutine\n"
+    return "".join([(_HERE / "runtime.f90").read_text(), *programs.values(), table])
+
+
+def _fortran_commands(build: Build) -> str:
+    if build.sanitize or build.aarch64:
+        raise ToolError("Fortran is built for the host and without sanitizers: drop --sanitize and --aarch64")
+    return shlex.join([*build.compiler("flang"), "-w", "batch.f90", "-o", "batch"])
+
+
+def nesting_by_braces(line: str) -> int:
+    return line.count("{") - line.count("}") + line.startswith("#if") - line.startswith("#endif")
+
+
+def nesting_by_keywords(line: str) -> int:
+    opens = re.match(r" *(module|subroutine|pure|elemental|do|select|if .* then$)\b", line)
+    return bool(opens) - line.lstrip().startswith("end ")
+
+
 @dataclass(frozen=True)
 class Language:
     """One kind of program."""
@@ -75,6 +98,11 @@ class Language:
     """One file of all the programs."""
     commands: Callable[[Build], str]
     """A shell line that makes `batch` of `batch.<suffix>`."""
+    nesting: Callable[[str], int] = nesting_by_braces
+    """How many blocks a line opens, less those that it closes."""
+    comment: str = "//"
+    excuses_plain_faults: bool = True
+    """Whether a tier may be wrong where the plain compiler is wrong too, at the tier's level."""
 
 
 LANGUAGES = (
@@ -98,5 +126,18 @@ LANGUAGES = (
         lambda seed, _: rust_generator.program(seed),
         _rust_source,
         _rust_commands,
+    ),
+    Language(
+        "fortran-programs",
+        "Fortran programs",
+        10,
+        "f90",
+        lambda seed, _: fortran_generator.program(seed),
+        _fortran_source,
+        _fortran_commands,
+        nesting_by_keywords,
+        comment="!",
+        # LLVM's own passes can be misled by flang's type tags, and a tier must not pass that on.
+        excuses_plain_faults=False,
     ),
 )
