@@ -7,11 +7,14 @@ from lvtools.process import run
 from lvtools.toolchain import ROOT
 
 TEMPLATE = """@g = global i8 0
+@flag = global i8 0
 declare void @see(i8)
+declare void @synchronize()
 declare i32 @memcmp(ptr, ptr, i64)
 declare void @llvm.assume(i1)
 declare i8 @llvm.ctlz.i8(i8, i1)
-define i8 @f(i8 noundef %x, i8 noundef %y, i8 %maybe, i1 noundef %c, ptr noundef %p, ptr noundef %q) {{
+define i8 @f(i8 noundef %x, i8 noundef %y, i8 %maybe, i1 noundef %c, ptr noundef %p, ptr noundef %q,
+             ptr noundef noalias %own) {{
 {}
 ret i8 %r
 }}
@@ -104,6 +107,58 @@ def test_accesses_of_different_classes_are_taken_not_to_meet(refines):
     for second, is_apart in (("2", True), ("1", False)):
         start = stores.replace("CLASS", second)
         assert refines(f"{start}; %r = load i8, ptr %p", f"{start}; %r = add i8 1, 0") == is_apart
+
+
+RELEASE = "store atomic i8 1, ptr @flag release, align 1"
+ACQUIRE = "%seen = load atomic i8, ptr @flag acquire, align 1"
+
+# What comes between two accesses, and whether another thread may then use a pointer, and a noalias one.
+BETWEEN = {
+    "release, acquire": (f"{RELEASE}; {ACQUIRE}", True, True),
+    "fence": ("fence seq_cst", True, True),
+    "two fences": ("fence release; fence acquire", True, True),
+    "atomicrmw": ("%old = atomicrmw add ptr @flag, i8 1 acq_rel", True, True),
+    "cmpxchg": ("%old = cmpxchg ptr @flag, i8 0, i8 1 seq_cst monotonic", True, True),
+    "call": ("call void @synchronize()", True, False),
+    "failed cmpxchg": ("%old = cmpxchg ptr @flag, i8 5, i8 1 seq_cst seq_cst", False, False),
+    "acquire, release": (f"{ACQUIRE}; {RELEASE}", False, False),
+    "monotonic": ("%old = atomicrmw add ptr @flag, i8 1 monotonic", False, False),
+    "private": ("%slot = alloca i8; %old = atomicrmw xchg ptr %slot, i8 1 seq_cst", False, False),
+}
+
+
+@pytest.mark.parametrize("name", BETWEEN)
+def test_another_thread_reads_and_writes_between_a_release_and_an_acquire(refines, name):
+    between, *lent = BETWEEN[name]
+    for pointer, is_lent in zip(("%p", "%own"), lent, strict=True):
+        first = f"store i8 1, ptr {pointer}; {between}"
+        assert refines(f"{first}; %r = load i8, ptr {pointer}", f"{first}; %r = add i8 1, 0") != is_lent
+        last = f"store i8 2, ptr {pointer}; %r = add i8 0, 0"
+        assert refines(f"{first}; {last}", f"{between}; {last}") != is_lent
+
+
+def test_a_noalias_argument_that_is_only_read_stays_as_it_is(refines):
+    for pointer, stays in (("%p", False), ("%own", True)):
+        first = f"%old = load i8, ptr {pointer}; fence seq_cst"
+        assert refines(f"{first}; %r = load i8, ptr {pointer}", f"{first}; %r = add i8 %old, 0") == stays
+
+
+def test_fences_may_merge_but_not_go(refines):
+    load = "%r = load i8, ptr %p"
+    for weaker in ("acquire", "release", "seq_cst"):
+        assert refines(f"fence {weaker}; fence seq_cst; {load}", f"fence seq_cst; {load}")
+        assert not refines(f"fence {weaker}; %r = add i8 0, 0", "%r = add i8 0, 0")
+
+
+UPDATES = {"xchg": 3, "add": 1, "sub": -5, "and": 2, "nand": -3, "or": -1, "xor": -3}
+UPDATES |= {"max": 3, "min": -2, "umax": -2, "umin": 3}
+
+
+@pytest.mark.parametrize(("update", "result"), UPDATES.items())
+def test_an_atomic_update_leaves_its_result(refines, update, result):
+    original = f"store i8 -2, ptr %p; %r = atomicrmw {update} ptr %p, i8 3 monotonic"
+    assert refines(original, f"store i8 {result}, ptr %p; %r = add i8 -2, 0")
+    assert not refines(original, f"store i8 {result + 1}, ptr %p; %r = add i8 -2, 0")
 
 
 def fuzz_stock(passes, keep):

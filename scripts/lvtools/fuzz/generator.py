@@ -8,7 +8,7 @@ assumption, an `unreachable` arm, a flagged condition): the referee drops the in
 
 from collections.abc import Callable, Iterable
 
-from lvtools.fuzz import instructions, memory, patterns
+from lvtools.fuzz import atomics, instructions, memory, patterns
 from lvtools.fuzz.builder import OBJECT_SIZE, Block, Builder, Value
 
 PRELUDE = f"""target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
@@ -56,7 +56,7 @@ throw:
 return:
   ret i32 5
 }}
-{memory.PRELUDE}"""
+{atomics.PRELUDE}{memory.PRELUDE}"""
 
 _PURE = instructions.PURE | memory.PURE
 
@@ -67,7 +67,7 @@ class _Function:
         self.name = f"@f{seed}"
         self.budget = b.random.choice((2, 4, 6, 10, 16))
         # Each function leaves some kinds out, so that the others are dense in it.
-        kinds = _PURE | instructions.EFFECTS | memory.EFFECTS | {patterns.instance: 20}
+        kinds = _PURE | instructions.EFFECTS | memory.EFFECTS | atomics.EFFECTS | {patterns.instance: 20}
         self.weights = {kind: weight * b.random.choice((0, 1, 1, 3)) + 0.01 for kind, weight in kinds.items()}
         self.weights[instructions.repeat] = kinds[instructions.repeat]
         self.exits: list[Block] = []

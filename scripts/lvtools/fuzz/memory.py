@@ -62,7 +62,7 @@ def address(b: Builder) -> Value:
     return emit(b, Recipe("gep", f"{step}:{least * size + inner}:{most * size + inner}", operands, "ptr"))
 
 
-def _accessed(b: Builder) -> tuple[str, Value]:
+def accessed(b: Builder) -> tuple[str, Value]:
     """A type and a place; most often those of an earlier access, or a part of it."""
     earlier = [recipe for recipe in b.recipes[-30:] if recipe.kind == "load" and recipe.type != "ptr"]
     any_type = b.random.choice((*b.types, *b.types, b.random.choice(("i8", "i16", "i32", "i64"))))
@@ -74,25 +74,25 @@ def _accessed(b: Builder) -> tuple[str, Value]:
     return any_type, b.pointer(16)
 
 
-def _touched(b: Builder, type: str, place: Value) -> None:
+def touched(b: Builder, type: str, place: Value) -> None:
     b.recipes.append(Recipe("load", "", (place,), type))
 
 
 def load(b: Builder) -> Value:
-    type, place = _accessed(b)
+    type, place = accessed(b)
     if b.chance(0.06):
         return b.define(type, f"load volatile {type}, {place}, align 1", risky=False)
     return convert(b, emit(b, Recipe("load", "", (place,), type)), type if type in b.types else b.types[0])
 
 
 def store(b: Builder) -> None:
-    type, place = _accessed(b)
+    type, place = accessed(b)
     value = b.operand(type, safe=b.chance(0.95))
     # What the place held at some earlier time.
     held = [each for each in b.block.scope if each.recipe == Recipe("load", "", (place,), type)]
     value = b.random.choice(held) if held and b.chance(0.4) else value
     b.say(f"store{' volatile' * b.chance(0.05)} {value}, {place}, align 1")
-    _touched(b, type, place)
+    touched(b, type, place)
 
 
 def classed(b: Builder) -> None:
@@ -108,19 +108,6 @@ def classed(b: Builder) -> None:
             b.say(f"call void (...) @see({b.define('i32', f'load i32, ptr {place}, align 1, {tag}', False)})")
 
 
-def atomic(b: Builder) -> None:
-    """One thread cannot tell an ordering's effect, but the accesses must still happen in order."""
-    type = b.random.choice(("i8", "i32", "i64"))
-    order, place = b.random.choice(("unordered", "monotonic", "seq_cst")), "ptr @second"
-    match b.random.randrange(5):
-        case 0:
-            b.say("fence seq_cst")
-        case 1 | 2:
-            b.say(f"store atomic {b.operand(type, safe=True)}, {place} {order}, align 8")
-        case _:
-            convert(b, b.define(type, f"load atomic {type}, {place} {order}, align 8", False), b.types[0])
-
-
 def _length(b: Builder) -> Value:
     if b.chance(0.1):
         return b.define("i64", f"and {convert(b, b.operand(b.types[0], safe=True), 'i64')}, 15", False)
@@ -131,16 +118,16 @@ def _transfer(b: Builder, name: str, to: Value, source: Value, length: Value) ->
     overloads = "p0.i64" if name == "memset" else "p0.p0.i64"
     volatile = Value("i1", "true" if b.chance(0.04) else "false")
     b.say("call " + b.intrinsic("void", f"{name}.{overloads}", to, source, length, volatile))
-    _touched(b, b.random.choice(b.types), to)
+    touched(b, b.random.choice(b.types), to)
 
 
 def fill_part(b: Builder) -> None:
-    _transfer(b, "memset", _accessed(b)[1], b.operand("i8", safe=True), _length(b))
+    _transfer(b, "memset", accessed(b)[1], b.operand("i8", safe=True), _length(b))
 
 
 def copy(b: Builder) -> None:
     """Directly, or through a temporary that nothing else sees, while the source may change."""
-    to, source, length = _accessed(b)[1], _accessed(b)[1], _length(b)
+    to, source, length = accessed(b)[1], accessed(b)[1], _length(b)
     if b.chance(0.15):
         source = Value("ptr", b.random.choice(("@table", "%fixed")), origin="constant")
     if b.chance(0.6):
@@ -212,4 +199,4 @@ def pointer_in_memory(b: Builder) -> None:
 PURE: dict[Statement, float] = {address: 6, load_unchanging: 1.5}
 
 EFFECTS: dict[Statement, float] = {load: 10, store: 11, copy: 3, fill_part: 2, pointer_in_memory: 2}
-EFFECTS |= {classed: 1, library: 0.7, renew: 0.5, atomic: 0.4}
+EFFECTS |= {classed: 1, library: 0.7, renew: 0.5}

@@ -36,7 +36,7 @@ _PREPARATIONS = (
     "function(sroa),cgscc(inline),function(sroa,loop(loop-rotate),instcombine<no-verify-fixpoint>)",
 )
 
-_AUTHORS = ("sources", "generator", "instructions", "memory", "patterns", "builder")
+_AUTHORS = ("sources", "generator", "instructions", "memory", "atomics", "patterns", "builder")
 """The files that decide what a seed gives."""
 
 

@@ -163,3 +163,28 @@ inline Lanes intrinsic(const IntrinsicInst &I, ArrayRef<Lane> In) {
   default: throw Stop{I.getCalledFunction()->getName().str() + " is not supported"};
   }
 }
+
+/// What an atomicrmw leaves in memory.
+inline Lane updated(AtomicRMWInst::BinOp Operation, const Lane &Old, const Lane &Given) {
+  if (Operation == AtomicRMWInst::Xchg)
+    return Given;
+  if (Old.Poison || Given.Poison)
+    return Lane::poison(Old.width());
+  const APInt &A = Old.Bits, &B = Given.Bits;
+  auto Bits = [&] {
+    switch (Operation) {
+    case AtomicRMWInst::Add: return A + B;
+    case AtomicRMWInst::Sub: return A - B;
+    case AtomicRMWInst::And: return A & B;
+    case AtomicRMWInst::Nand: return ~(A & B);
+    case AtomicRMWInst::Or: return A | B;
+    case AtomicRMWInst::Xor: return A ^ B;
+    case AtomicRMWInst::Max: return APIntOps::smax(A, B);
+    case AtomicRMWInst::Min: return APIntOps::smin(A, B);
+    case AtomicRMWInst::UMax: return APIntOps::umax(A, B);
+    case AtomicRMWInst::UMin: return APIntOps::umin(A, B);
+    default: throw Stop{"an atomicrmw is not supported"};
+    }
+  };
+  return blurred(Bits(), Old.isOpen() || Given.isOpen(), false);
+}

@@ -14,7 +14,7 @@ inline void transfer(Memory &Heap, const MemIntrinsic &I, ArrayRef<Lane> In, Rol
   uint64_t Size = In[2].defined("a length").getZExtValue();
   if (Size == 0)
     return;
-  MutableArrayRef<Byte> To = Heap.access(In[0], Size);
+  MutableArrayRef<Byte> To = Heap.overwrite(In[0], Size);
   if (isa<MemSetInst>(I))
     return Memory::fill(To, {uint8_t(In[1].Bits.getZExtValue()), uint8_t(In[1].Open.getZExtValue()), In[1].Poison});
   APInt Distance = (In[0].Bits - In[1].Bits).abs();

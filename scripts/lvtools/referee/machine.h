@@ -4,13 +4,15 @@
 #include "arithmetic.h"
 #include "library.h"
 #include "memory.h"
+#include "threads.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/Module.h"
 #include <optional>
 #include <random>
 
-/// Something that the world outside sees: a call of a declared function, a volatile access, a return.
+/// Something that the world outside sees: a call of a declared function, a volatile access, an
+/// atomic one that synchronizes, a return.
 struct Event {
   std::string What;
   Lanes Values;
@@ -18,14 +20,17 @@ struct Event {
 
 class Machine {
 public:
-  Machine(const Module &M, Role As, uint64_t Seed, uint64_t StepLimit)
-      : Heap(M.getDataLayout(), As), Layout(M.getDataLayout()), As(As), Answers(Seed), StepLimit(StepLimit) {}
+  Machine(const Module &M, Role As, OtherThread &Other, uint64_t Seed, uint64_t StepLimit)
+      : Heap(M.getDataLayout(), As), Program(M), Layout(M.getDataLayout()), As(As), Other(Other), Answers(Seed),
+        StepLimit(StepLimit) {}
 
   void run(const Function &F, ArrayRef<Lanes> Arguments) {
     if (std::optional<Lanes> Result = call(F, Arguments))
       record("return", {F.getReturnType()}, {*Result});
     else
       Events.push_back({"unwind", {}});
+    if (As == Role::Original)
+      Other.withdrawRacyReads(Heap);
   }
 
   /// The address of a global or a block. Its object is made on first use: a batch has thousands.
@@ -38,6 +43,8 @@ public:
     Addressed[Address.getZExtValue()] = V;
     if (Global && Global->hasInitializer())
       Heap.store(Address, Global->getValueType(), Align(1), get(Global->getInitializer()));
+    if (Global && !Global->isConstant() && !Global->hasLocalLinkage() && !Global->isThreadLocal())
+      Heap.objectAt(Address).share(Sharing::Always);
     return Address;
   }
 
@@ -109,6 +116,9 @@ private:
         Offset = Layout.getStructLayout(Struct)->getElementOffset(Offset.getZExtValue());
       else
         Offset = Offset.smul_ov(APInt(64, Step.getSequentialElementStride(Layout)), Overflow);
+      // No object is that large.
+      if (Gep.isInBounds() && !Index.isOpen() && (Overflow || !Offset.isSignedIntN(28)))
+        return Lane::poison(64);
       if (Index.isOpen() || Overflow || !Offset.isSignedIntN(28))
         throw Stop{"a wild offset is not supported"};
       APInt Next = Result.Bits + Offset;
@@ -173,13 +183,46 @@ private:
     return {};
   }
 
+  Object &objectNamed(StringRef Name) {
+    if (const GlobalVariable *Global = Program.getNamedGlobal(Name))
+      return Heap.objectAt(addressOf(Global));
+    for (Object &O : Heap.objects())
+      if (O.Name == Name)
+        return O;
+    throw Stop{Name.str() + " is gone"};
+  }
+
+  /// Gives the other thread its turn: at a fence, or just before the event of `Cause`.
+  void synchronize(const Instruction &Cause, AtomicOrdering Order) {
+    bool Releases = isReleaseOrStronger(Order), Acquires = isAcquireOrStronger(Order);
+    uint64_t Moment = 2 * Events.size() + !isa<FenceInst>(Cause);
+    bool IsOwn = Frames.size() == 1 && !isa<CallBase>(Cause);
+    if (As == Role::Original)
+      Other.decide(Heap, Moment, Releases, Acquires, IsOwn ? Sharing::AtOwnAtomics : Sharing::Always);
+    else
+      Other.repeat([&](StringRef Name) -> Object & { return objectNamed(Name); }, Moment, Releases, Acquires);
+  }
+
+  /// After an access. One to memory that no other thread reaches orders nothing, and LLVM may drop it.
+  void order(const Instruction &I, const Lane &Pointer, AtomicOrdering Order) {
+    if (!isStrongerThanMonotonic(Order) || Heap.objectAt(Pointer.Bits).Shared == Sharing::None)
+      return;
+    // Only its place among the others like it makes a seq_cst load or store more than one-sided.
+    bool OneSided = Order == AtomicOrdering::SequentiallyConsistent && isa<LoadInst, StoreInst>(I);
+    synchronize(I, !OneSided ? Order : isa<LoadInst>(I) ? AtomicOrdering::Acquire : AtomicOrdering::Release);
+    record(std::string("a ") + toIRString(Order) + " access", {PointerType::get(I.getContext(), 0)}, {Lanes{Pointer}});
+  }
+
   /// A declared function is the world outside: it sees its arguments and answers at random.
+  /// The one named `synchronize` stands for a barrier or a lock.
   Lanes callOutside(const CallBase &Site, const Function &F, ArrayRef<Lanes> Arguments) {
     if (std::optional<Lanes> Known = callLibrary(Heap, F.getName(), Arguments))
       return *Known;
     SmallVector<Type *> Types;
     for (const Use &Argument : Site.args())
       Types.push_back(Argument->getType());
+    if (F.getName() == "synchronize")
+      synchronize(Site, AtomicOrdering::AcquireRelease);
     record(F.getName(), Types, Arguments);
     Lanes Answer;
     for (Type *T : laneTypes(F.getReturnType()))
@@ -321,11 +364,38 @@ private:
       checkClasses(Heap, I, Pointer, Layout.getTypeStoreSize(getLoadStoreType(&I)));
     if (auto *Store = dyn_cast<StoreInst>(&I)) {
       Heap.store(Pointer, getLoadStoreType(&I), Store->getAlign(), get(Store->getValueOperand()));
+      order(I, Pointer, Store->getOrdering());
       return {};
     }
     Lanes Value = Heap.load(Pointer, I.getType(), getLoadStoreAlignment(&I));
     promise(Value, I);
+    order(I, Pointer, cast<LoadInst>(I).getOrdering());
     return Value;
+  }
+
+  /// An atomicrmw or a cmpxchg.
+  Lanes exchange(const Instruction &I) {
+    Lane Pointer = scalar(I.getOperand(0)), Given = scalar(I.getOperand(1));
+    Type *T = I.getOperand(1)->getType();
+    if (I.isVolatile())
+      record(I.getOpcodeName(), {I.getOperand(0)->getType()}, {Lanes{Pointer}});
+    if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
+      Lane Old = Heap.load(Pointer, T, Update->getAlign())[0];
+      Heap.store(Pointer, T, Update->getAlign(), {updated(Update->getOperation(), Old, Given)});
+      order(I, Pointer, Update->getOrdering());
+      return {Old};
+    }
+    auto &Swap = cast<AtomicCmpXchgInst>(I);
+    Lane Old = Heap.load(Pointer, T, Swap.getAlign())[0];
+    bool Succeeds = Old.defined("what a cmpxchg finds") == Given.defined("what a cmpxchg expects");
+    if (Succeeds) {
+      Heap.store(Pointer, T, Swap.getAlign(), get(Swap.getNewValOperand()));
+      order(I, Pointer, Swap.getSuccessOrdering());
+    } else if (isAcquireOrStronger(Swap.getFailureOrdering())) {
+      // A failure stores nothing, so it releases nothing.
+      order(I, Pointer, AtomicOrdering::Acquire);
+    }
+    return {Old, APInt(1, Succeeds)};
   }
 
   /// Whether the object's number cancels, if both operands have the same.
@@ -339,7 +409,14 @@ private:
       return touchMemory(I);
     if (isa<GetElementPtrInst>(I))
       return {address(cast<GEPOperator>(I))};
-    if (isa<LandingPadInst, FenceInst>(I))
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
+      return exchange(I);
+    if (auto *Fence = dyn_cast<FenceInst>(&I)) {
+      if (Fence->getSyncScopeID() == SyncScope::System)
+        synchronize(I, Fence->getOrdering());
+      return {};
+    }
+    if (isa<LandingPadInst>(I))
       return filled(I.getType(), [](unsigned Width) { return APInt(Width, 0); });
     if (I.getNumOperands() == 0)
       throw Stop{std::string(I.getOpcodeName()) + " is not supported"};
@@ -393,8 +470,10 @@ private:
     return A;
   }
 
+  const Module &Program;
   const DataLayout &Layout;
   Role As;
+  OtherThread &Other;
   std::minstd_rand Answers;
   uint64_t StepLimit;
   std::vector<Frame> Frames;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "value.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Metadata.h"
 #include <vector>
@@ -11,6 +12,23 @@ struct Byte {
   bool Poison = false;
   /// Part of a pointer. Object numbers differ between two runs, so as an integer it is open.
   bool Address = false;
+};
+
+/// Stops unless an optimizer may leave `Found` where the original has `Expected`.
+inline void compareBytes(const std::string &Name, ArrayRef<Byte> Expected, ArrayRef<Byte> Found, const char *When) {
+  for (size_t At = 0; At < std::min(Expected.size(), Found.size()); At++) {
+    Byte A = Expected[At], B = Found[At];
+    if (!A.Poison && (B.Poison || (!A.Address && (A.Bits ^ B.Bits) & ~A.Open)))
+      throw Stop{"byte " + utostr(At) + " of " + Name + " differs " + When};
+  }
+}
+
+/// When another thread can reach an object.
+enum class Sharing {
+  None,
+  Always,
+  /// That of a `noalias` argument. LLVM keeps it across calls, but not across the function's own atomics.
+  AtOwnAtomics
 };
 
 /// An access whose metadata promises that it meets no access of some other classes.
@@ -30,6 +48,15 @@ struct Object {
   std::string Name;
   bool Live = true;
   std::vector<ClassedAccess> Accesses = {};
+  Sharing Shared = Sharing::None;
+  /// If it is shared: the bytes used since the last release, and those written since the last synchronization.
+  BitVector Used = {}, Changed = {};
+  bool EverChanged = false;
+
+  void share(Sharing How) {
+    Shared = How;
+    Used = Changed = BitVector(Bytes.size());
+  }
 };
 
 class Memory {
@@ -69,7 +96,16 @@ public:
     Object &Target = objectAt(Address);
     if (!Target.Live || !inBounds(Address, Size) || offsetOf(Address) % Alignment.value())
       throw Stop{"an access is dead, misaligned or out of bounds"};
+    if (Target.Shared != Sharing::None)
+      Target.Used.set(offsetOf(Address), offsetOf(Address) + Size);
     return MutableArrayRef(Target.Bytes).slice(offsetOf(Address), Size);
+  }
+
+  MutableArrayRef<Byte> overwrite(const Lane &Pointer, uint64_t Size, Align Alignment = Align(1)) {
+    MutableArrayRef<Byte> Bytes = access(Pointer, Size, Alignment);
+    if (Object &Target = objectAt(Pointer.Bits); Target.Shared != Sharing::None)
+      Target.Changed.set(offsetOf(Pointer.Bits), offsetOf(Pointer.Bits) + Size);
+    return Bytes;
   }
 
   Lanes load(const Lane &Pointer, Type *T, Align Alignment) {
@@ -90,7 +126,7 @@ public:
   }
 
   void store(const Lane &Pointer, Type *T, Align Alignment, ArrayRef<Lane> Value) {
-    MutableArrayRef<Byte> Bytes = access(Pointer, Layout.getTypeStoreSize(T), Alignment);
+    MutableArrayRef<Byte> Bytes = overwrite(Pointer, Layout.getTypeStoreSize(T), Alignment);
     visitLanes(T, 0, [&](Type *Scalar, uint64_t Offset) {
       const Lane &L = Value.front();
       Value = Value.drop_front();
@@ -105,6 +141,7 @@ public:
   }
 
   ArrayRef<Object> objects() const { return Objects; }
+  MutableArrayRef<Object> objects() { return Objects; }
 
   template <typename Range> static void fill(Range &&Bytes, Byte With) { std::fill(Bytes.begin(), Bytes.end(), With); }
 

@@ -3,7 +3,7 @@
 // Each function that is defined and visible outside runs on seeded inputs, in both modules. Wherever
 // the original's run is defined, the optimized one must be too, must show the same events and must
 // leave the same memory; poison may become anything, and nothing may become poison. Native code
-// cannot show a flag that was wrongly kept, and this can.
+// cannot show a flag that was wrongly kept, and this can. Another thread takes turns with both runs.
 // Prints "judged N of M", counting the functions that had a defined run. Exits with 1 on a
 // difference, and with 2 on bad input.
 #include "machine.h"
@@ -35,13 +35,14 @@ std::vector<APInt> constantsOf(const Function &Original, const Function &Optimiz
 /// Makes the arguments of one run. Pointers lead into an arena, where they often overlap, unless noalias.
 SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> Constants, uint64_t Seed) {
   std::mt19937_64 Random(Seed);
-  auto NewArena = [&](const Twine &Name) {
+  auto NewArena = [&](const Twine &Name, Sharing How) {
     APInt Start = M.Heap.allocate(ArenaSize, ("(" + Name + ")").str());
     for (Byte &B : M.Heap.objectAt(Start).Bytes)
       B = {uint8_t(Seed % 2 ? Random() : Random() % 8 == 0)};
+    M.Heap.objectAt(Start).share(How);
     return Start;
   };
-  APInt Shared = NewArena("arena"), Previous(8, 0);
+  APInt Shared = NewArena("arena", Sharing::Always), Previous(8, 0);
   auto Integer = [&](unsigned Width, unsigned Position) {
     // Every fourth run walks through the constants, so that a short list is covered whatever the seed.
     if (Seed % 4 == 1)
@@ -61,7 +62,7 @@ SmallVector<Lanes> makeArguments(Machine &M, const Function &F, ArrayRef<APInt> 
   for (const Argument &Parameter : F.args()) {
     Lanes &Value = Arguments.emplace_back();
     unsigned Position = Parameter.getArgNo();
-    APInt Arena = Parameter.hasNoAliasAttr() ? NewArena("argument " + Twine(Position)) : Shared;
+    APInt Arena = Parameter.hasNoAliasAttr() ? NewArena("argument " + Twine(Position), Sharing::AtOwnAtomics) : Shared;
     for (Type *T : laneTypes(Parameter.getType())) {
       if (!Parameter.hasAttribute(Attribute::NoUndef) && (Random() % 8 == 0 || (Seed + Position) % 16 == 0))
         Value.push_back(Lane::poison(laneWidth(T)));
@@ -99,11 +100,7 @@ void compareMemory(const Memory &Expected, const Memory &Found) {
     ByName[O.Name] = &O;
   for (const Object &O : Expected.objects())
     if (const Object *Twin = O.Name.empty() ? nullptr : ByName.lookup(O.Name))
-      for (size_t At = 0; At < std::min(O.Bytes.size(), Twin->Bytes.size()); At++) {
-        Byte A = O.Bytes[At], B = Twin->Bytes[At];
-        if (!A.Poison && (B.Poison || (!A.Address && (A.Bits ^ B.Bits) & ~A.Open)))
-          throw Stop{"byte " + utostr(At) + " of " + O.Name + " differs at the end"};
-      }
+      compareBytes(O.Name, O.Bytes, Twin->Bytes, "at the end");
 }
 
 enum class Verdict { NeverDefined, Refines, Differs };
@@ -114,7 +111,8 @@ Verdict judge(const Function &Original, const Function &Optimized) {
   unsigned Runs = 0, Attempts = Original.arg_empty() ? 1 : MostAttempts;
   for (unsigned Attempt = 0; Attempt < Attempts && Runs < WantedRuns; Attempt++) {
     uint64_t Seed = xxh3_64bits(Original.getName()) + Attempt;
-    Machine Expected(Before, Role::Original, Seed, StepLimit);
+    OtherThread Other(Seed);
+    Machine Expected(Before, Role::Original, Other, Seed, StepLimit);
     try {
       Expected.run(Original, makeArguments(Expected, Original, Constants, Seed));
     } catch (const Stop &) {
@@ -123,11 +121,12 @@ Verdict judge(const Function &Original, const Function &Optimized) {
       continue;
     }
     Runs++;
-    Machine Found(After, Role::Optimized, Seed, 10 * Expected.Steps + 1000);
+    Machine Found(After, Role::Optimized, Other, Seed, 10 * Expected.Steps + 1000);
     SmallVector<Lanes> Arguments = makeArguments(Found, Original, Constants, Seed);
     try {
       Found.run(Optimized, Arguments);
       compareEvents(Expected.Events, Found.Events);
+      Other.checkAllRepeated();
       touchSameGlobals(Found, Expected, Before);
       touchSameGlobals(Expected, Found, After);
       compareMemory(Expected.Heap, Found.Heap);
