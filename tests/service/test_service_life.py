@@ -133,3 +133,13 @@ def test_a_compile_without_our_passes_starts_nothing(services, llvm, plugin, ser
             "libvulkan" not in run(*clang, option, stdin="int f() { return 1; }", env=settings | more).stderr
         )
     assert services.all() == []
+
+
+def test_a_compiler_in_a_pid_namespace_opens_the_device_itself(services, command, opt_line, expected):
+    line = ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc", command, "opt", *opt_line[2:])
+    for service in ("", "auto"):
+        result = run(*line, env={**SERVED, "LV_SERVICE": service})
+        (trace,) = traces(result.stderr)
+        assert (result.stdout, trace.get("service"), trace["vulkan_calls"]) == (expected, None, 1)
+    assert not services.folder.exists()
+    assert_served(run(*line, env=SERVED), expected)

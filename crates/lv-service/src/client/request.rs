@@ -1,11 +1,12 @@
 //! One request to the service, and a second if the first service is lost.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 
 use lv_ir::{Function, Plan, Request, file};
-use lv_settings::Settings;
+use lv_settings::{ServiceUse, Settings};
 use lv_vulkan::{Error, Result, Statistics};
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -25,7 +26,7 @@ pub fn solve(
     functions: &[Function],
     request: &Request,
 ) -> Result<(Vec<Plan>, Statistics)> {
-    let identity = Identity::of(settings).map_err(unavailable)?;
+    let identity = identity(settings).map_err(unavailable)?;
     let attempt = |lost| {
         let parts = parts::share(request, functions, settings.threads.unwrap_or(usize::MAX))
             .map_err(|error| Failure::Final(Error::NoService(format!("cannot share memory: {error}"))))?;
@@ -48,7 +49,20 @@ pub fn solve(
 
 /// Whether the service for these settings runs, or has now been started.
 pub fn is_available(settings: &Settings) -> bool {
-    Identity::of(settings).is_ok_and(|identity| connect(&identity, None).is_ok())
+    identity(settings).is_ok_and(|identity| connect(&identity, None).is_ok())
+}
+
+/// A service ends with the PID namespace of its starter, and a sandbox makes one for each compiler. So there
+/// only `LV_SERVICE=1` uses one.
+fn identity(settings: &Settings) -> io::Result<Identity> {
+    /// The kernel gives its first namespace this fixed number.
+    const FIRST_NAMESPACE: u64 = 0xEFFF_FFFC;
+    let is_outside =
+        fs::metadata("/proc/self/ns/pid").is_ok_and(|namespace| namespace.ino() == FIRST_NAMESPACE);
+    if !is_outside && settings.service != Some(ServiceUse::On) {
+        return Err(io::Error::other("in a PID namespace, it takes LV_SERVICE=1"));
+    }
+    Identity::of(settings)
 }
 
 fn unavailable(error: io::Error) -> Error {
