@@ -1,4 +1,5 @@
-//! Tells the command which LLVM, plugin and source it belongs with, and links LLVM into the builder alone.
+//! Tells the command which LLVM, plugin and source it belongs with, links LLVM into the builder alone, and
+//! builds the library that it preloads into rustc.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let source = archive(&PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../.."))?;
     println!("cargo::rustc-env=BUILT_SOURCE={:032x}", xxhash_rust::xxh3::xxh3_128(&source));
     fs::write(out.join("source.tar"), source)?;
+
+    println!("cargo::rustc-env=BUILT_TARGET={}", env::var("TARGET")?);
+    let mut compiler = cc::Build::new().pic(true).try_get_compiler()?.to_command();
+    if !compiler.args(["-shared", "src/wrap/unlock.c", "-o"]).arg(out.join("unlock.so")).status()?.success() {
+        return Err("src/wrap/unlock.c did not compile".into());
+    }
 
     // Cargo can name no executable `c++`. A link that is already there is fine.
     for name in include!("src/links.in") {

@@ -66,6 +66,18 @@ def write(here):
 
 
 @pytest.fixture
+def script(write):
+    """Writes a shell script, and gives its path."""
+
+    def write_one(name, text):
+        write({name: f"#!/bin/sh\n{text}\n"})
+        Path(name).chmod(0o755)
+        return Path(name).resolve()
+
+    return write_one
+
+
+@pytest.fixture
 def program(write):
     """main.c, which prints 32 and leaves our passes something to do."""
     write({"main.c": PROGRAM})

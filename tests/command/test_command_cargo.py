@@ -1,6 +1,8 @@
 """`llvm-vulkan cargo` and `llvm-vulkan-rustc`, with dependencies, build scripts and macros."""
 
+import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -70,6 +72,17 @@ pub fn finds_nightly() -> bool {{
 }
 
 SMALL = {"Cargo.toml": manifest("small", "[workspace]\n"), "src/main.rs": 'fn main() { println!("small"); }'}
+MIXED = {
+    "Cargo.toml": manifest("mixed", '[build-dependencies]\ncc = "1"\n[workspace]\n'),
+    "build.rs": """
+fn main() {
+    assert_eq!(std::env::var("A-NAME").unwrap(), "kept");
+    cc::Build::new().file("area.c").compile("area")
+}
+""",
+    "area.c": "int area(int side) { return side * side + side * side; }",
+    "src/main.rs": 'extern "C" { fn area(x: i32) -> i32; }\nfn main() { print!("{}", unsafe { area(4) }) }',
+}
 LOGGER = '#!/bin/sh\necho "$@" >>"$(dirname "$0")/log"\nexec "$@"\n'
 
 
@@ -160,17 +173,7 @@ def test_auto_gives_each_crate_the_tier_of_its_level(lv, write, here, traced):
 
 
 def test_c_from_the_cc_crate_gets_the_tier_when_clang_compiles_it(write, llvm, traced):
-    check = 'assert_eq!(std::env::var("A-NAME").unwrap(), "kept");'
-    write(
-        {
-            "Cargo.toml": manifest("mixed", '[build-dependencies]\ncc = "1"\n[workspace]\n'),
-            ".cargo/config.toml": '[build]\nrustc-wrapper = "llvm-vulkan-rustc"\n',
-            "build.rs": f'fn main() {{ {check} cc::Build::new().file("area.c").compile("area") }}',
-            "area.c": "int area(int side) { return side * side + side * side; }",
-            "src/main.rs": 'extern "C" { fn area(x: i32) -> i32; }\n'
-            'fn main() { print!("{}", unsafe { area(4) }) }',
-        }
-    )
+    write({**MIXED, ".cargo/config.toml": '[build]\nrustc-wrapper = "llvm-vulkan-rustc"\n'})
 
     def passes_see_c(compiler, tier):
         environment = {"CC": str(compiler), "LV_TIER": tier, "A-NAME": "kept"}
@@ -193,6 +196,13 @@ def test_sccache_behind_us_never_serves_another_tier(lv, write, traced, cache):
         return bool(traced())
 
     assert [compiles(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
+
+
+def test_a_cache_may_drop_the_preloaded_library(lv, write, script, traced):
+    """Recent versions of sccache do."""
+    write(SMALL)
+    wrapper = {"RUSTC_WRAPPER": str(script("sccache", 'unset LD_PRELOAD\nexec "$@"'))}
+    assert lv("--fast", "cargo", "run", env=wrapper).stdout == "small\n" and traced()
 
 
 def test_builds_stay_incremental(lv, write, traced):
@@ -231,3 +241,123 @@ def test_a_rustc_of_another_llvm_is_refused_when_it_matters(lv, write, here, llv
 def test_a_missing_cargo_is_named(command):
     result = run(command, "cargo", "build", env={"PATH": os.devnull}, check=False)
     assert result.returncode == 127 and "cannot find cargo" in result.stderr
+
+
+WITH_A_DEPENDENCY = {
+    "src/main.rs": 'fn main() { print!("{}", sums::total(4)) }',
+    "../sums/Cargo.toml": manifest("sums"),
+    "../sums/src/lib.rs": PROJECT["../sums/src/lib.rs"],
+}
+NO_DEBUG = {
+    "no assertions": ("[profile.dev]\ndebug = false\ndebug-assertions = false\n", [], {}),
+    "not stripped": ('[profile.dev.package."*"]\ndebug = "none"\nstrip = false\n', [], {}),
+    "release": ("[profile.release]\nopt-level = 0\n", ["--release"], {}),
+    "variables": ("", [], {"CARGO_PROFILE_DEV_DEBUG": "0", "CARGO_PROFILE_DEV_STRIP": "false"}),
+    "options": ("", ["--config", "profile.dev.debug=0", "--config", "profile.dev.strip=false"], {}),
+}
+
+
+@pytest.mark.parametrize("case", NO_DEBUG)
+def test_a_dependency_gets_the_tier_in_a_profile_like_the_builds_own(lv, write, traced, case):
+    profile, options, variables = NO_DEBUG[case]
+    dependency = '[dependencies]\nsums = { path = "../sums" }\n[workspace]\n'
+    write({**WITH_A_DEPENDENCY, "Cargo.toml": manifest("app", dependency + profile)})
+    variables = {**variables, "CARGO_INCREMENTAL": "0"}
+    assert lv("--tier=auto", "cargo", "run", *options, env=variables).stdout == "12"
+    assert any(module.startswith("sums.") for module in crates(traced()))
+
+
+def test_a_package_may_be_named_like_a_build_script(lv, write, llvm, traced):
+    write(
+        {
+            "Cargo.toml": manifest("build-script-kit", "[workspace]\n"),
+            "src/lib.rs": PROJECT["../sums/src/lib.rs"],
+            "src/main.rs": 'fn main() { print!("{}", build_script_kit::total(4)) }',
+        }
+    )
+    compiler = {"CC": str(llvm.tool("clang")), "CARGO_INCREMENTAL": "0"}
+    assert lv("--fast", "cargo", "run", env=compiler).stdout == "12"
+    assert len({module.split(".")[1] for module in crates(traced()) if "kit" in module}) == 2
+    assert Path("target/debug/build-script-kit").read_bytes().startswith(b"\x7fELF")
+
+
+OBSERVER = """
+#![allow(unexpected_cfgs)]
+#[inline(never)] pub fn landmark(out: &mut u8, kept: Box<u8>) { *out = *kept }
+fn main() {
+    landmark(&mut 0, std::hint::black_box(Box::new(1)));
+    println!("{} {} {}", cfg!(debug_assertions), cfg!(target_feature = "x87"), cfg!(target_has_atomic));
+    println!("{:?} {:?}", option_env!("RUSTC_BOOTSTRAP"), option_env!("LD_PRELOAD"));
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"RUSTFLAGS": "--codegen=debug-assertions=off"},
+        {"RUSTFLAGS": "--codegen=opt-level=3", "LD_PRELOAD": "libm.so.6"},
+        {"RUSTC_BOOTSTRAP": "small"},
+    ],
+    ids=["assertions", "level", "bootstrap"],
+)
+def test_a_crate_means_what_it_does_to_plain_cargo(write, traced, variables):
+    write({**SMALL, "src/main.rs": OBSERVER})
+
+    def observed(*command):
+        printed = run(*command, "cargo", "run", env=variables).stdout
+        return printed, b"_ZN5small8landmark" in Path("target/debug/small").read_bytes()
+
+    assert observed("llvm-vulkan", "--tier=auto") == observed() and traced()
+
+
+@pytest.mark.parametrize("tier", ["fast", "release"])
+def test_level_0_promises_nothing_of_mutable_references(lv, write, tier):
+    write({**SMALL, "src/main.rs": OBSERVER})
+
+    def promises(level):
+        profile = {"CARGO_PROFILE_DEV_OPT_LEVEL": level, "CARGO_TARGET_DIR": level}
+        lv(
+            "--tier",
+            tier,
+            "cargo",
+            "rustc",
+            "--",
+            f"--emit=llvm-ir={level}.ll",
+            "-Ccodegen-units=1",
+            env=profile,
+        )
+        return "noalias" in re.search("define .*landmark.*", Path(f"{level}.ll").read_text())[0]
+
+    assert [promises("0"), promises("1")] == [False, True]
+
+
+@pytest.mark.parametrize("channel", ["nightly", "beta.2"])
+def test_each_tier_keeps_its_outputs_on_any_channel(lv, write, script, channel):
+    write(SMALL)
+    posing = f'[ "$1" = -vV ] || exec rustc "$@"\nrustc -vV | sed "/^release/s/$/-{channel}/"'
+    rustc = {"RUSTC": str(script("rustc-of-a-channel", posing))}
+    logs = [lv("--tier", tier, "cargo", "build", env=rustc).stderr for tier in ("fast", "release", "fast")]
+    assert ["Compiling" in log for log in logs] == [True, True, False]
+
+
+@pytest.mark.parametrize("cache", ["sccache"], indirect=True)
+def test_the_cc_crate_keeps_its_cache_and_its_compiler_for_a_target(lv, write, llvm, traced, cache):
+    write(MIXED)
+    target = re.search("host: (.*)", run("rustc", "-vV").stdout)[1]
+
+    def build(compiler):
+        """Whether our passes saw the C, and how often the cache has answered for it."""
+        run("cargo", "clean", "--offline", "--package=mixed")
+        environment = {f"CC_{target}": str(compiler), "RUSTC_WRAPPER": cache, "A-NAME": "kept"}
+        assert lv("--fast", "cargo", "run", "--offline", env=environment).stdout == "32"
+        report = json.loads(run(cache, "--show-stats", "--stats-format=json").stdout)
+        return "area.c" in crates(traced()), report["stats"]["cache_hits"]["counts"].get("C/C++", 0)
+
+    clang = llvm.tool("clang")
+    assert [build(name) for name in (clang, clang, "gcc", "gcc")] == [
+        (True, 0),
+        (False, 1),
+        (False, 1),
+        (False, 2),
+    ]

@@ -203,3 +203,41 @@ def test_a_cache_that_poses_as_the_compiler(lv, program, here, llvm, traced, cac
         return bool(traced())
 
     assert [compiles(tier) for tier in ("release", "release", "auto")] == [True, False, True]
+
+
+@pytest.mark.parametrize("cache", ["ccache"], indirect=True)
+def test_ccache_in_front_is_refused_where_it_would_mix_the_tiers(program, llvm, traced, cache):
+    run(llvm.tool("clang"), "-E", program, "-o", "main.i")
+    depend_mode = {"CCACHE_DEPEND": "1"}
+    blind = [(["main.i"], {}), (["-xcpp-output", "main.i"], {}), (["-MD", program], depend_mode)]
+    for words, settings in blind:
+        for tier in ("fast", "off"):
+            environment = {"LV_TIER": tier, **settings}
+            result = run(cache, "llvm-vulkan-cc", "-c", *words, env=environment, check=False)
+            assert result.returncode and "llvm-vulkan launch ccache" in result.stderr
+        for tier in ("fast", "release"):
+            run(
+                "llvm-vulkan", "--tier", tier, "launch", cache, llvm.tool("clang"), "-c", *words, env=settings
+            )
+            assert traced()
+    for tier, settings in (("fast", depend_mode), ("release", {"CCACHE_NOCPP2": "1"})):
+        run(cache, "llvm-vulkan-cc", "-c", program, env={"LV_TIER": tier, **settings})
+        assert traced()
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"], indirect=True)
+def test_a_cache_that_the_project_puts_before_the_launcher(write, program, llvm, traced, cache):
+    rule = f"set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE {cache})\n"
+    write({"CMakeLists.txt": ONE_FILE_LEFT_OUT + rule, "other.c": "int other(int x) { return x + x; }\n"})
+
+    def compiles(tier, **settings):
+        launcher = f"-DCMAKE_C_COMPILER_LAUNCHER=llvm-vulkan;--tier={tier};launch"
+        run("cmake", "-GNinja", "-Bbuild", launcher, env={"CC": str(llvm.tool("clang"))})
+        traced()
+        assert "Building C object" in run("ninja", "-Cbuild", env=settings).stdout
+        assert run("build/p").stdout == "32\n"
+        return bool(traced())
+
+    assert [compiles(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
+    if cache == "ccache":
+        assert compiles("release", CCACHE_DISABLE="1")

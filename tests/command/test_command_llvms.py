@@ -13,24 +13,18 @@ from lvtools.process import run
 pytestmark = pytest.mark.default_llvm
 
 
-def script(write, name, text):
-    write({name: f"#!/bin/sh\n{text}\n"})
-    Path(name).chmod(0o755)
-    return Path(name).resolve()
-
-
 def cure_in(message):
     return shlex.split(message.split("`")[1])
 
 
-def test_a_compiler_without_a_plugin_names_the_command_that_adds_one(lv, write, program):
-    clang = script(write, "other/clang", "echo 'clang version 21.1.8'")
+def test_a_compiler_without_a_plugin_names_the_command_that_adds_one(lv, script, program):
+    clang = script("other/clang", "echo 'clang version 21.1.8'")
     result = lv("launch", clang, "-c", program, check=False)
     assert result.returncode == 1 and "uses LLVM 21.1.8" in result.stderr
     assert cure_in(result.stderr) == ["llvm-vulkan", "add-llvm", "llvm-config-21"]
-    config = script(write, "other/llvm-config", "echo 21.1.8")
+    config = script("other/llvm-config", "echo 21.1.8")
     assert cure_in(lv("launch", clang, program, check=False).stderr)[2] == str(config)
-    script(write, "other/clang", "echo 'clang version 14.0.6'")
+    script("other/clang", "echo 'clang version 14.0.6'")
     assert "only LLVM 20 to" in lv("launch", clang, program, check=False).stderr
 
 

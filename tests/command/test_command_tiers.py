@@ -31,7 +31,9 @@ def test_auto_follows_each_level(code, llvm):
 
 
 def test_release_raises_a_low_level(code):
-    assert code("--tier release cc -O0 -fomit-frame-pointer") == code("--tier release cc -O2")
+    assert code("--tier release cc -O0 -fomit-frame-pointer") == code(
+        "--tier release cc -O2 -fno-strict-aliasing"
+    )
 
 
 def test_the_definition_wins_over_the_flag_and_that_over_the_variable(code, write):

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use lv_tier::TierChoice;
 use serde_json::Value;
 
+use crate::data::Place;
 use crate::install::Embedded;
 use crate::output::{Missing, print};
 use crate::plugin::{self, MAJORS};
@@ -33,7 +34,8 @@ pub fn run(embedded: Embedded, config: &Path) -> Result<()> {
     }
     let place = plugin::place_for(version)?;
     // It stays after a failure or an interruption, so that the next attempt resumes.
-    let workspace = place.with_file_name("workspace");
+    let workspace = plugin::keep_added(&Place::for_code()?)?.join(format!("workspace{}", major(version)));
+    plugin::keep_added(&Place::for_data()?)?;
     tar::Archive::new(embedded.source).unpack(&workspace).with_context(|| files::unwritable(&workspace))?;
     eprintln!("Building the plugin for LLVM {version}, which takes a few minutes.");
     plugin::write(&place, &files::read(&build(&workspace, &config, major(version))?)?)?;

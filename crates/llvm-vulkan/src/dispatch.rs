@@ -15,7 +15,7 @@ use crate::output::print;
 use crate::plugin::Plugin;
 use crate::tools::{Tool, exec};
 use crate::wrap::wrapper::{OPTNONE_IR_CURE, Wrapper, note_optnone};
-use crate::wrap::{cargo, driver, launch, opt, rustc};
+use crate::wrap::{cargo, ccache, driver, launch, opt, rustc};
 use crate::{add_llvm, calibrate, choice, cli, compare, doctor, response_file, service, stats};
 
 /// Runs the command on the process's arguments.
@@ -54,11 +54,14 @@ pub fn run(embedded: Embedded) -> Result<()> {
             return run(&Wrapper::new(tier, embedded)?, theirs);
         }
     }
+    ccache::answer_probe(rest)?;
     match Cli::parse_from(&arguments).action {
         Action::AddLlvm { llvm_config } => add_llvm::run(embedded, &llvm_config),
         Action::Compare(options) => compare::run(&options),
         Action::Doctor { json } => doctor::run(embedded, json),
-        Action::PluginPath => print([Plugin::own(embedded)?.path().as_os_str().as_bytes(), b"\n"].concat()),
+        Action::PluginPath => {
+            print([Plugin::own(embedded)?.lasting_path()?.as_os_str().as_bytes(), b"\n"].concat())
+        }
         Action::Calibrate { up_to } => calibrate::run(up_to),
         Action::Replay(options) => Ok(lv_replay::run(&options, &mut std::io::stdout())?),
         Action::Service(action) => service::run(&action),

@@ -93,10 +93,14 @@ fn behind(name: &OsStr) -> Result<PathBuf, Missing> {
     found.ok_or_else(|| Missing(format!("cannot find the compiler {}", name.display())))
 }
 
-/// What `--version` prints. A script may run another compiler tomorrow, so it is asked each time.
 fn banner(path: &Path) -> Result<String> {
-    let ask = || output_of(Command::new(path).arg("--version"));
-    if is_binary(path) { remembered(path, "--version", ask) } else { ask() }
+    answer(path, &["--version"])
+}
+
+/// What a tool prints for these arguments. A script may run another tool tomorrow, so it is asked each time.
+pub fn answer(path: &Path, arguments: &[&str]) -> Result<String> {
+    let ask = || output_of(Command::new(path).args(arguments));
+    if is_binary(path) { remembered(path, &arguments.join(" "), ask) } else { ask() }
 }
 
 fn is_binary(path: &Path) -> bool {

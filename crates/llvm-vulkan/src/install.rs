@@ -67,9 +67,3 @@ pub(crate) fn builder() -> Result<PathBuf> {
     }
     Ok(path)
 }
-
-/// The folder for files that the command makes for itself.
-pub(crate) fn data_folder() -> Result<PathBuf> {
-    let base = dirs::data_dir().filter(|base| base.is_absolute());
-    Ok(base.context("no place to unpack files: set HOME or XDG_DATA_HOME")?.join("llvm-vulkan"))
-}

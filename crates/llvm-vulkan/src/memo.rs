@@ -2,27 +2,30 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 
+use crate::data::{Kind, Place};
 use crate::files::Fingerprint;
-use crate::install;
 
 /// A file changed again within this time may show the same times, on a coarse clock.
 const SETTLING: Duration = Duration::from_secs(2);
 
 /// What `ask` said to this question when the file was as it is now. Without a data folder it always asks.
 pub fn remembered(file: &Path, question: &str, ask: impl FnOnce() -> Result<String>) -> Result<String> {
-    let (Ok(state), Ok(folder)) = (file.metadata(), install::data_folder()) else { return ask() };
+    static FOLDER: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| Place::for_data().ok()?.own(Kind::Memos).ok());
+    let (Ok(state), Some(folder)) = (file.metadata(), &*FOLDER) else { return ask() };
     let stamp = (state.ino(), state.size(), state.mtime(), state.ctime(), state.ctime_nsec());
     let key = Fingerprint::default()
         .add(question)
         .add(file.as_os_str().as_bytes())
         .add(format!("{stamp:?}"))
         .finish();
-    let memo = folder.join("memos").join(&key);
+    let memo = folder.join(&key);
     // The key closes the answer, so that a memo that was cut short or blanked is passed over.
     if let Some(answer) = std::fs::read_to_string(&memo).unwrap_or_default().strip_suffix(&key) {
         return Ok(answer.to_owned());

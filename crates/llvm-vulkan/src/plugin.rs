@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use lv_file::Draft;
 
+use crate::data::{self, Place, User};
 use crate::files::{self, Fingerprint};
 use crate::host::{Host, Kind};
 use crate::install::{self, Embedded};
@@ -35,7 +36,7 @@ impl Plugin {
             return Ok(Self { origin: path.clone(), path });
         }
         let hash = remembered(&executable, "plugin", || Ok(hash_of(embedded.plugin)))?;
-        Ok(Self { path: store(&hash, || Ok(embedded.plugin.into()))?, origin: executable })
+        Ok(Self { path: store(&hash, &executable, || Ok(embedded.plugin.into()))?, origin: executable })
     }
 
     /// The plugin for the host's LLVM.
@@ -44,7 +45,20 @@ impl Plugin {
             return Self::own(embedded);
         }
         let path = added(&host.llvm).ok_or_else(|| missing(host))?;
-        Ok(Self { origin: path.clone(), path })
+        keep_added(&Place::for_data()?)?;
+        let mut plugin = Self { origin: path.clone(), path };
+        if !data::can_run_code(&plugin.path) {
+            plugin.path = plugin.stored()?;
+        }
+        Ok(plugin)
+    }
+
+    /// Its path, for a build to record. An unpacked plugin then stays for as long as the command is installed.
+    pub fn lasting_path(&self) -> Result<&Path> {
+        if self.path != self.origin {
+            Place::for_code()?.keep(data::Kind::Plugins, &self.hash()?, User::Installation(&self.origin));
+        }
+        Ok(&self.path)
     }
 
     /// Its absolute path.
@@ -64,10 +78,13 @@ impl Plugin {
 
     /// A path to the same content that no other content, and no other `recipe`, ever has.
     pub fn named_after(&self, recipe: &str) -> Result<PathBuf> {
-        let copy = store(&self.hash()?, || Ok(files::read(&self.path)?.into()))?;
-        let link = copy.with_file_name(format!("LLVMVulkan-{recipe}.so"));
+        let link = self.stored()?.with_file_name(format!("LLVMVulkan-{recipe}.so"));
         install::link(Path::new(FILE), &link)?;
         Ok(link)
+    }
+
+    fn stored(&self) -> Result<PathBuf> {
+        store(&self.hash()?, &self.origin, || Ok(files::read(&self.path)?.into()))
     }
 }
 
@@ -78,8 +95,13 @@ pub fn exists_for(llvm: &str) -> bool {
 
 /// Where `add-llvm` puts a plugin. It belongs with this command's source, whose settings it must know.
 pub fn place_for(llvm: &str) -> Result<PathBuf> {
-    let folder = install::data_folder()?.join("added").join(install::SOURCE);
+    let folder = Place::for_data()?.folder(data::Kind::Added, install::SOURCE);
     Ok(folder.join(format!("llvm{}", major(llvm))).join(FILE))
+}
+
+/// The folder for what `add-llvm` makes, which stays until this command is replaced.
+pub fn keep_added(place: &Place) -> Result<PathBuf> {
+    Ok(place.keep(data::Kind::Added, install::SOURCE, User::Version(&install::executable()?)))
 }
 
 /// The plugin that was added for this version of LLVM.
@@ -119,8 +141,8 @@ fn missing(host: &Host) -> anyhow::Error {
 }
 
 /// The stored plugin with this hash, written anew if it is missing or damaged.
-fn store(hash: &str, content: impl FnOnce() -> Result<Cow<'static, [u8]>>) -> Result<PathBuf> {
-    let path = install::data_folder()?.join("plugins").join(hash).join(FILE);
+fn store(hash: &str, origin: &Path, content: impl FnOnce() -> Result<Cow<'static, [u8]>>) -> Result<PathBuf> {
+    let path = Place::for_code()?.keep(data::Kind::Plugins, hash, User::Version(origin)).join(FILE);
     if !hash_of_file(&path).is_ok_and(|present| present == hash) {
         write(&path, &content()?)?;
     }

@@ -15,6 +15,21 @@ pub fn expand(arguments: &[OsString]) -> Vec<OsString> {
     words
 }
 
+/// The arguments before the word at this place among those of [`expand`], and the rest. If a file holds that
+/// word, `may_open` puts its words in its place; otherwise it goes whole with the rest.
+pub fn cut(arguments: &[OsString], mut at: usize, may_open: bool) -> (Vec<OsString>, Vec<OsString>) {
+    for (index, argument) in arguments.iter().enumerate() {
+        let words = expand(std::slice::from_ref(argument));
+        if at < words.len() {
+            let (head, tail) =
+                if may_open && at > 0 { words.split_at(at) } else { (&[][..], &arguments[index..=index]) };
+            return ([&arguments[..index], head].concat(), [tail, &arguments[index + 1..]].concat());
+        }
+        at -= words.len();
+    }
+    (arguments.to_vec(), Vec::new())
+}
+
 fn expand_into(words: &mut Vec<OsString>, arguments: &[OsString], open: &mut Vec<OsString>) {
     for argument in arguments {
         let path =

@@ -99,6 +99,11 @@ pub fn is_cache(path: &Path) -> bool {
     path.canonicalize().is_ok_and(|real| CACHES.iter().any(|cache| real.ends_with(cache)))
 }
 
+/// Whether a compiler's words, without its arguments, lead through a cache.
+pub fn has_cache(program: &[OsString]) -> bool {
+    program.len() > 1 || program.iter().any(|name| which::which(name).is_ok_and(|path| is_cache(&path)))
+}
+
 /// Cargo's path.
 pub fn cargo() -> Result<PathBuf, Missing> {
     on_path("cargo").ok_or_else(|| Missing("cannot find cargo on PATH: install Rust".into()))

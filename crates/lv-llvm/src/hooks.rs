@@ -53,7 +53,7 @@ impl Place {
 }
 
 pub fn are_used(settings: &Settings) -> bool {
-    skips_any(settings) || (settings.tier_choice().is_none() && settings.auto_insert != HookPoints::NONE)
+    settings.tier_choice().is_some() || skips_any(settings) || settings.auto_insert != HookPoints::NONE
 }
 
 pub fn skips_any(settings: &Settings) -> bool {
@@ -99,6 +99,7 @@ fn stand_in(replaced: StockPasses) -> &'static str {
 /// The text of the pipeline to add at `place`.
 pub fn pipeline_at(settings: &Settings, place: &Place) -> String {
     match settings.tier_choice() {
+        Some(TierChoice::Off) if place.is_in_link() => String::new(),
         Some(choice) if place.is_in_link() => tiers_of_link(choice, place),
         Some(choice) => match Tier::choose(choice, place.level) {
             Some(tier) => tier_at(tier, place),

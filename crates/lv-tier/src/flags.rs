@@ -35,6 +35,16 @@ pub fn llvm_options(goal: Goal) -> &'static [&'static str] {
     }
 }
 
+/// The same for clang, past its driver, which refuses `-mllvm` beside `-fembed-bitcode`.
+pub fn llvm_options_for_clang(goal: Goal) -> impl Iterator<Item = String> {
+    llvm_options(goal).iter().flat_map(|option| ["-mllvm", option]).map(past_driver)
+}
+
+/// sccache gives up on a flag that it does not know after `-Xclang`, but takes the two as one word.
+fn past_driver(flag: &str) -> String {
+    format!("-Xclang={flag}")
+}
+
 /// The level to put after `-O` in place of the one that the build `asked` for, unless that one serves.
 pub fn level(goal: Goal, asked: Level) -> Option<&'static str> {
     match (goal, asked) {
@@ -54,25 +64,46 @@ pub struct DriverFlags {
     pub after: Vec<String>,
 }
 
-/// The flags for clang, or for flang.
-pub fn driver(goal: Goal, asked: Level, is_flang: bool) -> DriverFlags {
-    let mut flags = DriverFlags::default();
-    let Some(level) = level(goal, asked) else { return flags };
-    let implied: &[&str] = match asked {
-        Level::O0 => &["-fno-omit-frame-pointer"],
-        Level::FastMath if is_flang => &["-ffast-math", "-fstack-arrays"],
-        Level::FastMath => &["-ffast-math"],
-        _ => &[],
-    };
-    flags.before.extend(implied.iter().copied().map(String::from));
-    flags.after.push(format!("-O{level}"));
-    flags.after.extend(llvm_options(goal).iter().flat_map(|option| ["-mllvm", option]).map(String::from));
-    if goal == Goal::Fast && !is_flang {
-        // Type-based alias metadata costs time to make and to carry, and the tier gains little from it.
-        // Assignment tracking is a form of debug information that the quick selector does not read.
-        let more = ["-fno-strict-aliasing", "-Xclang", "-fexperimental-assignment-tracking=disabled"];
-        flags.after.extend(more.map(String::from));
+impl DriverFlags {
+    fn at_level(level: &str, asked: Level) -> Self {
+        let before = (asked == Level::O0).then(|| "-fno-omit-frame-pointer".to_owned());
+        // `-Ofast` means much else, at its own place among the other flags, and only while it is the last level.
+        let after = (asked != Level::FastMath).then(|| format!("-O{level}"));
+        Self { before: before.into_iter().collect(), after: after.into_iter().collect() }
     }
+}
+
+/// The flags for clang.
+pub fn clang(goal: Goal, asked: Level) -> DriverFlags {
+    let Some(level) = level(goal, asked) else { return DriverFlags::default() };
+    let mut flags = DriverFlags::at_level(level, asked);
+    // `-O0` makes no type-based alias metadata. That costs time to make and to carry, and the fast tier gains
+    // little from it.
+    if asked == Level::O0 || goal == Goal::Fast {
+        flags.after.push("-fno-strict-aliasing".to_owned());
+    }
+    flags.after.extend(llvm_options_for_clang(goal));
+    if asked == Level::FastMath {
+        flags.after.push(past_driver(&format!("-O{level}")));
+    }
+    // A form of debug information that the quick selector does not read.
+    if goal == Goal::Fast {
+        flags.after.push(past_driver("-fexperimental-assignment-tracking=disabled"));
+    }
+    flags
+}
+
+/// Keeps flang from making alias tags, which `-O0` lacks, and from marking dummy arguments `noalias`, which
+/// at `-O0` nothing reads. Valid programs break that promise, as when OpenMP's threads share an argument.
+const FLANG_NO_ALIASING: [&str; 3] = ["-disable-fir-alias-tags", "-disable-tbaa", "-force-no-alias=false"];
+
+/// The flags for flang. `knows` tells whether it has an LLVM option, since one that it lacks is fatal.
+pub fn flang(goal: Goal, asked: Level, knows: impl Fn(&str) -> bool) -> DriverFlags {
+    let Some(level) = level(goal, asked) else { return DriverFlags::default() };
+    let mut flags = DriverFlags::at_level(level, asked);
+    let is_wanted = |option: &&&str| asked == Level::O0 && knows(option.split('=').next().unwrap_or(option));
+    let options = llvm_options(goal).iter().chain(FLANG_NO_ALIASING.iter().filter(is_wanted));
+    flags.after.extend(options.flat_map(|option| ["-mllvm", option]).map(String::from));
     flags
 }
 
@@ -90,7 +121,8 @@ pub struct Crate {
 }
 
 /// The flags to put after the user's for rustc. They change nothing that the program can observe.
-pub fn rustc(goal: Goal, unit: Crate) -> Vec<String> {
+/// `may_set` tells whether a `-Z` option exists and is ours to set.
+pub fn rustc(goal: Goal, unit: Crate, may_set: impl Fn(&str) -> bool) -> Vec<String> {
     let Some(level) = level(goal, unit.level) else { return Vec::new() };
     let mut flags = vec![format!("-Copt-level={level}")];
     flags.extend(llvm_options(goal).iter().map(|option| format!("-Cllvm-args={option}")));
@@ -98,8 +130,13 @@ pub fn rustc(goal: Goal, unit: Crate) -> Vec<String> {
     if unit.level == Level::O0 && !unit.sets_assertions {
         flags.push("-Cdebug-assertions=on".to_owned());
     }
+    // Level 0 marks nothing `noalias`, so unsafe code that breaks the rule works there. For `&T` there is no switch.
+    if unit.level == Level::O0 {
+        let promises = ["mutable-noalias", "box-noalias"].into_iter().filter(|name| may_set(name));
+        flags.extend(promises.map(|name| format!("-Z{name}=no")));
+    }
     // rustc's own inliner repays its time. As at its higher levels, not where it would spoil reuse.
-    if goal == Goal::Fast && !unit.is_incremental {
+    if goal == Goal::Fast && !unit.is_incremental && may_set("inline-mir") {
         flags.push("-Zinline-mir=yes".to_owned());
     }
     // Above level 0, rustc would run ThinLTO over the crate's own units.
@@ -107,4 +144,16 @@ pub fn rustc(goal: Goal, unit: Crate) -> Vec<String> {
         flags.push("-Clto=off".to_owned());
     }
     flags
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flang_gets_only_the_options_that_it_has() {
+        let older = flang(Goal::Release, Level::O0, |option| option != "-force-no-alias").after;
+        assert_eq!(older, ["-O2", "-mllvm", "-disable-fir-alias-tags", "-mllvm", "-disable-tbaa"]);
+        assert_eq!(flang(Goal::Release, Level::O1, |_| true).after, ["-O2"]);
+    }
 }

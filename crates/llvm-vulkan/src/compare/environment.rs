@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use anyhow::{Context, Result};
 use lv_tier::TierChoice;
 
+use crate::data::{Kind, Place, User};
 use crate::files::{Fingerprint, quoted};
 use crate::plugin::MAJORS;
 use crate::tools::{STAND_INS, Tool, variable};
@@ -26,10 +27,12 @@ pub fn compilers() -> Result<Variables> {
     let names = versioned.chain(drivers.map(String::from));
     let on_path: Vec<StandIn> = names.filter_map(|name| StandIn::of(OsStr::new(&name))).collect();
     let folder_for = |stand_ins: &[StandIn]| -> Result<_> {
-        let mut key = Fingerprint::default();
-        key.add(install::executable()?.as_os_str().as_encoded_bytes());
+        let (mut key, executable) = (Fingerprint::default(), install::executable()?);
+        key.add(executable.as_os_str().as_encoded_bytes());
         key.add(stand_ins.iter().map(StandIn::key).collect::<String>());
-        Ok(install::data_folder()?.join("compare").join(key.finish()).join(STAND_INS))
+        Ok(Place::for_code()?
+            .keep(Kind::Compare, &key.finish(), User::Installation(&executable))
+            .join(STAND_INS))
     };
 
     let folder = folder_for(&on_path)?;

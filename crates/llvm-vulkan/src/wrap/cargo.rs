@@ -8,7 +8,7 @@ use lv_tier::TierChoice;
 
 use super::rustc;
 use super::wrapper::Wrapper;
-use crate::files::Fingerprint;
+use crate::data::{Kind, Place};
 use crate::plugin::Plugin;
 use crate::tools::{self, exec};
 use crate::{choice, install};
@@ -27,11 +27,8 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
 /// The variables that put our wrapper before the user's, with outputs of their own for each fingerprint.
 pub fn environment(fingerprint: &str) -> Result<Vec<(&'static str, OsString)>> {
     // Cargo remembers what `rustc -vV` said for each wrapper path, so each fingerprint needs its own.
-    let executable = install::executable()?;
-    let name =
-        Fingerprint::default().add(fingerprint).add(executable.as_os_str().as_encoded_bytes()).finish();
-    let link = install::data_folder()?.join("cargo").join(name).join(rustc::NAME);
-    install::link(&executable, &link)?;
+    let link = Place::for_data()?.own(Kind::Cargo)?.join(fingerprint).join(rustc::NAME);
+    install::link(&install::executable()?, &link)?;
     let mut variables = vec![("RUSTC_WRAPPER", link.into()), (rustc::FINGERPRINT, fingerprint.into())];
     // A configuration that cannot be read is Cargo's to report.
     let theirs = cargo_config2::Config::load().ok().and_then(|config| config.build.rustc_wrapper);

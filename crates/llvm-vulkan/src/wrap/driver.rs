@@ -1,22 +1,26 @@
 //! Running clang or flang, whose drivers share one command line.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::Result;
+use lv_tier::TierChoice;
 use lv_tier::flags::{self, DriverFlags, QUICK_SELECTOR_VARIABLE};
 
-use super::ccache;
-use super::job::Job;
+use super::ccache::Cache;
+use super::line::Line;
+use super::linker;
 use super::wrapper::{Wrapper, note_optnone};
+use crate::choice;
 use crate::files::Fingerprint;
-use crate::host::{Host, Kind};
+use crate::host::{Host, Kind, answer};
 use crate::plugin::Plugin;
-use crate::tools::{LLVM_VERSION, Tool, command_of, exec, is_cache, joined, major, variable};
-use crate::{choice, response_file};
+use crate::tools::{Tool, exec, has_cache, joined, variable};
 
 /// Set for the compiler, which may turn out to be this command again. The outermost then decides.
-const IS_WRAPPED: &str = "LLVM_VULKAN_WRAPPED";
+pub const IS_WRAPPED: &str = "LLVM_VULKAN_WRAPPED";
 
 /// Who chose the compiler.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,72 +34,89 @@ pub enum Route {
 /// `cc`, `c++` and `flang`.
 pub fn run_own(wrapper: &Wrapper, tool: Tool, arguments: &[OsString]) -> Result<()> {
     let path = tool.find()?;
-    run(wrapper, &[path.clone().into()], Route::Own, || Host::own(path, Kind::of(tool)), arguments)
+    let (command, program) = (Command::new(&path), [path.clone().into()]);
+    run(wrapper, command, &program, Route::Own, || Host::own(path, Kind::of(tool)), arguments)
 }
 
-/// Becomes `program`: a driver, with any cache before it. The plain compiler needs no `host`.
+/// Becomes `command`, which runs `program`: a driver, with any cache before it. The plain compiler needs no `host`.
 pub fn run(
     wrapper: &Wrapper,
+    mut command: Command,
     program: &[OsString],
     route: Route,
     host: impl FnOnce() -> Result<Host>,
     arguments: &[OsString],
 ) -> Result<()> {
-    let mut command = command_of(program.iter())?;
     command.env(IS_WRAPPED, "1");
-    let words = response_file::expand(arguments);
-    let (job, wrapper) = (Job::read(&words), wrapper.for_file(choice::defined_in(&words)?));
+    let line = Line::read(&program[program.len() - 1], arguments);
+    let (job, defined) = (&line.job, choice::defined_in(&line.words)?);
+    let wrapper = wrapper.for_file(defined);
     if job.is_internal || job.cut_short {
         return exec(command.args(arguments));
     }
-    let (options, inputs) = arguments.split_at(arguments.iter().take_while(|word| *word != "--").count());
-    let cache = job.preprocesses.then(ccache::parent).flatten();
-    if variable(IS_WRAPPED).is_some() || wrapper.is_off(job.level()) {
+    let (cache, is_outermost) = (Cache::in_front(), variable(IS_WRAPPED).is_none());
+    if let Some(cache) = cache.as_ref().filter(|_| is_outermost) {
+        cache.require_marker(job)?;
+    }
+    let cache = cache.filter(|_| job.preprocesses);
+    let loading = |plugin: &Plugin| -> Result<OsString> {
+        Ok(joined("-fpass-plugin=", plugin_for_compiling(&wrapper, plugin, route, program)?))
+    };
+    let is_flang = |host: &Host| host.kind == Kind::Flang || line.asks_for_flang;
+
+    if !is_outermost || wrapper.is_off(job.level()) {
+        // A file that stays out of a build's tier must tell the link so. The plugin writes that mark, and
+        // nothing else. Where there is no plugin, there is none to read it either.
+        let opts_out = defined == Some(TierChoice::Off) || wrapper.choice() == Some(TierChoice::Auto);
+        let host = (is_outermost && opts_out && job.lto && job.compiles).then(|| host().ok()).flatten();
+        let marking =
+            host.and_then(|host| Some((loading(&wrapper.plugin(&host).ok()?).ok()?, is_flang(&host))));
+        let mut plain = Fingerprint::default();
+        plain.add_stamp(program[0].as_ref()).add([u8::from(marking.is_some())]);
+        command.envs(marking.is_some().then_some(choice::variable(TierChoice::Off)));
+        let mut after = marking.map(|(flag, is_flang)| quietly(vec![flag], is_flang)).unwrap_or_default();
         // Without a marker here too, the cache would serve the plain object to every tier.
-        let plain = || Fingerprint::default().add_stamp(program[0].as_ref()).finish();
-        let marker = cache.map(|cache| ccache::flags(&cache, &plain())).transpose()?;
-        return exec(command.args(options).args(marker.into_iter().flatten()).args(inputs));
+        after.extend(
+            cache.map(|cache| cache.marker_flags(&plain.finish())).transpose()?.into_iter().flatten(),
+        );
+        line.surround(&mut command, Vec::new(), after);
+        return exec(&mut command);
     }
+
     let host = host()?;
-    let plugin = wrapper.plugin(&host)?;
-    let is_flang = host.kind == Kind::Flang;
+    let (plugin, is_flang) = (wrapper.plugin(&host)?, is_flang(&host));
     let goal = wrapper.goal(job.level());
-    let tier = goal.filter(|_| job.compiles).map(|goal| flags::driver(goal, job.level(), is_flang));
+    let help = LazyCell::new(|| answer(&host.path, &["-fc1", "-mllvm", "--help-hidden"]).unwrap_or_default());
+    let tier = goal.filter(|_| job.compiles).map(|goal| match is_flang {
+        true => flags::flang(goal, job.level(), |option| help.contains(&format!("{option} "))),
+        false => flags::clang(goal, job.level()),
+    });
     let DriverFlags { before, after } = tier.unwrap_or_default();
-    let (before, mut after) = (cacheable(before), cacheable(after));
+    let [before, mut after] =
+        [before, after].map(|flags| flags.into_iter().map(OsString::from).collect::<Vec<_>>());
     if job.compiles {
-        after.push(joined("-fpass-plugin=", plugin_for_compiling(&wrapper, &plugin, route, program)?));
+        after.push(loading(&plugin)?);
     }
-    let is_our_llvm = route == Route::Own && major(&host.llvm) == major(LLVM_VERSION);
-    after.extend(link_flags(&job, &wrapper, &plugin, is_our_llvm)?);
+    after.extend(linker::flags(&line, &wrapper, &host, &plugin)?);
     if let Some(cache) = cache.filter(|_| !is_flang) {
         let fingerprint = wrapper.recipe().add(plugin.hash()?).add_stamp(&host.path).finish();
-        after.extend(ccache::flags(&cache, &fingerprint)?);
+        after.extend(cache.marker_flags(&fingerprint)?);
     }
     command.envs(wrapper.insertion()).envs(goal.map(|_| (QUICK_SELECTOR_VARIABLE, "1")));
     if goal.is_none() && !job.quiet {
         note_optnone(&mut command, "compile with -O1 or higher, or use `llvm-vulkan --fast`");
     }
-    // An assembly file, say, has no use for our flags, and -Werror must not mind.
-    let quietly = |flags: Vec<OsString>| match is_flang || flags.is_empty() {
-        true => flags,
-        false => {
-            [vec!["--start-no-unused-arguments".into()], flags, vec!["--end-no-unused-arguments".into()]]
-                .concat()
-        }
-    };
     // Ours come last, where an -O overrides the user's, even one in a response file.
-    exec(command.args(quietly(before)).args(options).args(quietly(after)).args(inputs))
+    line.surround(&mut command, quietly(before, is_flang), quietly(after, is_flang));
+    exec(&mut command)
 }
 
-/// sccache gives up on a flag that it does not know after `-Xclang`, but takes the two as one word.
-fn cacheable(flags: Vec<String>) -> Vec<OsString> {
-    let mut flags = flags.into_iter();
-    let next = || match flags.next()? {
-        flag if flag == "-Xclang" => Some(joined("-Xclang=", flags.next()?)),
-        flag => Some(flag.into()),
-    };
-    std::iter::from_fn(next).collect()
+/// An assembly file, say, has no use for our flags, and -Werror must not mind.
+fn quietly(flags: Vec<OsString>, is_flang: bool) -> Vec<OsString> {
+    if is_flang || flags.is_empty() {
+        return flags;
+    }
+    [vec!["--start-no-unused-arguments".into()], flags, vec!["--end-no-unused-arguments".into()]].concat()
 }
 
 /// A cache sees only the command line, so there the plugin's path stands for its content and the settings.
@@ -109,28 +130,6 @@ fn plugin_for_compiling(
         return Ok(plugin.path().to_owned());
     }
     // A script may hide a cache, so the plain path is only for a home folder that cannot be written.
-    plugin.named_after(&wrapper.recipe().finish()).or_else(|error| {
-        let is_cached = program.len() > 1 || which::which(&program[0]).is_ok_and(|path| is_cache(&path));
-        if is_cached { Err(error) } else { Ok(plugin.path().to_owned()) }
-    })
-}
-
-/// Only lld can load a pass plugin. Its inputs may be bitcode even if this command has no `-flto`.
-fn link_flags(job: &Job, wrapper: &Wrapper, plugin: &Plugin, is_our_llvm: bool) -> Result<Vec<OsString>> {
-    if !job.links || !job.chose_lld.unwrap_or(job.lto) {
-        return Ok(Vec::new());
-    }
-    let mut flags = vec!["-Xlinker".into(), joined("--load-pass-plugin=", plugin.path())];
-    if job.has_lto_cache {
-        // That cache's key has LLVM's options but not its plugins. By itself this option does nothing.
-        let fingerprint = wrapper.recipe().add(plugin.hash()?).finish();
-        flags.push(format!("-Wl,-mllvm,-view-bfi-func-name={fingerprint}").into());
-    }
-    if job.chose_lld.is_none() {
-        if is_our_llvm {
-            Tool::Lld.find()?;
-        }
-        flags.push("-fuse-ld=lld".into());
-    }
-    Ok(flags)
+    (plugin.named_after(&wrapper.recipe().finish()))
+        .or_else(|error| if has_cache(program) { Err(error) } else { Ok(plugin.path().to_owned()) })
 }

@@ -26,6 +26,12 @@ pub struct Job {
     pub compiles: bool,
     pub links: bool,
     pub preprocesses: bool,
+    /// It writes a list of the headers that it read.
+    pub lists_headers: bool,
+    /// The inputs that are compiled, but not preprocessed.
+    pub past_preprocessing: Vec<String>,
+    /// Which word is the `--` after which only inputs follow.
+    pub options_end: Option<usize>,
     pub lto: bool,
     /// Whether the linker is lld, if the user chose one.
     pub chose_lld: Option<bool>,
@@ -46,17 +52,20 @@ impl Job {
             words.first().is_some_and(|first| ["-cc1", "-cc1as", "-fc1"].iter().any(|mode| first == mode));
         let has_lto_cache = words.iter().any(|word| word.to_string_lossy().contains("cache-dir"));
         let mut job = Self { is_internal, has_lto_cache, ..Self::default() };
-        let (mut stops, mut only_inputs, mut language) = (false, false, "none".to_owned());
+        let (mut stops, mut language, count) = (false, "none".to_owned(), words.len());
         let mut words = words.iter().map(|word| word.to_string_lossy());
         while let Some(word) = words.next() {
             match &*word {
-                input if only_inputs || input == "-" || !input.starts_with('-') => {
+                input if job.options_end.is_some() || input == "-" || !input.starts_with('-') => {
                     let extension = Path::new(input).extension().and_then(OsStr::to_str).unwrap_or_default();
                     job.compiles |= language != "none" || !is_linker_input(input, extension);
+                    if is_past_preprocessing(&language, extension) {
+                        job.past_preprocessing.push(input.to_owned());
+                    }
                     // A header is precompiled, and that leaves nothing to link.
                     job.links |= !is_header(&language, extension);
                 }
-                "--" => only_inputs = true,
+                "--" => job.options_end = Some(count - words.len() - 1),
                 "-w" => job.quiet = true,
                 "-fno-lto" => job.lto = false,
                 "-x" | "--language" => match words.next() {
@@ -74,6 +83,8 @@ impl Job {
                 option => {
                     stops |= STOP_BEFORE_LINKING.contains(&option) || option.starts_with("-fmodule-header");
                     job.preprocesses |= option == "-E";
+                    let bare = option.strip_prefix("-Wp,").and_then(|rest| rest.split(',').next());
+                    job.lists_headers |= matches!(bare.unwrap_or(option), "-MD" | "-MMD");
                     let long = option.strip_prefix("--optimize").map(|rest| rest.trim_start_matches('='));
                     job.level = option.strip_prefix("-O").or(long).and_then(Level::from_suffix).or(job.level);
                 }
@@ -89,8 +100,17 @@ impl Job {
     }
 }
 
-fn is_linker_input(name: &str, extension: &str) -> bool {
-    matches!(extension, "o" | "obj" | "lo" | "a" | "so" | "rlib") || name.contains(".so.")
+fn is_linker_input(path: &str, extension: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let has_version = name.contains(".so.") && extension.starts_with(|first: char| first.is_ascii_digit());
+    has_version || matches!(extension, "o" | "obj" | "lo" | "a" | "so" | "rlib")
+}
+
+fn is_past_preprocessing(language: &str, extension: &str) -> bool {
+    match language {
+        "none" => matches!(extension, "i" | "ii" | "mi" | "mii" | "cui" | "hipi" | "iim" | "ll" | "bc"),
+        named => named == "ir" || named.ends_with("cpp-output"),
+    }
 }
 
 fn is_header(language: &str, extension: &str) -> bool {
@@ -117,6 +137,19 @@ mod tests {
         assert_eq!(job("--version"), Job::default());
         assert!(job("a.c -o").cut_short);
         assert!(job("-- -c").links);
+    }
+
+    #[test]
+    fn only_a_files_own_name_makes_it_a_library() {
+        for source in ["libz.so.1.p/a.c", "libz.so.1.c", "a.so.cpp"] {
+            assert!(job(source).compiles, "{source}");
+        }
+        assert!(!job("a.c/libz.so.1.2.3 libz.so.0d").compiles);
+    }
+
+    #[test]
+    fn two_dashes_that_are_a_value_end_nothing() {
+        assert_eq!(job("-o -- -c -- a.c -- b.c").options_end, Some(3));
     }
 
     #[test]

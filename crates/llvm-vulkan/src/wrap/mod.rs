@@ -2,13 +2,18 @@
 
 mod build_script;
 pub mod cargo;
-mod ccache;
+pub mod ccache;
+mod cl;
 mod dep_info;
 pub mod driver;
 mod job;
 pub mod launch;
+mod line;
+mod linker;
 pub mod opt;
+mod profile;
 pub mod rustc;
 pub mod stand_in;
 mod unit;
+mod unlock;
 pub mod wrapper;

@@ -5,13 +5,14 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use lv_tier::flags::QUICK_SELECTOR_VARIABLE;
 use lv_tier::{Goal, TierChoice};
 
 use super::unit::Unit;
+use super::unlock::{Key, loadable};
 use super::wrapper::Wrapper;
-use super::{build_script, dep_info};
+use super::{build_script, dep_info, profile};
 use crate::files::shaping_variables;
 use crate::host::Host;
 use crate::install;
@@ -41,60 +42,81 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
         return exec(&mut command);
     }
     if options == ["-vV"] {
-        // Cargo names its outputs after this text, so ours never pass for the stock build's.
         let fingerprint = variable(FINGERPRINT).unwrap_or(install::SOURCE.into());
-        return print(format!("{}llvm-vulkan: {}\n", output_of(&mut command)?, fingerprint.display()));
+        return print(version_for_cargo(&output_of(&mut command)?, &fingerprint.to_string_lossy()));
     }
     let unit = Unit::read(options);
-    if unit.is_part_of_program(variable("CARGO_PRIMARY_PACKAGE").is_some()) {
-        let plugin = add_plugin(&mut command, wrapper, compiler, &unit)?;
+    let serves_only_the_build = || {
+        variable("CARGO_PRIMARY_PACKAGE").is_none()
+            && unit.has_build_profile()
+            && unit.out_dir().is_some_and(profile::sets_the_program_apart)
+    };
+    if unit.may_be_part_of_program() && !serves_only_the_build() {
+        let is_plain = unit.name().is_none() || wrapper.is_off(unit.level());
+        let ours = (!is_plain).then(|| with_plugin(wrapper, compiler, options, &unit)).transpose()?;
+        let (mut command, plugin) = ours.map_or((command, None), |(command, plugin)| (command, Some(plugin)));
         complete(&mut command)?;
         record(&unit, plugin.as_ref(), shaping_variables(&wrapper.settings))
     } else if let Some(script) = unit.build_script() {
         complete(&mut command)?;
-        let (mut variables, compilers) = (build_script::variables(), build_script::compilers());
-        let Some((_, first)) = compilers.first() else { return record(&unit, None, variables) };
+        let (mut variables, cache) = (build_script::variables(), build_script::cache());
+        let mut compilers = build_script::compilers(cache.is_some());
+        variables.extend(cache.is_some().then(|| NEXT_WRAPPER.to_owned()));
         // With these in its dep-info, the script runs again when the C would come out differently.
-        variables.extend(shaping_variables(&wrapper.settings));
-        if wrapper.choice().is_none_or(|choice| choice == TierChoice::Off) {
-            return record(&unit, None, variables);
+        if !compilers.is_empty() {
+            variables.extend(shaping_variables(&wrapper.settings));
         }
-        build_script::wrap(&script, &compilers)?;
-        record(&unit, Some(&wrapper.plugin(&first.host)?), variables)
+        if wrapper.choice().is_none_or(|choice| choice == TierChoice::Off) {
+            compilers.clear();
+        }
+        if cache.is_some() || !compilers.is_empty() {
+            build_script::wrap(&script, &compilers, cache.as_deref())?;
+        }
+        let plugin = compilers.first().map(|(_, first)| wrapper.plugin(&first.host)).transpose()?;
+        record(&unit, plugin.as_ref(), variables)
     } else {
         exec(&mut command)
     }
 }
 
-/// Adds the plugin and the tier's flags, unless the tier is off for this crate.
-fn add_plugin(
-    command: &mut Command,
+/// Cargo names its outputs after what `-vV` prints, so ours never pass for the stock build's. Of a nightly or
+/// beta compiler's it takes only the channel.
+fn version_for_cargo(version: &str, fingerprint: &str) -> String {
+    let line = |line: &str| match line.split_once('-').filter(|_| line.starts_with("release:")) {
+        Some((number, channel)) => {
+            let (name, rest) = channel.split_at(channel.find('.').unwrap_or(channel.len()));
+            format!("{number}-{name}-{fingerprint}{rest}\n")
+        }
+        None => format!("{line}\n"),
+    };
+    format!("{}llvm-vulkan: {fingerprint}\n", version.lines().map(line).collect::<String>())
+}
+
+/// The compiler's command with the plugin and the tier's flags.
+fn with_plugin(
     wrapper: &Wrapper,
     compiler: &[OsString],
+    options: &[OsString],
     unit: &Unit,
-) -> Result<Option<Plugin>> {
-    let Some(name) = unit.name().filter(|_| !wrapper.is_off(unit.level())) else { return Ok(None) };
+) -> Result<(Command, Plugin)> {
     let (host, version) = Host::rustc(compiler)?;
     let plugin = wrapper.plugin(&host)?;
-    let is_nightly = version
-        .lines()
-        .any(|line| line.starts_with("release:") && !line.contains("beta") && line.contains('-'));
-    let unlocked = variable("RUSTC_BOOTSTRAP")
-        .is_some_and(|crates| crates.to_string_lossy().split(',').any(|entry| entry == "1" || entry == name));
-    if !is_nightly && !unlocked {
-        // This unlocks -Z for the one crate, and the empty list keeps its source to stable Rust.
-        command.env("RUSTC_BOOTSTRAP", name).arg("-Zallow-features=");
-    }
-    load_plugin(command, plugin.path())?;
+    let key = Key::for_compiler(compiler, &version, unit.out_dir())?;
+    let stand_in = build_script::cache().map(|_| key.stand_in(compiler, &version)).transpose()?;
+    let compiler = stand_in.as_ref().map_or(compiler, std::slice::from_ref);
+    let mut command = command_of(variable(NEXT_WRAPPER).iter().chain(compiler).chain(options))?;
+    key.unlock(&mut command)?;
+    let name = loadable(&mut command, plugin.path())?;
+    command.arg(joined("-Zllvm-plugins=", name));
     // Incremental state and sccache's entries are keyed by this, and must not outlive what made them.
     command.arg(joined("-Cmetadata=", wrapper.recipe().add(plugin.hash()?).finish()));
     command.envs(wrapper.insertion());
     if let Some(goal) = wrapper.goal(unit.level()) {
         command
-            .args(unit.tier_flags(goal))
+            .args(unit.tier_flags(goal, |option| key.knows(option)))
             .envs((goal == Goal::Fast).then_some((QUICK_SELECTOR_VARIABLE, "1")));
     }
-    Ok(Some(plugin))
+    Ok((command, plugin))
 }
 
 /// Runs the compiler, and returns only if it succeeded. Otherwise the process ends as the compiler did.
@@ -115,19 +137,4 @@ fn record(unit: &Unit, plugin: Option<&Plugin>, variables: Vec<String>) -> Resul
     let executable = install::executable()?;
     let inputs: Vec<&Path> = plugin.into_iter().flat_map(|plugin| [&executable, plugin.origin()]).collect();
     dep_info::extend(&path, &inputs, &variables)
-}
-
-/// rustc splits its list of plugins at spaces and commas, so such a folder goes on the loader's path instead.
-fn load_plugin(command: &mut Command, plugin: &Path) -> Result<()> {
-    let is_split = plugin.to_string_lossy().contains(|letter: char| letter.is_whitespace() || letter == ',');
-    let (true, Some(folder), Some(name)) = (is_split, plugin.parent(), plugin.file_name()) else {
-        command.arg(joined("-Zllvm-plugins=", plugin));
-        return Ok(());
-    };
-    let present = variable("LD_LIBRARY_PATH");
-    let folders = [folder.to_owned()].into_iter().chain(present.iter().flat_map(std::env::split_paths));
-    let folders = std::env::join_paths(folders)
-        .with_context(|| format!("rustc cannot load {}: move it to a plainer path", plugin.display()))?;
-    command.env("LD_LIBRARY_PATH", folders).arg(joined("-Zllvm-plugins=", name));
-    Ok(())
 }

@@ -29,6 +29,12 @@ impl StandIn {
         Some(Self { host, words })
     }
 
+    /// The same compiler, with no cache before it.
+    pub fn without_cache(mut self) -> Self {
+        self.words.drain(..compiler_in(&self.words).unwrap_or(0));
+        self
+    }
+
     /// A name for a folder that holds no other stand-in.
     pub fn key(&self) -> String {
         Fingerprint::default().add(format!("{:?}", self.words)).finish()

@@ -20,13 +20,24 @@ impl Unit {
         });
         let mut options = Vec::new();
         while let Some(word) = words.next() {
+            // Letters without a value may lead any short option, as in `-gO` or `-vClto`.
+            let short = word.strip_prefix('-').filter(|rest| !rest.starts_with('-'));
+            let (letters, last) = short.map_or(("", ""), |short| {
+                short.split_at(short.len() - short.trim_start_matches(['g', 'O', 'v']).len())
+            });
+            options.extend(letters.chars().filter_map(|letter| match letter {
+                'g' => Some(("-Cdebuginfo".to_owned(), "2".to_owned())),
+                'O' => Some(("-Copt-level".to_owned(), "3".to_owned())),
+                _ => None,
+            }));
+            let word = if short.is_some() { format!("-{last}") } else { word };
             let option = match word.as_str() {
                 "-C" | "--codegen" => format!("-C{}", words.next().unwrap_or_default()),
+                "-Z" => format!("-Z{}", words.next().unwrap_or_default()),
                 "--crate-name" | "--crate-type" | "--emit" | "--target" | "--extern" | "--out-dir" => {
                     format!("{word}={}", words.next().unwrap_or_default())
                 }
-                "-O" => "-Copt-level=3".to_owned(),
-                _ => word,
+                _ => word.strip_prefix("--codegen=").map_or(word.clone(), |option| format!("-C{option}")),
             };
             let (name, value) = option.split_once('=').unwrap_or((&option, ""));
             options.push((name.replace('_', "-"), value.to_owned()));
@@ -51,13 +62,21 @@ impl Unit {
         self.has("--emit", |kinds| kinds.split(',').any(|kind| kind.starts_with(wanted)))
     }
 
+    /// A package may have such a name too. Cargo gives its programs a variable that a build script lacks.
     fn is_build_script(&self) -> bool {
-        self.name().is_some_and(|name| name.starts_with("build_script_"))
+        let program = std::env::var("CARGO_BIN_NAME").map(|name| name.replace('-', "_")).ok();
+        self.name().is_some_and(|name| name.starts_with("build_script_") && program.as_deref() != Some(name))
+            && self.has("--crate-type", |kind| kind == "bin")
+    }
+
+    /// Where rustc writes.
+    pub fn out_dir(&self) -> Option<&Path> {
+        self.value("--out-dir").map(Path::new)
     }
 
     fn output(&self, suffix: &str) -> Option<PathBuf> {
         let extra = self.value("-Cextra-filename").unwrap_or_default();
-        Some(Path::new(self.value("--out-dir")?).join(format!("{}{extra}{suffix}", self.name()?)))
+        Some(self.out_dir()?.join(format!("{}{extra}{suffix}", self.name()?)))
     }
 
     /// Where rustc lists the files that it read.
@@ -70,20 +89,17 @@ impl Unit {
         self.output("").filter(|_| self.is_build_script() && self.emits("link"))
     }
 
-    /// Whether machine code comes of it that is neither a build script, a macro, nor only for their use.
-    pub fn is_part_of_program(&self, is_primary_package: bool) -> bool {
+    /// Whether machine code comes of it that is neither a build script nor a macro.
+    pub fn may_be_part_of_program(&self) -> bool {
         let runs_in_build = self.is_build_script()
             || self.has("--crate-type", |kind| kind == "proc-macro")
             || self.has("--extern", |name| name == "proc_macro");
-        self.emits("link") && !runs_in_build && (is_primary_package || !self.has_build_profile())
+        self.emits("link") && !runs_in_build
     }
 
-    /// Cargo does not say that a crate serves only the build, but gives it a profile of its own: no
-    /// optimization and no debug information. A `dev` profile without the latter strips, which tells it apart.
-    fn has_build_profile(&self) -> bool {
-        let is_plain_dev = self.value("-Cstrip").is_some() && self.value("-Cdebug-assertions") != Some("off");
-        !is_plain_dev
-            && ["--target", "-Copt-level", "-Cdebuginfo"].iter().all(|name| self.value(name).is_none())
+    /// Whether it has the flags that Cargo gives to what only build scripts and macros use.
+    pub fn has_build_profile(&self) -> bool {
+        ["--target", "-Copt-level", "-Cdebuginfo"].iter().all(|name| self.value(name).is_none())
     }
 
     /// The crate's own optimization level.
@@ -91,16 +107,16 @@ impl Unit {
         self.value("-Copt-level").and_then(Level::from_suffix).unwrap_or(Level::O0)
     }
 
-    /// The flags that suit a tier.
-    pub fn tier_flags(&self, goal: Goal) -> Vec<String> {
-        let sets = |name| self.value(name).is_some();
+    /// The flags that suit a tier. `knows` tells whether the compiler has a `-Z` option.
+    pub fn tier_flags(&self, goal: Goal, knows: impl Fn(&str) -> bool) -> Vec<String> {
+        let sets = |name: &str| self.value(name).is_some();
         let unit = flags::Crate {
             level: self.level(),
             sets_assertions: sets("-Cdebug-assertions"),
             is_incremental: sets("-Cincremental"),
             sets_lto: sets("-Clto") || sets("-Clinker-plugin-lto"),
         };
-        flags::rustc(goal, unit)
+        flags::rustc(goal, unit, |name| knows(name) && !sets(&format!("-Z{name}")))
     }
 }
 
@@ -113,26 +129,36 @@ mod tests {
         Unit::read(&line.split_whitespace().map(OsString::from).collect::<Vec<_>>())
     }
 
+    fn adds(flags: &str, flag: &str) -> bool {
+        unit(flags).tier_flags(Goal::Fast, |_| true).iter().any(|added| added == flag)
+    }
+
     #[test]
-    fn dependencies_of_the_build_are_told_from_those_of_the_program() {
-        for flags in ["-C debuginfo=2", "-C opt-level=3", "-C strip=debuginfo", "--target x"] {
-            assert!(unit(flags).is_part_of_program(false), "{flags}");
+    fn what_runs_in_the_build_is_told_from_the_program() {
+        for flags in ["-C debuginfo=2", "-g", "-C opt-level=3", "--target x"] {
+            assert!(!unit(flags).has_build_profile(), "{flags}");
         }
-        for flags in
-            ["", "-C debug-assertions=off -C strip=debuginfo", "-Cdebuginfo=2 --crate-type proc-macro"]
-        {
-            assert!(!unit(flags).is_part_of_program(false), "{flags}");
+        assert!(unit("-C strip=debuginfo").has_build_profile());
+        assert!(!unit("--crate-type proc-macro").may_be_part_of_program());
+        assert!(!unit("--crate-name build_script_build --crate-type bin").may_be_part_of_program());
+        for kind in ["--crate-type lib", "--test"] {
+            assert!(unit(&format!("--crate-name build_script_build {kind}")).may_be_part_of_program());
         }
-        assert!(!unit("--crate-name build_script_build").is_part_of_program(true));
+    }
+
+    #[test]
+    fn every_spelling_of_an_option_counts() {
+        for option in ["-C ", "-C", "--codegen ", "--codegen=", "-gC", "-vgC "] {
+            assert!(!adds(&format!("{option}debug_assertions=off"), "-Cdebug-assertions=on"), "{option}");
+            assert_eq!(unit(&format!("{option}opt-level=s")).level(), Level::Size, "{option}");
+        }
+        assert_eq!(unit("-gO").level(), Level::O3);
     }
 
     #[test]
     fn fast_flags_keep_assertions_reuse_and_lto() {
-        let adds = |flags, flag: &str| unit(flags).tier_flags(Goal::Fast).iter().any(|added| added == flag);
-        assert!(adds("", "-Cdebug-assertions=on"));
-        assert!(!adds("-C debug_assertions=off", "-Cdebug-assertions=on"));
-        assert!(!adds("-O", "-Cdebug-assertions=on"));
+        assert!(adds("", "-Cdebug-assertions=on") && !adds("-O", "-Cdebug-assertions=on"));
         assert!(adds("", "-Zinline-mir=yes") && !adds("-C incremental=here", "-Zinline-mir=yes"));
-        assert!(!adds("-C lto", "-Clto=off"));
+        assert!(!adds("-Z inline-mir=no", "-Zinline-mir=yes") && !adds("-C lto", "-Clto=off"));
     }
 }

@@ -52,6 +52,11 @@ impl Wrapper {
         }
     }
 
+    /// Whether `compare` runs this build.
+    pub fn is_compared(&self) -> bool {
+        self.is_compared
+    }
+
     /// The tier that was asked for.
     pub fn choice(&self) -> Option<TierChoice> {
         self.settings.tier_choice()

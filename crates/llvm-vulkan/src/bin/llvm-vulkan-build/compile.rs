@@ -146,7 +146,7 @@ impl<'a> Compiler<'a> {
         clang.arg(format!("--target={}", module.get_triple().as_str().to_string_lossy()));
         clang.args([step, &format!("-{}", self.level), "-Xclang", "-disable-llvm-passes"]);
         if let Some(goal) = self.goal {
-            clang.args(flags::llvm_options(goal).iter().flat_map(|option| ["-mllvm", option]));
+            clang.args(flags::llvm_options_for_clang(goal));
         }
         clang
             .args(&self.cflags)
