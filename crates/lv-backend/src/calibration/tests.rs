@@ -72,19 +72,16 @@ fn every_truncation_and_changed_bit_is_refused() {
 }
 
 #[test]
-fn the_first_release_s_file_loads() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/487adee/calibration");
-    let devices = Calibration::read(path.as_ref()).unwrap().unwrap().devices;
-    let name = "llvmpipe (LLVM 15.0.6, 256 bits)".into();
-    assert_eq!(
-        devices,
-        [Calibrated {
-            name,
-            device_type: DeviceType::Software,
-            crossover: Crossover::Never,
-            service_crossover: None
-        }]
-    );
+fn the_file_of_each_release_loads() {
+    for (release, service_crossover) in [("487adee", None), ("6b8bf72", Some(Crossover::Never))] {
+        let path = format!("{}/../../tests/fixtures/{release}/calibration", env!("CARGO_MANIFEST_DIR"));
+        let devices = Calibration::read(path.as_ref()).unwrap().unwrap().devices;
+        let (name, device_type) = ("llvmpipe (LLVM 15.0.6, 256 bits)".into(), DeviceType::Software);
+        assert_eq!(
+            devices,
+            [Calibrated { name, device_type, crossover: Crossover::Never, service_crossover }]
+        );
+    }
 }
 
 #[test]

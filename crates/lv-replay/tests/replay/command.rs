@@ -44,11 +44,13 @@ fn replays_a_folder_and_a_workload() {
 }
 
 #[test]
-fn snapshots_of_the_first_release_replay() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/487adee");
-    let (succeeded, report) = replay(&folder, &[".", "--repeat", "1"], &[]);
-    assert!(succeeded && report.matches("plans   equal").count() == 9, "{report}");
-    assert!(!report.contains(" 0 rewrites"), "{report}");
+fn snapshots_of_each_release_replay() {
+    for (release, snapshots) in [("487adee", 9), ("6b8bf72", 6)] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(release);
+        let (succeeded, report) = replay(&folder, &[".", "--repeat", "1"], &[]);
+        assert!(succeeded && report.matches("plans   equal").count() == snapshots, "{report}");
+        assert!(!report.contains(" 0 rewrites"), "{report}");
+    }
 }
 
 #[test]
