@@ -64,6 +64,11 @@ def test_what_must_fold_does(fast):
     assert "impossible" not in assembly(fast, "--target=x86_64-linux-gnu", FAST / "must_fold.c")
 
 
+def test_what_only_unrolling_folds_does_in_an_o2_build(fast):
+    text = 'void f(void) { for (long i = 1; i < 3; i++) __asm__ volatile("# mark %0" : : "e"(i)); }'
+    assert assembly(fast, "--target=x86_64-linux-gnu", "-O2", text=text).count("mark $") == 2
+
+
 def test_a_call_that_cannot_fold_is_still_refused(fast):
     text = 'void no(void) __attribute__((error("not so"))); void f(int x) { if (x) no(); }'
     result = run(*fast, "-c", "-o", "/dev/null", "-x", "c", "-", stdin=text, check=False)

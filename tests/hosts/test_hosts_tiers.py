@@ -123,3 +123,25 @@ def test_a_debugger_shows_inlined_frames_and_their_lines(clang, tmp_path):
     )
     assert frames[0][1].endswith("=21")
     assert "inner" not in run("nm", tmp_path / "program").stdout
+
+
+@pytest.mark.parametrize("tier", ["fast", "release"])
+def test_a_coroutines_variables_share_its_frame(llvm, plugin, tmp_path, tier):
+    compiler = (llvm.tool("clang++"), "-std=c++20", "-O2", f"-fpass-plugin={plugin}")
+    size = output_of(*compiler, PROGRAMS / "frame_of_a_coroutine.cpp", folder=tmp_path, env={"LV_TIER": tier})
+    assert 2000 < int(size) < 2100
+
+
+@pytest.mark.parametrize("tier", ["fast", "release"])
+@pytest.mark.parametrize(
+    ("target", "constraint"),
+    [("x86_64", "e"), ("x86_64", "Z"), ("x86_64", "n"), ("aarch64", "I"), ("armv7", "j"), ("riscv64", "K")],
+)
+def test_the_target_says_which_operands_must_be_folded(clang, tier, target, constraint):
+    text = f"""static const struct {{ int unused, used; }} table[] = {{{{1, 12}}, {{3, 24}}}};
+    void f(void) {{
+      for (int i = 0; i < 2; i++) __asm__ volatile("# mark %0" : : "{constraint}"(table[i].used));
+    }}"""
+    flags = (f"--target={target}-linux-gnu", "-O2", "-S", "-o", "-", "-x", "c", "-")
+    code = run(*clang, *flags, stdin=text, env={"LV_TIER": tier}).stdout
+    assert re.findall(r"mark [$#]?(\d+)", code) == ["12", "24"]

@@ -59,6 +59,8 @@ bitflags! {
         const SAMESIGN = 1 << 21;
         /// `inbounds`, which comes with [`Self::NSW`].
         const INBOUNDS = 1 << 22;
+        /// May wait for another thread, or signal to one.
+        const SYNCHRONIZES = 1 << 23;
         /// A landing pad that catches nothing, or a `resume`.
         const UNWINDS_ON = 1 << 31;
     }

@@ -43,13 +43,28 @@ const MDNode *enterField(const MDNode &Type, uint64_t &Offset) {
 
 } // namespace
 
+MDNode *lastingType(const MDNode &Tag) {
+  SmallVector<MDNode *, 8> Path;
+  for (auto *Type = dyn_cast_or_null<MDNode>(Tag.getOperand(0)); Type && Path.size() != MostSteps;
+       Type = Type->getNumOperands() > 1 ? dyn_cast_or_null<MDNode>(Type->getOperand(1)) : nullptr)
+    Path.push_back(Type);
+  // Under the root stands "any access", and under that descriptors part from data.
+  constexpr size_t LastingSteps = 3;
+  if (Path.size() <= LastingSteps || Path.back()->getNumOperands() == 0)
+    return nullptr;
+  auto *Root = dyn_cast_or_null<MDString>(Path.back()->getOperand(0));
+  return Root && Root->getString().starts_with("Flang function root") ? Path[Path.size() - LastingSteps] : nullptr;
+}
+
 AliasClasses::Class AliasClasses::classify(const MDNode &Tag) {
   if (Tag.getNumOperands() < 3 || !numberAt(Tag, 2))
     return {};
   uint64_t Offset = *numberAt(Tag, 2);
-  const MDNode *Type = dyn_cast_or_null<MDNode>(Tag.getOperand(0));
+  // Another's inliner may have copied the access.
+  const MDNode *Lasting = lastingType(Tag);
+  const MDNode *Type = Lasting ? Lasting : dyn_cast_or_null<MDNode>(Tag.getOperand(0));
   SmallVector<uint64_t, 8> Steps;
-  bool HasScalar = false;
+  bool HasScalar = Lasting;
   for (; Type && Type->getNumOperands() > 1; Type = enterField(*Type, Offset)) {
     // The newer format, which starts with no name, has rules of its own.
     auto *Name = dyn_cast_or_null<MDString>(Type->getOperand(0));

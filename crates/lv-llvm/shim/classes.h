@@ -12,6 +12,10 @@ class MDNode;
 
 namespace lv {
 
+/// flang's tags keep a routine's dummies and variables apart, which holds only within one call. This is the
+/// wider type that holds across calls too, or null if Tag's own does.
+llvm::MDNode *lastingType(const llvm::MDNode &Tag);
+
 class AliasClasses {
 public:
   /// Must come before the metadata of another module.

@@ -3,6 +3,7 @@
 // What may be inlined, and the inlining itself, remain LLVM's business.
 
 #include "inliner.h"
+#include "classes.h"
 #include "outline.h"
 #include "tier.h"
 #include "shared.h"
@@ -16,6 +17,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/ModRef.h"
@@ -58,6 +60,9 @@ struct Inlining {
   SmallVector<outline::Operand, 0> Arguments{};
   outline::Outline Body{};
 
+  /// For each type tag, the one that a copy of its access may have.
+  DenseMap<MDNode *, MDNode *> LastingTags{};
+
   BlockFrequencyInfo *frequencies(Function &F) {
     return Profile ? &Analyses.getResult<BlockFrequencyAnalysis>(F) : nullptr;
   }
@@ -90,6 +95,27 @@ bool forbidsInlining(const Instruction &I) {
     return Call->cannotDuplicate() || Call->hasFnAttr(Attribute::ReturnsTwice);
   auto *Slot = dyn_cast<AllocaInst>(&I);
   return Slot && !Slot->isStaticAlloca();
+}
+
+/// Inlines a call with type tags that stay true when the body runs twice in one call of its new function.
+bool inlineWithLastingTags(Inlining &Run, CallBase &Call, InlineFunctionInfo &Info) {
+  SmallVector<std::pair<Instruction *, MDNode *>> Widened;
+  for (Instruction &I : instructions(*Call.getCalledFunction())) {
+    MDNode *Tag = I.getMetadata(LLVMContext::MD_tbaa);
+    if (!Tag)
+      continue;
+    auto [Entry, IsNew] = Run.LastingTags.try_emplace(Tag, Tag);
+    if (MDNode *Type = IsNew ? lastingType(*Tag) : nullptr)
+      Entry->second = MDBuilder(I.getContext()).createTBAAStructTagNode(Type, Type, 0);
+    if (Entry->second != Tag) {
+      I.setMetadata(LLVMContext::MD_tbaa, Entry->second);
+      Widened.push_back({&I, Tag});
+    }
+  }
+  bool IsDone = InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess();
+  for (auto [I, Tag] : Widened)
+    I->setMetadata(LLVMContext::MD_tbaa, Tag);
+  return IsDone;
 }
 
 struct InlinePass : OptionalPass<InlinePass> {
@@ -187,7 +213,7 @@ void lv_inliner_arguments(Inlining *Run, const CallBase *Call, Span<outline::Ope
   *Out = spanOf(Run->Arguments);
 }
 
-void lv_inliner_measure(Function *F, Measures *Out) {
+void lv_inliner_measure(Inlining *Run, Function *F, Measures *Out) {
   *Out = {};
   bool IsForbidden = F->hasFnAttribute(Attribute::NoInline) || F->hasFnAttribute(Attribute::Naked);
   bool HasOddParameter = false;
@@ -213,7 +239,7 @@ void lv_inliner_measure(Function *F, Measures *Out) {
   // Only the body that will run says anything about a call.
   Out->CanBeAnnotated = F->hasExactDefinition() && !F->isPresplitCoroutine() && !HasOddParameter &&
                         !F->hasFnAttribute(Attribute::Naked) && !F->hasFnAttribute("noipa");
-  Out->HasUnfoldedCall = hasUnfoldedCall(*F);
+  Out->HasUnfoldedCall = hasUnfoldedCall(*F, Run->Owner.Machine);
   Out->IsHinted = F->hasFnAttribute(Attribute::InlineHint);
   Out->IsForSize = F->hasOptSize();
   Out->IsForLeastSize = F->hasMinSize();
@@ -252,7 +278,7 @@ bool lv_inliner_inline(Inlining *Run, CallBase *Call) {
   DebugLoc Where = Call->getDebugLoc();
   BasicBlock *Block = Call->getParent();
   InlineFunctionInfo Info(nullptr, Run->Profile, Run->frequencies(Caller), Run->frequencies(Callee));
-  if (!InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
+  if (!inlineWithLastingTags(*Run, *Call, Info))
     return false;
   if (wantsRemarks(Inliner.Name, Caller.getContext())) {
     using Argument = DiagnosticInfoOptimizationBase::Argument;

@@ -109,6 +109,9 @@ uint8_t bitsOf(ModRefInfo Access) { return (isRefSet(Access) ? Reads : 0) | (isM
 
 /// Gives the effects of a call on memory at large, and notes those through each of its operands.
 uint8_t readCallEffects(const CallBase &Call, MutableArrayRef<Operand> Operands) {
+  // Like a volatile load, it shows its addresses to the outside.
+  if (isa<IntrinsicInst>(Call) && Call.isVolatile())
+    return Reads | Writes | ReadsHidden | WritesHidden;
   MemoryEffects Memory = Call.getMemoryEffects();
   uint8_t OnArguments = bitsOf(Memory.getModRef(IRMemLocation::ArgMem));
   for (unsigned K = 0, End = Call.arg_size(); K != End; ++K) {
@@ -118,8 +121,6 @@ uint8_t readCallEffects(const CallBase &Call, MutableArrayRef<Operand> Operands)
     Operands[K].Effects =
         Call.isByValArgument(K) ? Reads : (OnArguments & Allowed) | (Call.doesNotCapture(K) ? 0 : Captures);
   }
-  if (auto *Bulk = dyn_cast<MemIntrinsic>(&Call); Bulk && Bulk->isVolatile())
-    return Reads | Writes | ReadsHidden | WritesHidden;
   MemoryEffects Elsewhere = Memory.getWithoutLoc(IRMemLocation::ArgMem);
   return bitsOf(Elsewhere.getWithoutLoc(IRMemLocation::InaccessibleMem).getModRef()) |
          bitsOf(Elsewhere.getModRef(IRMemLocation::InaccessibleMem)) << 2;

@@ -13,6 +13,10 @@
 #include <string>
 #include <vector>
 
+namespace llvm {
+class TargetMachine;
+}
+
 namespace lv {
 
 #if LV_HAS_OPTIONAL_PASS_MIXIN
@@ -43,7 +47,7 @@ inline constexpr PassNames StockSwitch = {"lv-stock", "LVStockSwitchPass"};
 
 class Host {
 public:
-  explicit Host(const Registration &R) : Rust(*R.Rust), State(R.State) {}
+  Host(const Registration &R, llvm::TargetMachine *Machine) : Rust(*R.Rust), State(R.State), Machine(Machine) {}
   Host(const Host &) = delete;
   ~Host() { Rust.DropSession(State); }
 
@@ -54,6 +58,8 @@ public:
 
   const Callbacks &Rust;
   Session *const State;
+  /// Null if the host knows no target.
+  llvm::TargetMachine *const Machine;
   /// A standard pipeline is running, as opposed to passes that someone wrote out.
   bool InStandardPipeline = false;
   /// The level of the standard pipeline that is being built.

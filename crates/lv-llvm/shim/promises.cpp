@@ -53,6 +53,8 @@ bool hasRigidAttribute(AttributeList List) {
   return false;
 }
 
+bool isOpenMP(StringRef Name) { return Name.starts_with("__kmpc_") || Name.starts_with("omp_"); }
+
 } // namespace
 
 extern "C" {
@@ -98,7 +100,8 @@ void lv_read_load(const LoadInst *Load, Promise *Promised) {
 
 void lv_read_call(const CallBase *Call, RawCall *Raw) {
   *Raw = {{}, Call->getIntrinsicID(), 0};
-  if (const Function *Callee = Call->getCalledFunction())
+  const Function *Callee = Call->getCalledFunction();
+  if (Callee)
     promiseAttributes(Callee->getAttributes().getRetAttrs(), Raw->Promised);
   promiseAttributes(Call->getAttributes().getRetAttrs(), Raw->Promised);
 
@@ -111,7 +114,8 @@ void lv_read_call(const CallBase *Call, RawCall *Raw) {
       flagIf(!Effects.onlyReadsMemory(), WritesMemory) |
       flagIf(!Effects.getWithoutLoc(IRMemLocation::InaccessibleMem).onlyReadsMemory(), WritesVisibleMemory) |
       flagIf(Call->doesNotThrow(), NoUnwind) | flagIf(Hidden, HasHiddenEffect) | flagIf(Twice, ReturnsTwice) |
-      flagIf(Call->isConvergent(), IsConvergent) | flagIf(Call->cannotDuplicate(), CannotDuplicate);
+      flagIf(Call->isConvergent(), IsConvergent) | flagIf(Call->cannotDuplicate(), CannotDuplicate) |
+      flagIf(Callee && isOpenMP(Callee->getName()), IsOpenMP);
   if (Effects.onlyReadsMemory())
     Raw->Flags |=
         flagIf(Call->hasFnAttr(Attribute::WillReturn), WillReturn) |

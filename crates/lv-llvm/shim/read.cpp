@@ -244,6 +244,9 @@ void readInstruction(const Instruction &I, uint32_t PointerBits, Reader &R) {
   bool IsFloat = Kind == OtherKind || isa<FCmpInst>(I);
   bool HasFastMath = IsFloat && isa<FPMathOperator>(I) && I.getFastMathFlags().any();
   Raw.Flags |= flagIf(Raw.Flags >= NoUnsignedWrap || HasFastMath || I.getRawSubclassOptionalData(), HasFlags);
+  Raw.Flags |= flagIf(isa<LoadInst, StoreInst, FenceInst, AtomicRMWInst, AtomicCmpXchgInst>(I) &&
+                          !(Raw.Flags & IsSimple) && I.isAtomic(),
+                      IsAtomic);
 }
 
 void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {

@@ -57,6 +57,8 @@ enum : uint32_t {
   IsStatic = 1 << 14,
   /// It declares a `noalias` scope that keeps no two accesses apart.
   DeclaresNothing = 1 << 15,
+  /// An atomic access, or a fence.
+  IsAtomic = 1 << 23,
 };
 
 struct RawInstruction {
@@ -169,6 +171,8 @@ enum : uint32_t {
   IsConvergent = 1 << 8,
   CannotDuplicate = 1 << 9,
   ReturnsTwice = 1 << 10,
+  /// Calls OpenMP's runtime.
+  IsOpenMP = 1 << 11,
 };
 
 /// RawReach::Passing has four bits for each of the first eight arguments, as `lv_ir::Passing` names them.

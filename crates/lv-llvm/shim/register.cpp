@@ -174,8 +174,9 @@ struct Glue {
     } else if (Name == "lv-where") {
       return addLoopFilter(Manager, Parameters, sequence(Inner));
     } else if (Name == "lv-stock-simplify") {
-      addStockSimplification(Manager, Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
-                                                                                  ThinOrFullLTOPhase::None));
+      addStockSimplification(
+          Manager, Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2, ThinOrFullLTOPhase::None),
+          Owner->Machine);
     } else if (Name == "lv-stock-libcalls") {
       addLibraryCallSimplification(Manager);
     } else if (Name == "lv-tag") {
@@ -183,7 +184,7 @@ struct Glue {
     } else if (Name == "lv-read-tags") {
       addTagReading(Manager, Owner);
     } else if (Name == "lv-quick-selector") {
-      addSelectorChoice(Manager, machineOf(Builder));
+      addSelectorChoice(Manager, Owner->Machine);
     } else if (Name == StockSwitch.Name && (Parameters == "skip" || Parameters == "run")) {
       addStockSwitch(Manager, Owner, Parameters == "skip");
     } else {
@@ -285,7 +286,7 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
 }
 
 std::shared_ptr<Host> registerWith(PassBuilder &Builder, const Registration &R) {
-  Glue G{Builder, std::make_shared<Host>(R)};
+  Glue G{Builder, std::make_shared<Host>(R, machineOf(Builder))};
   Builder.registerPipelineParsingCallback([G](StringRef Name, ModulePassManager &PM,
                                               ArrayRef<Element> Inner) { return G.parse(Name, PM, Inner); });
   Builder.registerPipelineParsingCallback([G](StringRef Name, FunctionPassManager &PM,

@@ -5,11 +5,14 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/TargetLowering.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/SimplifyLibCalls.h"
 
 using namespace llvm;
@@ -25,18 +28,20 @@ FunctionAnalysisManager &functionAnalyses(Module &M, ModuleAnalysisManager &Anal
   return Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
 }
 
-bool lacksImmediate(const CallBase &Call, const InlineAsm &Assembly) {
+/// Without a machine to ask, any constraint may want an immediate.
+bool lacksImmediate(const CallBase &Call, const InlineAsm &Assembly, const TargetMachine *Machine) {
+  const TargetSubtargetInfo *Target = Machine ? Machine->getSubtargetImpl(*Call.getFunction()) : nullptr;
+  const TargetLowering *Lowering = Target ? Target->getTargetLowering() : nullptr;
+  auto WantsConstant = [&](StringRef Code) {
+    auto Kind = Lowering ? Lowering->getConstraintType(Code) : TargetLowering::C_Immediate;
+    // On every target, "X" takes anything.
+    return Code != "X" && (Kind == TargetLowering::C_Immediate || Kind == TargetLowering::C_Other);
+  };
   unsigned Operand = 0;
-  for (const InlineAsm::ConstraintInfo &Constraint : Assembly.ParseConstraints()) {
-    if (!Constraint.hasArg())
-      continue;
-    // Capital letters from I to P are each target's own ranges of immediates.
-    auto IsImmediate = [](StringRef Code) {
-      return Code.size() == 1 && StringRef("inIJKLMNOP").contains(Code[0]);
-    };
-    if (!isa<Constant>(Call.getArgOperand(Operand++)) && all_of(Constraint.Codes, IsImmediate))
+  for (const InlineAsm::ConstraintInfo &Constraint : Assembly.ParseConstraints())
+    if (Constraint.hasArg() && !isa<Constant>(Call.getArgOperand(Operand++)) &&
+        all_of(Constraint.Codes, WantsConstant))
       return true;
-  }
   return false;
 }
 
@@ -67,8 +72,9 @@ struct Conditional : RequiredPass<Conditional> {
   }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    auto IsUnfolded = [&](const Function &F) { return hasUnfoldedCall(F, Owner->Machine); };
     bool Holds = Condition == "profile"    ? M.getProfileSummary(/*IsCS=*/false) != nullptr
-                 : Condition == "unfolded" ? any_of(M, hasUnfoldedCall)
+                 : Condition == "unfolded" ? any_of(M, IsUnfolded)
                                            : Condition == Owner->LinkTier;
     return Holds ? Passes.run(M, Analyses) : PreservedAnalyses::all();
   }
@@ -122,15 +128,15 @@ struct LibraryCalls : OptionalPass<LibraryCalls> {
 
 } // namespace
 
-bool hasUnfoldedCall(const Function &F) {
+bool hasUnfoldedCall(const Function &F, const TargetMachine *Machine) {
   if (F.hasOptNone())
     return false;
-  return any_of(instructions(F), [](const Instruction &I) {
+  return any_of(instructions(F), [&](const Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
       return false;
     if (auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-      return lacksImmediate(*Call, *Assembly);
+      return lacksImmediate(*Call, *Assembly, Machine);
     const Function *Callee = Call->getCalledFunction();
     return Callee && !Callee->isIntrinsic() &&
            (Callee->hasFnAttribute("dontcall-error") || Callee->hasFnAttribute("dontcall-warn"));
@@ -142,10 +148,11 @@ void addConditional(ModulePassManager &Manager, std::shared_ptr<Host> Owner, Str
   Manager.addPass(Conditional(std::move(Owner), Condition, std::move(Passes)));
 }
 
-void addStockSimplification(ModulePassManager &Manager, FunctionPassManager Passes) {
-  auto Run = [Passes = std::move(Passes)](Module &M, ModuleAnalysisManager &Analyses) mutable {
+void addStockSimplification(ModulePassManager &Manager, FunctionPassManager Passes,
+                            const TargetMachine *Machine) {
+  auto Run = [Machine, Passes = std::move(Passes)](Module &M, ModuleAnalysisManager &Analyses) mutable {
     for (Function &F : M)
-      if (hasUnfoldedCall(F))
+      if (hasUnfoldedCall(F, Machine))
         Passes.run(F, functionAnalyses(M, Analyses));
     return PreservedAnalyses::none();
   };

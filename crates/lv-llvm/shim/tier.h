@@ -5,22 +5,19 @@
 
 #include "passes.h"
 
-namespace llvm {
-class TargetMachine;
-}
-
 namespace lv {
 
 /// Whether F has a call that fails the build unless it is folded: one of a function with an `error` or
 /// `warning` attribute, or assembly whose immediate operand is no constant.
-bool hasUnfoldedCall(const llvm::Function &F);
+bool hasUnfoldedCall(const llvm::Function &F, const llvm::TargetMachine *);
 
 /// `lv-when<Condition>(Passes)`. The condition is `profile`, `unfolded`, or the tier of a link's module.
 void addConditional(llvm::ModulePassManager &, std::shared_ptr<Host>, llvm::StringRef Condition,
                     llvm::ModulePassManager Passes);
 
 /// `lv-stock-simplify`: runs Passes on each function with an unfolded call.
-void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager Passes);
+void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager Passes,
+                            const llvm::TargetMachine *);
 
 /// `lv-stock-libcalls`: simplifies calls of the C library, as in `strlen("a")` or `pow(x, 2)`.
 void addLibraryCallSimplification(llvm::ModulePassManager &);

@@ -32,7 +32,7 @@ unsafe extern "C" {
     fn lv_inliner_count_callers(function: Function) -> Callers;
     fn lv_inliner_calls(run: Inlining, function: Function, out: *mut Span<Site>);
     fn lv_inliner_arguments(run: Inlining, call: Call, out: *mut Span<Operand>);
-    fn lv_inliner_measure(function: Function, out: *mut Measures);
+    fn lv_inliner_measure(run: Inlining, function: Function, out: *mut Measures);
     fn lv_inliner_outline(run: Inlining, function: Function, out: *mut RawOutline);
     fn lv_inliner_inline(run: Inlining, call: Call) -> bool;
     fn lv_inliner_erase_if_unused(run: Inlining, function: Function) -> bool;
@@ -73,7 +73,7 @@ impl Program for Inlining {
     }
 
     fn measure(&mut self, function: Function) -> Measures {
-        unsafe { filled(|out| lv_inliner_measure(function, out)) }
+        unsafe { filled(|out| lv_inliner_measure(*self, function, out)) }
     }
 
     fn outline(&mut self, function: Function) -> Outline {

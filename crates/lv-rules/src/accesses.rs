@@ -45,6 +45,14 @@ impl Work<'_> {
         let earlier = self.nodes[w];
         let node = self.nodes[n];
         let is_exact = held.starts_with(wanted);
+        // A write of the same bytes still gives them its type, which later loads may rely on.
+        if node.op != Op::Load
+            && !self.is_copy(n)
+            && held.class != self.details[node.detail].class
+            && (held.class != AliasClass::ANY || earlier.op == Op::Load)
+        {
+            return false;
+        }
         if earlier.op == Op::Load {
             let stores_it = node.op == Op::Store && self.operand_of(n, 0) == w;
             return is_exact && (stores_it || (node.op == Op::Load && node.ty == earlier.ty));
@@ -89,7 +97,10 @@ impl Work<'_> {
     /// At a join the walk takes the blocks that lead there, from the last, until one is left: that dominates.
     fn look_back(&self, n: NodeId, wanted: Location, until: NodeId) -> NodeId {
         let floor = if until.is_some() { until } else { self.first_access(wanted) };
-        let may_change = !self.nodes[wanted.object].traits.contains(Traits::UNCHANGING);
+        let object = self.nodes[wanted.object];
+        let may_change = !object.traits.contains(Traits::UNCHANGING);
+        // Reading past a copy is a later read than the program made, and `restrict` does not rule out `free`.
+        let may_be_freed = until.is_some() && !matches!(object.op, Op::Alloca | Op::Global);
         let mut b = self.nodes[n].block;
         let mut first = self.blocks[b].first;
         let mut at = n;
@@ -164,9 +175,8 @@ impl Work<'_> {
                 if op != Op::Load && may_change && self.may_overlap(wanted, held) {
                     break;
                 }
-            } else if may_change
-                && self.nodes[at].traits.contains(Traits::CLOBBERS)
-                && self.may_touch(at, wanted.object, true)
+            } else if self.nodes[at].traits.contains(Traits::CLOBBERS)
+                && (may_be_freed || (may_change && self.may_touch(at, wanted.object, true)))
             {
                 break;
             }
@@ -177,9 +187,7 @@ impl Work<'_> {
     /// The `size` bytes that `copy` read, after it had `skipped` some.
     #[inline]
     pub fn source_of(&self, copy: NodeId, skipped: u32, size: u32) -> Location {
-        let source = self.location(copy, 1);
-        let offset = source.offset.wrapping_add(skipped);
-        Location { object: source.object, base: source.base, offset, size, class: AliasClass::ANY }
+        self.location(copy, 1).part(skipped, size)
     }
 
     /// Whether the load or copy `n` may read `source`, which `copy` read, if that is unchanged.

@@ -120,11 +120,8 @@ impl Work<'_> {
         }
         let a = self.address_of(x);
         let b = self.address_of(y);
-        // What addresses show goes before what types promise.
-        if !self.equal(a.base, b.base) {
-            return self.details[load.detail].class.excludes(self.details[write.detail].class);
-        }
-        load.key != 0
+        self.equal(a.base, b.base)
+            && load.key != 0
             && write.key != 0
             && b.offset.wrapping_sub(a.offset) >= load.key
             && a.offset.wrapping_sub(b.offset) >= write.key

@@ -14,6 +14,9 @@ use crate::state::{Work, limit};
 /// Offsets and lengths are known below this, so that their sums fit 32 bits.
 const FARTHEST: u32 = 1 << 27;
 
+/// The origin of an address that may be any other, spelled differently.
+const ANYWHERE: u32 = 0;
+
 /// What is known about a node as a pointer. Each field from `read` on is the first such instruction, or `NONE`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Zeroable)]
@@ -24,6 +27,8 @@ pub struct Pointer {
     pub base: NodeId,
     /// That distance.
     pub offset: u32,
+    /// On a load or a store with an alias class: the origin of its address. See `origin_of`.
+    pub origin: u32,
     /// On an identified object: reads it, or lets something else do so.
     pub read: NodeId,
     /// On an identified object: lets other pointers read it.
@@ -49,9 +54,25 @@ pub struct Location {
     pub size: u32,
     /// The type that they are accessed as.
     pub class: AliasClass,
+    /// As in [`Pointer`].
+    pub origin: u32,
 }
 
 impl Location {
+    /// The `size` bytes that start after it has `skipped` some, as any type.
+    #[inline]
+    pub fn part(self, skipped: u32, size: u32) -> Location {
+        let offset = self.offset.wrapping_add(skipped);
+        Location {
+            object: self.object,
+            base: self.base,
+            offset,
+            size,
+            class: AliasClass::ANY,
+            origin: ANYWHERE,
+        }
+    }
+
     /// Whether the two start at one address.
     #[inline]
     pub fn starts_with(self, other: Location) -> bool {
@@ -95,6 +116,7 @@ impl Work<'_> {
             object,
             base,
             offset,
+            origin: ANYWHERE,
             read: NodeId::NONE,
             shown: NodeId::NONE,
             escaped: NodeId::NONE,
@@ -114,6 +136,40 @@ impl Work<'_> {
     pub(crate) fn first_access(&self, location: Location) -> NodeId {
         let site = self.site_of(location.base, location.offset);
         self.pointers[site].accessed.min(self.pointers[location.base].filled)
+    }
+
+    /// A hash of where `address` comes from. Two that differ in it cannot be shown to overlap, by us or by LLVM.
+    ///
+    /// LLVM finds an overlap through a PHI or a select only if each arm has it, so one arm stands for all. Two
+    /// loads of one pointer may yet be merged, so a load stands for its own address.
+    #[inline]
+    fn origin_of(&self, address: NodeId) -> u32 {
+        let mut v = address;
+        let mut hash: u32 = 0;
+        let mut steps = 0;
+        while steps < limit::DERIVED {
+            v = self.pointers[v].object;
+            let node = self.nodes[v];
+            if matches!(node.op, Op::Argument | Op::Alloca) {
+                return mix(hash, v.0 + 1) | 1;
+            }
+            // A constant may point into any global.
+            if matches!(node.op, Op::Global | Op::Foreign) {
+                return mix(hash, 0) | 1;
+            }
+            if node.op == Op::Load {
+                v = self.operands[node.first];
+                hash = mix(hash ^ 1, self.pointers[v].offset);
+            } else if node.op == Op::Select {
+                v = self.operands[node.first + 1];
+            } else if node.op == Op::Phi && self.blocks[node.block].incoming != 0 {
+                v = self.argument_of(v, 0);
+            } else if !node.op.is_gep() {
+                break;
+            }
+            steps += 1;
+        }
+        ANYWHERE
     }
 
     /// Notes that instruction `n` uses `v`, and does with it at worst what `kept` leaves open.
@@ -151,6 +207,9 @@ impl Work<'_> {
             let address = self.operands[node.first + (node.count - 1)];
             let site = self.site_of(self.pointers[address].base, self.pointers[address].offset);
             atomic::min(&mut self.pointers[site].accessed, n);
+            if self.details[node.detail].class != AliasClass::ANY {
+                self.pointers[n].origin = self.origin_of(address);
+            }
             self.note_use(first, n, if node.op == Op::Load { reading } else { Passing::empty() });
         } else if node.op == Op::Fill {
             let base = self.pointers[first].base;
@@ -204,7 +263,9 @@ impl Work<'_> {
                 || written.offset.wrapping_sub(read.offset) < read.size
                 || read.offset.wrapping_sub(written.offset) < written.size;
         }
-        !read.class.excludes(written.class) && !self.are_separate(read.object, written.object)
+        let are_unrelated = read.origin != written.origin && read.origin.min(written.origin) != ANYWHERE;
+        !(are_unrelated && read.class.excludes(written.class))
+            && !self.are_separate(read.object, written.object)
     }
 
     /// The bytes that the load, store, fill or lifetime marker `n` touches through its operand `k`.
@@ -224,6 +285,7 @@ impl Work<'_> {
             offset: self.pointers[address].offset,
             size,
             class: self.details[node.detail].class,
+            origin: self.pointers[n].origin,
         }
     }
 
@@ -245,7 +307,10 @@ impl Work<'_> {
     pub(crate) fn may_touch(&self, n: NodeId, object: NodeId, writes: bool) -> bool {
         let node = self.nodes[n];
         let exposure = if writes { self.pointers[object].escaped } else { self.pointers[object].shown };
-        let needs_operand = node.traits.contains(Traits::CONFINED) || self.is_hidden(object, exposure, n);
+        // flang calls an argument `noalias` even if other threads have it too.
+        let is_shared = node.traits.contains(Traits::SYNCHRONIZES) && self.nodes[object].op == Op::Argument;
+        let needs_operand =
+            !is_shared && (node.traits.contains(Traits::CONFINED) || self.is_hidden(object, exposure, n));
         if !needs_operand || node.count > limit::OPERANDS {
             return true;
         }

@@ -46,7 +46,7 @@ pub mod limit {
     pub const PATH: u32 = 3;
     /// PHIs and instructions of a block that is copied.
     pub const COPIED: u32 = 32;
-    /// GEPs between a pointer and its object.
+    /// GEPs between a pointer and its object, and other steps between that and its origin.
     pub const DERIVED: u32 = 6;
     /// Instructions in one walk from an access.
     pub const WALK: u32 = 192;

@@ -82,6 +82,10 @@ pub fn clang(goal: Goal, asked: Level) -> DriverFlags {
     if asked == Level::O0 || goal == Goal::Fast {
         flags.after.push("-fno-strict-aliasing".to_owned());
     }
+    // `-O1` forbids unrolling, without which some operands of assembly never become constants.
+    if matches!(asked, Level::O2 | Level::O3) {
+        flags.before.push("-funroll-loops".to_owned());
+    }
     flags.after.extend(llvm_options_for_clang(goal));
     if asked == Level::FastMath {
         flags.after.push(past_driver(&format!("-O{level}")));

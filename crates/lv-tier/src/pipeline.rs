@@ -68,8 +68,10 @@ pub fn simplify(tier: Tier) -> String {
 /// Splits coroutines, which the host does in its inliner's walk.
 pub fn coroutines(tier: Tier) -> String {
     match tier.goal {
-        Goal::Fast => "coro-cond(cgscc(coro-split))".to_owned(),
-        Goal::Release => format!("coro-cond(cgscc(coro-split),{})", inline(tier, ",coro-elide")),
+        Goal::Fast => "coro-cond(cgscc(coro-split<reuse-storage>))".to_owned(),
+        Goal::Release => {
+            format!("coro-cond(cgscc(coro-split<reuse-storage>),{})", inline(tier, ",coro-elide"))
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 ; RUN: %opt -passes=lv-optimize -S %s | FileCheck %s
 
 declare void @opaque()
-declare void @inspect(ptr readonly captures(none))
+declare void @inspect(ptr readonly nocapture)
 declare void @keep(ptr)
-declare void @set(ptr captures(none)) memory(argmem: write) nounwind willreturn nosync
+declare void @set(ptr nocapture) memory(argmem: write) nounwind willreturn nosync
 declare i1 @again() memory(inaccessiblemem: readwrite)
 
 @other = global i32 0

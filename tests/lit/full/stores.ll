@@ -4,7 +4,7 @@
 ; RUN: %opt -passes='lv-dse<conservative>' -S %s %unchanged
 
 declare void @opaque()
-declare void @inspect(ptr readonly captures(none))
+declare void @inspect(ptr readonly nocapture)
 
 ; CHECK-LABEL: @overwritten_on_both_paths(
 ; CHECK-NOT: store i32 1,

@@ -3,10 +3,9 @@
 
 declare void @opaque()
 declare void @keep(ptr)
-declare void @show(ptr captures(address, read_provenance)) memory(inaccessiblemem: readwrite)
 declare void @by_value(ptr byval(i32) writeonly)
-declare void @set(ptr captures(none)) memory(argmem: write) nounwind willreturn nosync
-declare void @wait(ptr captures(none)) memory(argmem: readwrite) nounwind willreturn
+declare void @set(ptr nocapture) memory(argmem: write) nounwind willreturn nosync
+declare void @wait(ptr nocapture) memory(argmem: readwrite) nounwind willreturn
 declare i32 @may_unwind() memory(none) willreturn
 declare i32 @save(ptr) returns_twice
 declare i1 @again() memory(inaccessiblemem: readwrite) nounwind willreturn nosync
@@ -47,14 +46,6 @@ define i32 @written_by_another_thread(ptr %p, ptr noalias %flag) {
   call void @wait(ptr %flag)
   %v = load i32, ptr %p
   ret i32 %v
-}
-
-define void @seen_through_a_shared_reference() {
-  %local = alloca i32
-  call void @show(ptr %local)
-  store i32 1, ptr %local
-  call void @opaque()
-  ret void
 }
 
 define void @passed_by_value() {

@@ -74,10 +74,6 @@ impl Writes {
             Op::Store | Op::Lifetime => (claims.operand(load, 0), claims.operand(write, write.count - 1)),
             _ => return false,
         };
-        let details = &claims.function.details;
-        if details[load.detail].class.excludes(details[write.detail].class) {
-            return true;
-        }
         let [x, y] = [read, written].map(|address| self.object_of(claims, address));
         let is_origin = |v| matches!(nodes[v].op, Op::Alloca | Op::Global | Op::Argument);
         let is_private = |v| nodes[v].op == Op::Alloca || nodes[v].traits.contains(Traits::IDENTIFIED);

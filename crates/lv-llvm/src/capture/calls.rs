@@ -106,6 +106,7 @@ unsafe fn examine(raw: &RawInstruction, in_full: bool) -> CallKind {
             | only_if(is_harmless, Traits::REMOVABLE)
             | only_if(known.is_some_and(Op::commutes), Traits::COMMUTES)
             | only_if(clobbers, Traits::CLOBBERS)
+            | only_if(clobbers && has(call::IS_OPENMP | call::IS_CONVERGENT), Traits::SYNCHRONIZES)
             | only_if(
                 has(call::IS_CONVERGENT | call::CANNOT_DUPLICATE | call::HAS_HIDDEN_EFFECT),
                 Traits::UNIQUE,

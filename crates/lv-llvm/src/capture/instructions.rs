@@ -150,7 +150,9 @@ pub fn meaning(raw: &RawInstruction) -> Meaning {
         }
         opcode::FREEZE => (Op::Freeze, Traits::REMOVABLE | Traits::CHEAP, 0),
         opcode::LANDING_PAD => (Op::Other, only_if(raw.has(instruction::IS_SIMPLE), Traits::UNWINDS_ON), 0),
-        _ => (Op::Other, Traits::CLOBBERS, 0),
+        _ => {
+            (Op::Other, Traits::CLOBBERS | only_if(raw.has(instruction::IS_ATOMIC), Traits::SYNCHRONIZES), 0)
+        }
     };
     Meaning { op, traits, key }
 }

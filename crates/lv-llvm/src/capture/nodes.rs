@@ -18,6 +18,7 @@ pub struct Builder<'a> {
     pub handles: &'a mut Handles,
     /// The union of the instructions' flags.
     pub flags_seen: u32,
+    traits_seen: Traits,
     names: &'a mut Names,
     keys: u32,
     null_is_valid: bool,
@@ -66,6 +67,7 @@ impl<'a> Builder<'a> {
             function,
             handles,
             flags_seen: 0,
+            traits_seen: Traits::empty(),
             names,
             keys: 0,
             null_is_valid,
@@ -75,6 +77,11 @@ impl<'a> Builder<'a> {
 
     /// Puts the other values behind the instructions.
     pub fn finish(self) {
+        // In flang's code, another thread may write what a `noalias` argument only reads.
+        if self.traits_seen.contains(Traits::SYNCHRONIZES) {
+            let arguments = self.names.leaves.iter_mut().filter(|leaf| leaf.0.op == Op::Argument);
+            arguments.for_each(|leaf| leaf.0.traits -= Traits::UNCHANGING);
+        }
         self.function.nodes.extend(self.names.leaves.iter().map(|leaf| leaf.0));
         self.handles.values.extend(self.names.leaves.drain(..).map(|leaf| leaf.1));
     }
@@ -211,6 +218,7 @@ impl<'a> Builder<'a> {
         self.flags_seen |= raw.flags;
         let ty = self.type_of(raw.type_kind, raw.ty);
         let Meaning { op, traits, key } = meaning;
+        self.traits_seen |= traits;
         if ty != Type::VOID {
             self.names.values.get_or_insert(raw.handle, self.function.nodes.len() as u32);
         }
@@ -339,6 +347,7 @@ impl<'a> Builder<'a> {
                     Op::Invoke,
                     call.traits
                         & (Traits::CLOBBERS
+                            | Traits::SYNCHRONIZES
                             | Traits::UNIQUE
                             | Traits::DESCRIBED
                             | only_if(!catches_faults, Traits::CANNOT_UNWIND)),

@@ -28,6 +28,7 @@ pub mod instruction {
     pub const READS_CONSTANT: u32 = 1 << 13;
     pub const IS_STATIC: u32 = 1 << 14;
     pub const DECLARES_NOTHING: u32 = 1 << 15;
+    pub const IS_ATOMIC: u32 = 1 << 23;
 }
 
 pub mod block {
@@ -67,6 +68,7 @@ pub mod call {
     pub const IS_CONVERGENT: u32 = 1 << 8;
     pub const CANNOT_DUPLICATE: u32 = 1 << 9;
     pub const RETURNS_TWICE: u32 = 1 << 10;
+    pub const IS_OPENMP: u32 = 1 << 11;
 }
 
 #[repr(C)]
