@@ -138,6 +138,25 @@ def test_the_library_loads_without_llvm(plugin):
     assert "RTLD_GLOBAL" in run(sys.executable, "-c", script).stderr
 
 
+def test_a_pipeline_fails_without_llvm(plugin):
+    script = f"""from ctypes import *
+run = CDLL({str(plugin)!r}).lv_run_pipeline
+run.restype = c_ssize_t
+print(run(c_void_p(8), b"lv-pipeline"))"""
+    result = run(sys.executable, "-c", script)
+    assert result.stdout == "-1\n"
+    assert "RTLD_GLOBAL" in result.stderr
+
+
+def test_an_llvm_that_was_loaded_privately_gets_an_error_of_its_own(llvm, plugin):
+    script = f"""from ctypes import *
+message = CDLL({str(next((llvm.bin.parent / "lib").glob("libLLVM*.so")))!r}, RTLD_LOCAL).LLVMGetErrorMessage
+run = CDLL({str(plugin)!r}).lv_run_pipeline
+message.restype, run.restype = c_char_p, c_void_p
+print(message(c_void_p(run(c_void_p(8), b"lv-pipeline"))))"""
+    assert "RTLD_GLOBAL" in run(sys.executable, "-c", script).stdout
+
+
 def test_unloading_with_a_device_open(llvm, plugin, trace):
     library = next((llvm.bin.parent / "lib").glob("libLLVM*.so"))
     run(sys.executable, PROGRAMS / "unloader.py", library, plugin, REDUNDANT, env=trace.settings())

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 use lv_compute::settings::{Settings, SettingsError};
@@ -160,7 +159,7 @@ unsafe extern "C" {
         version: *const c_char,
         register: unsafe extern "C" fn(*mut c_void),
     );
-    pub fn lv_shim_create_error(message: *const c_char) -> LLVMErrorRef;
+    pub safe fn lv_shim_error_maker() -> Option<crate::host::ErrorMaker>;
     fn lv_shim_report_change(report: *mut c_void, change: &Change);
     fn lv_shim_report_error(report: *mut c_void, message: Text);
     fn lv_shim_report_warning(report: *mut c_void, message: Text);

@@ -53,16 +53,19 @@ pub unsafe extern "C" fn register_passes(builder: *mut c_void) {
 #[error("{0}")]
 pub struct PipelineError(String);
 
-/// Makes an error for a C caller. If the process hides its LLVM from us there can be none, so this
-/// prints the message and gives null.
+/// `LV_ERROR_WITHOUT_LLVM` of the C header.
+const ERROR_WITHOUT_LLVM: LLVMErrorRef = std::ptr::without_provenance_mut(usize::MAX);
+
+/// Makes an error for a C caller, which is never null. If the process has no LLVM to make one, this prints
+/// the message.
 pub fn llvm_error(message: &str) -> LLVMErrorRef {
+    let Some(create) = bridge::lv_shim_error_maker().or_else(host::private_error_maker) else {
+        host::print_error(message);
+        return ERROR_WITHOUT_LLVM;
+    };
     let text = CString::new(format!("LLVMVulkan: {message}").replace('\0', "\\0")).unwrap_or_default();
     // SAFETY: LLVM copies the C string.
-    let error = unsafe { bridge::lv_shim_create_error(text.as_ptr()) };
-    if error.is_null() {
-        host::print_error(message);
-    }
-    error
+    unsafe { create(text.as_ptr()) }
 }
 
 /// Runs a pipeline, written as for `opt -passes=`, that may mix our passes with LLVM's.

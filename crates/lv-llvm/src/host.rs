@@ -2,9 +2,12 @@
 //!
 //! Nothing here may rely on LLVM's C++ ABI: it runs inside hosts of any version.
 
-use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::io::Write;
+use std::ptr::NonNull;
 use std::sync::OnceLock;
+
+use llvm_sys::error::LLVMErrorRef;
 
 use crate::LLVM_VERSION;
 
@@ -82,6 +85,30 @@ fn has_symbol_version(_: u32) -> bool {
 fn symbol(name: &CStr) -> Option<*mut c_void> {
     // SAFETY: `name` is a C string.
     Some(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }).filter(|address| !address.is_null())
+}
+
+/// `LLVMCreateStringError`.
+pub type ErrorMaker = unsafe extern "C" fn(*const c_char) -> LLVMErrorRef;
+
+/// That of an LLVM which was loaded without `RTLD_GLOBAL`.
+pub fn private_error_maker() -> Option<ErrorMaker> {
+    unsafe extern "C" fn note(library: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
+        // SAFETY: the loader lends the record, and `paths` is the vector below.
+        unsafe { (*paths.cast::<Vec<CString>>()).push(CStr::from_ptr((*library).dlpi_name).into()) };
+        0
+    }
+
+    let mut paths = Vec::<CString>::new();
+    // SAFETY: `note` takes this vector.
+    unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut paths).cast()) };
+    // SAFETY: these are C strings, nothing new is loaded, and the function has one signature in all versions.
+    paths.iter().find_map(|path| unsafe {
+        let library =
+            NonNull::new(libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD))?.as_ptr();
+        let address = libc::dlsym(library, c"LLVMCreateStringError".as_ptr());
+        libc::dlclose(library);
+        std::mem::transmute::<*mut c_void, Option<ErrorMaker>>(address)
+    })
 }
 
 /// Prints an error where there is no diagnostic handler to give it to.

@@ -33,6 +33,10 @@ void lv_register_passes(void *pass_builder);
  * different contexts. */
 LLVMErrorRef lv_run_pipeline(LLVMModuleRef module, const char *pipeline);
 
+/* What lv_run_pipeline returns, after printing the reason, if no library of the process exports
+ * LLVM's C API, so that nothing can make an error. Never pass it to LLVM. */
+#define LV_ERROR_WITHOUT_LLVM ((LLVMErrorRef)-1)
+
 /* ---- The compute library ----
  *
  * These and lv_abi_version are also in libllvm_vulkan_compute.so, which needs no LLVM.
