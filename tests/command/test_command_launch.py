@@ -98,7 +98,7 @@ def test_launch_gives_what_cc_gives_even_before_itself(lv, program, llvm, traced
     assert lv("launch", "--tier", "fast", llvm.tool("clang"), "-S", program, "-o", "-").stdout == expected[0]
 
 
-@pytest.mark.default_llvm
+@pytest.mark.flang
 def test_launch_knows_flang(lv, write, llvm, traced):
     write({"sum.f90": "program p\nk = 3\nprint *, k * 15\nend\n"})
     lv("--tier=auto", "launch", llvm.tool("flang"), "-O2", "sum.f90")

@@ -171,7 +171,7 @@ def test_c_at_o0_gets_no_type_based_aliasing(launch, write, tier):
     assert [has_tags("-O0"), has_tags("-O1")] == [False, tier == "release"]
 
 
-@pytest.mark.default_llvm
+@pytest.mark.flang
 @pytest.mark.parametrize("tier", ["fast", "release"])
 def test_fortran_at_o0_may_share_an_argument_between_threads(lv, llvm, write, tier):
     write({"tally.f90": TALLY})

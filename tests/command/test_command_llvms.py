@@ -24,6 +24,9 @@ def test_a_compiler_without_a_plugin_names_the_command_that_adds_one(lv, script,
     assert cure_in(result.stderr) == ["llvm-vulkan", "add-llvm", "llvm-config-21"]
     config = script("other/llvm-config", "echo 21.1.8")
     assert cure_in(lv("launch", clang, program, check=False).stderr)[2] == str(config)
+    assert "never been compiled" not in result.stderr
+    script("other/clang", "echo 'clang version 24.0.0'")
+    assert "never been compiled for LLVM 24" in lv("launch", clang, program, check=False).stderr
     script("other/clang", "echo 'clang version 14.0.6'")
     assert "only LLVM 20 to" in lv("launch", clang, program, check=False).stderr
 

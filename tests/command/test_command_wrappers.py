@@ -79,7 +79,7 @@ def test_steps_without_ir_stay_silent(lv, program):
         assert lv("--fast", "cc", "-Werror", *step).stderr == ""
 
 
-@pytest.mark.default_llvm
+@pytest.mark.flang
 @pytest.mark.parametrize("form", [["--fast", "flang"], ["flang", "-O2", "-flto"]])
 def test_flang(lv, write, traced, form):
     write({"sum.f90": "program p\nk = 3\nif (k * 2 /= 6) print *, 'never'\nprint *, k * 15\nend\n"})

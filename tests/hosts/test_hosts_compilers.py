@@ -36,7 +36,7 @@ def test_clangxx_with_coroutines(llvm, plugin, trace, stock_output, tmp_path, mo
     trace.assert_changed_on_backend()
 
 
-@pytest.mark.default_llvm
+@pytest.mark.flang
 @each_mode_and_vulkan
 def test_flang(llvm, plugin, trace, stock_output, tmp_path, mode):
     compiler = (llvm.tool("flang"), "-O2", PROGRAMS / "stencil.f90")

@@ -88,8 +88,10 @@ def test_a_bad_parameter_is_named(opt, passes, named):
     assert_one_error(result, named)
 
 
-@pytest.mark.default_llvm
-@pytest.mark.parametrize("host", ["flang", "rustc"])
+@pytest.mark.parametrize(
+    "host",
+    [pytest.param("flang", marks=pytest.mark.flang), pytest.param("rustc", marks=pytest.mark.default_llvm)],
+)
 def test_other_hosts_fail_too(llvm, plugin, tmp_path, host):
     command = {
         "flang": (llvm.tool("flang"), "-O1", f"-fpass-plugin={plugin}", PROGRAMS / "stencil.f90"),
@@ -112,8 +114,8 @@ def test_exit_while_the_device_is_starting(clang, tmp_path):
         run(*clang, "-O1", "-c", "empty.c", cwd=tmp_path, env={"LV_AUTO_INSERT": "1", "LV_BACKEND": "vulkan"})
 
 
-# scripts/test-matrix adds the tools of the other LLVMs that it has.
-OTHER_HOSTS = ["opt-14", "opt-19", *filter(None, os.environ.get("OTHER_LLVM_HOSTS", "").split(os.pathsep))]
+# scripts/test-matrix names the tools of the other LLVMs that it has.
+OTHER_HOSTS = os.environ.get("OTHER_LLVM_HOSTS", "opt-14:opt-19").split(":")
 
 
 @pytest.mark.parametrize("host", OTHER_HOSTS)

@@ -37,7 +37,10 @@ pub fn run(embedded: Embedded, config: &Path) -> Result<()> {
     let workspace = plugin::keep_added(&Place::for_code()?)?.join(format!("workspace{}", major(version)));
     plugin::keep_added(&Place::for_data()?)?;
     tar::Archive::new(embedded.source).unpack(&workspace).with_context(|| files::unwritable(&workspace))?;
-    eprintln!("Building the plugin for LLVM {version}, which takes a few minutes.");
+    eprintln!(
+        "Building the plugin for LLVM {version}, which takes a few minutes{}.",
+        plugin::caveat(major(version))
+    );
     plugin::write(&place, &files::read(&build(&workspace, &config, major(version))?)?)?;
     std::fs::remove_dir_all(&workspace).with_context(|| format!("cannot remove {}", workspace.display()))?;
     print(format!("Added the plugin for LLVM {version}: {}\n", place.display()))
@@ -57,7 +60,8 @@ fn build(workspace: &Path, config: &Path, major: &str) -> Result<PathBuf> {
     ensure!(
         output.status.success(),
         "the plugin did not build; it needs that LLVM's headers, a C++ compiler and shaderc \
-         (on Debian: llvm-{major}-dev g++ libshaderc-dev glslang-dev spirv-tools)"
+         (on Debian: llvm-{major}-dev g++ libshaderc-dev glslang-dev spirv-tools){}",
+        plugin::caveat(major)
     );
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
     let outputs = messages.flat_map(|message| message["filenames"].as_array().cloned().unwrap_or_default());

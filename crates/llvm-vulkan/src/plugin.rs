@@ -16,6 +16,11 @@ use crate::tools::{LLVM_VERSION, major};
 
 /// The versions of LLVM that the plugin has a Cargo feature for.
 pub const MAJORS: RangeInclusive<u32> = 20..=24;
+
+/// What to add to a message about building the plugin for LLVM `major`.
+pub fn caveat(major: &str) -> &'static str {
+    if major == "24" { ". The plugin has never been compiled for LLVM 24, so that may fail" } else { "" }
+}
 const FILE: &str = "LLVMVulkan.so";
 
 /// A plugin to hand to a host.
@@ -127,13 +132,14 @@ pub fn cure(host: &Host) -> String {
         return format!("{switch}, since only LLVM {} to {} can have a plugin", MAJORS.start(), MAJORS.end());
     }
     let beside = host.path.canonicalize().map(|real| real.with_file_name("llvm-config"));
-    match beside.ok().filter(|config| host.kind != Kind::Rustc && config.is_file()) {
+    let cure = match beside.ok().filter(|config| host.kind != Kind::Rustc && config.is_file()) {
         Some(config) => format!("add one with `llvm-vulkan add-llvm {}`", files::quoted(&config)),
         None => format!(
             "add one with `llvm-vulkan add-llvm llvm-config-{theirs}`, which needs that LLVM's headers \
              (on Debian, llvm-{theirs}-dev), or {switch}"
         ),
-    }
+    };
+    cure + caveat(theirs)
 }
 
 fn missing(host: &Host) -> anyhow::Error {

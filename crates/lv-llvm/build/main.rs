@@ -29,6 +29,9 @@ fn build() -> Result<()> {
     println!("cargo::metadata=version={}", llvm.version);
     println!("cargo::metadata=libdir={}", llvm.query("--libdir")?);
     println!("cargo::metadata=bindir={}", llvm.query("--bindir")?);
+    if llvm.major == 24 {
+        println!("cargo::warning=this code has never been compiled for LLVM 24; 20 to 23 are tested");
+    }
     shim::build(&llvm)
 }
 

@@ -112,7 +112,11 @@ bool lv_stages_knows_cpu(const TargetMachine *machine, Text cpu) {
 
 bool lv_stages_knows_feature(const TargetMachine *machine, Text feature) {
   for (const auto &known : subtarget(machine->getMCSubtargetInfo()).getAllProcessorFeatures())
+#if LLVM_VERSION_MAJOR >= 23
+    if (StringRef(feature.data, feature.size) == known.key())
+#else
     if (StringRef(feature.data, feature.size) == known.Key)
+#endif
       return true;
   return false;
 }
