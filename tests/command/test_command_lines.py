@@ -120,7 +120,7 @@ def test_an_lld_of_another_llvm_is_not_given_the_plugin(launch, script, llvm, pr
     assert f"only lld {llvm.major}" in plan and "--load-pass-plugin" not in plan
 
 
-@pytest.mark.parametrize("lto", ["-flto"])
+@pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
 def test_a_file_that_is_left_out_stays_out_of_the_link(launch, write, llvm, traced, lto):
     write({"main.c": "int entry(int);\nint main(int count, char **words) { return entry(count + 2); }\n"})
     launch("release", "-O2", lto, "-c", "main.c")

@@ -172,9 +172,12 @@ void addTagging(ModulePassManager &Manager, StringRef Tier) {
 void addTagReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
   Manager.addPass(Step<TagReading>("lv-read-tags", [Owner](Module &M, ModuleAnalysisManager &) {
     SmallSetVector<StringRef, 4> Distinct;
-    for (Function &F : M)
-      if (!F.isDeclarationForLinker())
-        Distinct.insert(F.getFnAttribute(TierAttribute).getValueAsString());
+    for (Function &F : M) {
+      StringRef Tag = F.getFnAttribute(TierAttribute).getValueAsString();
+      // A body that ThinLTO imported would get this module's tier once it is inlined.
+      if (!F.isDeclarationForLinker() || (!F.isDeclaration() && Tag == "off"))
+        Distinct.insert(Tag);
+    }
     SmallVector<Text, 4> Tags(map_range(Distinct, Text::of));
     Owner->LinkTier = Owner->Rust.LinkTier(Owner->State, Tags.data(), Tags.size()).ref();
     return PreservedAnalyses::all();
