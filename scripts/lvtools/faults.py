@@ -77,7 +77,7 @@ FAULTS = (
         "let truth = «e == source.first_edge»;",
         "true",
     ),
-    Fault("a thread leaves out effects", "lv-rounds/src/thread.rs", "if «!is_removable» ||", "false"),
+    Fault("a thread leaves out effects", "lv-opt/src/thread.rs", "if «!is_removable» ||", "false"),
     Fault("a new GEP is always in bounds", "lv-llvm/shim/create.cpp", "return «B.Flags & Flag» ? Set", "1u"),
     Fault(
         "a division is cheap",

@@ -72,7 +72,7 @@ impl Plan {
         self.nodes.is_empty() && self.uses.is_empty() && !self.edits_flow() && !self.creates()
     }
 
-    /// Whether it names only reasons, from which `lv-rounds` builds new code.
+    /// Whether it names only reasons, from which `lv-opt` builds new code.
     pub fn creates(&self) -> bool {
         !(self.rewrites.is_empty() && self.threads.is_empty() && self.accesses.is_empty())
     }

@@ -123,7 +123,7 @@ pub unsafe fn run(
         return Ok(Outcome { device: "none-no-work".to_owned(), ..Outcome::default() });
     }
     let request = request(stages, settings);
-    let job = Job { definitions: &definitions, request, rounds: &lv_rounds::rounds(request), settings };
+    let job = Job { definitions: &definitions, request, rounds: &lv_opt::rounds(request), settings };
     let on_vulkan = solve::chooses_vulkan(settings, || {
         definitions.iter().map(|definition| definition.instructions()).sum()
     })?;

@@ -78,7 +78,7 @@ fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
     fields.extend(outcome.device_ms.map(|time| ("device_ms", rounded(time))));
     if settings.trace == TraceFormat::Json && !outcome.rules.is_empty() {
         let mut counts = BTreeMap::<_, u64>::new();
-        for name in outcome.rules.iter().filter_map(|&rule| lv_rounds::rule_name(rule)) {
+        for name in outcome.rules.iter().filter_map(|&rule| lv_opt::rule_name(rule)) {
             *counts.entry(name).or_default() += 1;
         }
         fields.push(("rules", counts.into_iter().collect()));

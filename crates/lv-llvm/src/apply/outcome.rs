@@ -7,7 +7,7 @@ use lv_ir::{
     BlockEdit, BlockId, BlockTraits, Edge, EdgeId, Fate, Node, NodeId, Op, Operand, Outcome, Place, Table,
     Traits,
 };
-use lv_rounds::Draft;
+use lv_opt::Draft;
 
 use super::{ScriptBuilder, Step};
 use crate::capture::{Handle, Handles};

@@ -1,7 +1,7 @@
 //! Writes the edits of a draft as steps, and keeps the handles in step with its compaction.
 
 use lv_ir::{BlockId, Function, NodeId, Op};
-use lv_rounds::{Draft, Edit, Origins};
+use lv_opt::{Draft, Edit, Origins};
 
 use super::{ScriptBuilder, Step};
 use crate::capture::Handles;

@@ -2,7 +2,7 @@
 
 use llvm_sys::prelude::LLVMValueRef;
 use lv_ir::{Checker, Fate, Function, Outcome, Place, Plan, Rejection, Request};
-use lv_rounds::{Draft, Edit, Schedule};
+use lv_opt::{Draft, Edit, Schedule};
 
 use super::Change;
 use crate::apply::{OutcomeWriter, ScriptBuilder, follow_compaction, write_revision, write_rows};

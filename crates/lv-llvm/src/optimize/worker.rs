@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use lv_cpu::Solver;
 use lv_ir::{Plan, Rejection, Request};
-use lv_rounds::Schedule;
+use lv_opt::Schedule;
 
 use super::subject::{Reviser, Subject, Summary};
 use super::{Error, Job};

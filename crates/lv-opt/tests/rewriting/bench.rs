@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lv_cpu::Solver;
 use lv_ir::{Function, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
-use lv_rounds::Draft;
+use lv_opt::Draft;
 
 use crate::bounds::assert_within_bounds;
 use crate::examples::notable;

@@ -13,8 +13,8 @@ use bench::{Bench, assert_refines};
 use examples::{Example, Patterns, near_misses};
 use fastrand::Rng;
 use lv_ir::{Function, Op, Rejection, Rewrite, Type};
+use lv_opt::rule_name;
 use lv_rewrites::{Form, Rule, Typing};
-use lv_rounds::rule_name;
 use meaning::applies;
 use sketch::{listing, results};
 
