@@ -1,9 +1,8 @@
 //! `calibrate`.
 
 use anyhow::Result;
-use lv_compute::Settings;
-use lv_compute::calibration::{Calibration, calibrate};
-use lv_compute::settings::ServiceUse;
+use lv_device::calibration::{Calibration, calibrate};
+use lv_settings::{ServiceUse, Settings};
 
 use crate::output::print;
 

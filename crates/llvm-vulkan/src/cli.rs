@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValue;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use lv_compute::calibration::DEFAULT_MOST_INSTRUCTIONS;
+use lv_device::calibration::DEFAULT_MOST_INSTRUCTIONS;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,7 +88,7 @@ pub enum Action {
         up_to: usize,
     },
     /// Solve snapshots saved by LV_DUMP_DIR on both backends, and compare the plans
-    Replay(lv_replay::Arguments),
+    Replay(crate::replay::Arguments),
     /// Look at or end the process that holds the Vulkan device for your compilers
     #[command(subcommand)]
     Service(ServiceAction),

@@ -63,7 +63,7 @@ pub fn run(embedded: Embedded) -> Result<()> {
             print([Plugin::own(embedded)?.lasting_path()?.as_os_str().as_bytes(), b"\n"].concat())
         }
         Action::Calibrate { up_to } => calibrate::run(up_to),
-        Action::Replay(options) => Ok(lv_replay::run(&options, &mut std::io::stdout())?),
+        Action::Replay(options) => Ok(options.run()?),
         Action::Service(action) => service::run(&action),
         Action::Stats(options) => stats::run(&options),
         Action::Build(options) => {

@@ -6,8 +6,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use lv_compute::settings::{Entry, Settings};
-use lv_file::Draft;
+use lv_file::PendingFile;
+use lv_settings::{Entry, Settings};
 use xxhash_rust::xxh3::Xxh3;
 
 /// The settings that say where and how the work is done, or watched. Any other may change the output.
@@ -82,10 +82,10 @@ pub fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
 /// The same for a file that can be run by whoever can read it.
 pub fn write_script(path: &Path, text: &str) -> Result<()> {
     let write = || {
-        let draft = Draft::holding(path, text.as_bytes())?;
-        let mode = fs::metadata(draft.path())?.mode();
-        fs::set_permissions(draft.path(), fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
-        draft.commit()
+        let pending = PendingFile::holding(path, text.as_bytes())?;
+        let mode = fs::metadata(pending.path())?.mode();
+        fs::set_permissions(pending.path(), fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+        pending.commit()
     };
     if holds(path, text.as_bytes()) { Ok(()) } else { write().with_context(|| unwritable(path)) }
 }

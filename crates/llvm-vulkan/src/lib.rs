@@ -16,6 +16,8 @@ pub mod output;
 mod parent;
 mod plugin;
 pub mod progress;
+#[path = "../../lv-device/src/bin/lv-replay/arguments.rs"]
+mod replay;
 pub mod response_file;
 mod service;
 mod stats;

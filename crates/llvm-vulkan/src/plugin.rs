@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use lv_file::Draft;
+use lv_file::PendingFile;
 
 use crate::data::{self, Place, User};
 use crate::files::{self, Fingerprint};
@@ -116,7 +116,7 @@ pub fn added(llvm: &str) -> Option<PathBuf> {
 
 /// Writes a plugin so that not even a power cut leaves a part of it.
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
-    (Draft::holding(path, content).and_then(Draft::synced).and_then(Draft::commit))
+    (PendingFile::holding(path, content).and_then(PendingFile::synced).and_then(PendingFile::commit))
         .with_context(|| files::unwritable(path))
         .context("cannot unpack the plugin (XDG_DATA_HOME picks another place)")
 }

@@ -1,7 +1,7 @@
 //! `service status` and `service stop`.
 
 use anyhow::Result;
-use lv_service::Status;
+use lv_device::service::{self, Status};
 use serde_json::{Value, json};
 
 use crate::cli::ServiceAction;
@@ -12,14 +12,14 @@ const NONE_RUNS: &str = "No device service is running. One starts with the next 
 pub fn run(action: &ServiceAction) -> Result<()> {
     match action {
         ServiceAction::Status { json: true } => {
-            let services: Vec<_> = lv_service::list()?.into_iter().map(as_json).collect();
+            let services: Vec<_> = service::list()?.into_iter().map(as_json).collect();
             print(format!("{:#}\n", json!({ "running": !services.is_empty(), "services": services })))
         }
-        ServiceAction::Status { json: false } => match &lv_service::list()?[..] {
+        ServiceAction::Status { json: false } => match &service::list()?[..] {
             [] => print(NONE_RUNS),
             services => print(services.iter().map(describe).collect::<Vec<_>>().join("\n")),
         },
-        ServiceAction::Stop => match lv_service::stop_all()? {
+        ServiceAction::Stop => match service::stop_all()? {
             0 => print(NONE_RUNS),
             1 => print("Stopped 1 device service.\n"),
             count => print(format!("Stopped {count} device services.\n")),

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use lv_compute::Settings;
+use lv_settings::Settings;
 use serde_json::{Map, Value, json};
 
 use crate::cli::Stats;

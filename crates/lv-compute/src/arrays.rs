@@ -1,7 +1,7 @@
 //! Hashing, scanning and sorting.
 
-use lv_backend::Result;
 use lv_cpu::library as cpu;
+use lv_device::Result;
 use lv_vulkan::{Kernel, kernels};
 
 use crate::compute::Compute;

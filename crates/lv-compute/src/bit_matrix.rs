@@ -1,6 +1,6 @@
 //! A dense matrix of bits.
 
-use lv_backend::Result;
+use lv_device::Result;
 
 use crate::input::{require, require_size};
 

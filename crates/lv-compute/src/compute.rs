@@ -1,6 +1,6 @@
 //! The entry point. Each primitive's file adds its methods.
 
-use lv_backend::{Device, Result, Statistics};
+use lv_device::{DeviceCall, Result, Statistics};
 use lv_settings::Settings;
 
 /// The library's entry point: settings, and the statistics of the calls made so far.
@@ -34,10 +34,10 @@ impl Compute {
         name: &str,
         items: usize,
         on_cpu: impl FnOnce(usize) -> T,
-        on_device: impl FnOnce(&mut Device) -> lv_vulkan::Result<T>,
+        on_device: impl FnOnce(&mut DeviceCall) -> lv_vulkan::Result<T>,
     ) -> Result<T> {
         let difference = |a: &T, b: &T| (a != b).then(|| format!("the result of {name}"));
-        let is_for_vulkan = lv_backend::chooses_own_device(&self.settings, items)?;
-        lv_backend::answer(&self.settings, &mut self.statistics, is_for_vulkan, on_cpu, on_device, difference)
+        let is_for_vulkan = lv_device::chooses_own_device(&self.settings, items)?;
+        lv_device::answer(&self.settings, &mut self.statistics, is_for_vulkan, on_cpu, on_device, difference)
     }
 }

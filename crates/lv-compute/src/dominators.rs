@@ -1,7 +1,7 @@
 //! Dominators, as a tree and as a matrix.
 
-use lv_backend::Result;
 use lv_cpu::library::{self as cpu, NO_DOMINATOR, UNREACHABLE};
+use lv_device::Result;
 use lv_vulkan::kernels::{self, NONE};
 
 use crate::bit_matrix::BitMatrix;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use lv_backend::Result;
 use lv_cpu::library as cpu;
+use lv_device::Result;
 use lv_vulkan::{Job, kernels};
 
 use crate::compute::Compute;

@@ -1,6 +1,6 @@
 //! Refusing bad input.
 
-use lv_backend::{Error, Result};
+use lv_device::{Error, Result};
 
 /// The most elements, nodes, edges or words that one input may have: 2³⁰.
 pub const MAX_ITEMS: usize = 1 << 30;

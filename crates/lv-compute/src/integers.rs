@@ -1,6 +1,6 @@
 //! Integer operations on constants.
 
-use lv_backend::{Device, Result};
+use lv_device::{DeviceCall, Result};
 use lv_ir::Op;
 use lv_vulkan::kernels;
 
@@ -92,7 +92,7 @@ impl Compute {
     }
 }
 
-fn on_device(device: &mut Device, operations: &[Operation]) -> lv_vulkan::Result<Vec<Option<u64>>> {
+fn on_device(device: &mut DeviceCall, operations: &[Operation]) -> lv_vulkan::Result<Vec<Option<u64>>> {
     let mut results = vec![None; operations.len()];
     device.run_in_batches(operations.len(), |job, batch| {
         let (wide, narrow): (Vec<_>, Vec<_>) = batch.partition(|&index| operations[index].width > 32);

@@ -29,10 +29,7 @@ pub use graph::Graph;
 pub use input::MAX_ITEMS;
 pub use integers::{Operation, Operator};
 pub use liveness::Liveness;
-// The optimizer's entry, whose types are not part of the library's stable surface.
-#[doc(hidden)]
-pub use lv_backend::solve;
-pub use lv_backend::{Error, Result, Statistics, calibration, warm_up};
+pub use lv_device::{Error, Result, Statistics, calibration, warm_up};
 #[doc(inline)]
 pub use lv_settings as settings;
 pub use lv_settings::{Settings, SettingsError};

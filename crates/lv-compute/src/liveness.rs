@@ -1,7 +1,7 @@
 //! Liveness of variables over a control-flow graph.
 
-use lv_backend::Result;
 use lv_cpu::library as cpu;
+use lv_device::Result;
 use lv_vulkan::kernels;
 
 use crate::bit_matrix::BitMatrix;

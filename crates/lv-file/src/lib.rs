@@ -9,18 +9,18 @@ use tempfile::NamedTempFile;
 
 /// Gives the file this content, and creates the folders that lead to it.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    Draft::holding(path, content)?.commit()
+    PendingFile::holding(path, content)?.commit()
 }
 
 /// A file on its way to its destination: removed when dropped, unless it was committed.
 ///
 /// Its name is random, since a process id is not unique among containers that share a folder.
-pub struct Draft {
+pub struct PendingFile {
     file: NamedTempFile,
     destination: PathBuf,
 }
 
-impl Draft {
+impl PendingFile {
     /// Creates an empty, hidden file beside `destination`, and the folders that lead there.
     pub fn beside(destination: &Path) -> io::Result<Self> {
         if destination.symlink_metadata().is_ok_and(|present| !present.is_file() && !present.is_symlink()) {
@@ -33,11 +33,11 @@ impl Draft {
         Ok(Self { file, destination: destination.to_owned() })
     }
 
-    /// Writes `content` as a draft of `destination`.
+    /// Writes `content` on its way to `destination`.
     pub fn holding(destination: &Path, content: &[u8]) -> io::Result<Self> {
-        let draft = Self::beside(destination)?;
-        draft.file.as_file().write_all(content)?;
-        Ok(draft)
+        let pending = Self::beside(destination)?;
+        pending.file.as_file().write_all(content)?;
+        Ok(pending)
     }
 
     /// Where it is, for another program to read or replace.
@@ -50,7 +50,7 @@ impl Draft {
         self.file.as_file().sync_all().map(|()| self)
     }
 
-    /// Moves the draft into place.
+    /// Moves it into place.
     pub fn commit(self) -> io::Result<()> {
         self.file.persist(&self.destination).map(drop).map_err(|failure| failure.error)
     }
@@ -61,11 +61,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn two_drafts_of_one_process_stay_apart() -> io::Result<()> {
+    fn two_pending_files_of_one_process_stay_apart() -> io::Result<()> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("new/file");
-        let (first, second) = (Draft::holding(&path, b"first")?, Draft::holding(&path, b"second")?);
-        drop(Draft::beside(&path)?);
+        let (first, second) =
+            (PendingFile::holding(&path, b"first")?, PendingFile::holding(&path, b"second")?);
+        drop(PendingFile::beside(&path)?);
         first.commit()?;
         assert_eq!(fs::read(&path)?, b"first");
         second.commit()?;

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use llvm_sys::target_machine::LLVMTargetMachineRef;
-use lv_compute::settings::{Settings, SettingsError};
+use lv_settings::{Settings, SettingsError};
 use lv_tier::{Goal, Tier};
 
 use crate::hooks::{self, Place};
@@ -187,7 +187,7 @@ unsafe extern "C" fn written_tier(session: &mut Session, parameters: Text, is_er
 unsafe extern "C" fn link_tier(session: &Session, tags: *const Text, count: usize) -> Text {
     // SAFETY: the shim lends the array and its texts for this call.
     let tags: Vec<_> = unsafe { slice(tags, count).iter().map(|tag| tag.get()).collect() };
-    let choice = session.settings.as_ref().ok().and_then(Settings::tier_choice);
+    let choice = session.settings.as_ref().ok().and_then(|settings| settings.tier);
     let goal = choice.and_then(|choice| lv_tier::at_link(choice, tags.iter().map(|tag| &**tag)));
     Text::of(goal.map_or("", Goal::name))
 }

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_void};
 use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
-use lv_compute::Settings;
+use lv_settings::Settings;
 
 use crate::bridge::{self, Registration, Text};
 use crate::host;

@@ -1,6 +1,6 @@
 //! What `LV_AUTO_INSERT`, `LV_REPLACE` and `LV_TIER` add to a standard pipeline, and what they skip.
 
-use lv_compute::settings::{HookPoints, Settings, StockPass, StockPasses, TierChoice};
+use lv_settings::{HookPoints, Settings, StockPass, StockPasses, TierChoice};
 use lv_tier::pipeline::{self, Tuning};
 use lv_tier::{Goal, Level, Tier, flags};
 
@@ -53,16 +53,16 @@ impl Place {
 }
 
 pub fn are_used(settings: &Settings) -> bool {
-    settings.tier_choice().is_some() || skips_any(settings) || settings.auto_insert != HookPoints::NONE
+    settings.tier.is_some() || skips_any(settings) || settings.auto_insert != HookPoints::NONE
 }
 
 pub fn skips_any(settings: &Settings) -> bool {
-    settings.tier_choice().map_or(!settings.replace.is_empty(), |choice| choice != TierChoice::Off)
+    settings.tier.map_or(!settings.replace.is_empty(), |choice| choice != TierChoice::Off)
 }
 
 /// Whether a standard pipeline skips the stock pass of this C++ class.
 pub fn skips(settings: &Settings, class: &str, is_loop_pass: bool) -> bool {
-    match settings.tier_choice() {
+    match settings.tier {
         Some(_) => is_loop_pass || lv_tier::skips(class),
         None => settings.replace.names().any(|name| class_of(name) == class),
     }
@@ -98,7 +98,7 @@ fn stand_in(replaced: StockPasses) -> &'static str {
 
 /// The text of the pipeline to add at `place`.
 pub fn pipeline_at(settings: &Settings, place: &Place) -> String {
-    match settings.tier_choice() {
+    match settings.tier {
         Some(TierChoice::Off) if place.is_in_link() => String::new(),
         Some(choice) if place.is_in_link() => tiers_of_link(choice, place),
         Some(choice) => match Tier::choose(choice, place.level) {

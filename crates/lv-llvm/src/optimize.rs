@@ -11,10 +11,10 @@ use std::ptr;
 use std::time::{Duration, Instant};
 
 use llvm_sys::prelude::LLVMValueRef;
-use lv_compute::settings::TraceFormat;
-use lv_compute::{Settings, Statistics, solve};
 use lv_cpu::threads;
+use lv_device::{Statistics, solve};
 use lv_ir::{Function, MAX_NODES, Rejection, Request, Stages};
+use lv_settings::{Settings, TraceFormat};
 
 use crate::capture::Definition;
 use worker::{Results, Worker};
@@ -22,7 +22,7 @@ use worker::{Results, Worker};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Backend(#[from] lv_compute::Error),
+    Backend(#[from] lv_device::Error),
     #[error("LV_DUMP_DIR: {0}")]
     Dump(#[from] lv_ir::file::FileError),
     #[error(

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use llvm_sys::prelude::LLVMValueRef;
-use lv_compute::{Settings, SettingsError};
 use lv_ir::Stages;
+use lv_settings::{Settings, SettingsError};
 
 use crate::host;
 use crate::optimize::{self, Outcome};
@@ -83,7 +83,7 @@ impl Pass {
     ) -> Self {
         let settings = settings.map_err(|error| error.to_string()).and_then(|mut settings| {
             settings.apply_parameters(parameters).map_err(|error| format!("{}: {error}", kind.name()))?;
-            lv_compute::solve::warm_up(&settings);
+            lv_device::solve::warm_up(&settings);
             Ok(settings)
         });
         Self { optnone_note, kind, settings }

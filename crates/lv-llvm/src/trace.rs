@@ -5,7 +5,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::time::Duration;
 
-use lv_compute::settings::{Settings, TraceFormat};
+use lv_settings::{Settings, TraceFormat};
 use serde_json::Value;
 
 use crate::optimize::Outcome;

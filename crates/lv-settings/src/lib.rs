@@ -11,6 +11,7 @@
 //! ```
 
 mod settings;
+mod simulation;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,8 @@ mod text;
 mod values;
 
 pub use settings::{DEFAULT_MIN_ITEMS, Settings};
+pub use simulation::{Fault, FaultKind, Simulation};
 pub use text::{Entry, SettingsError};
 pub use values::{
-    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPass, StockPasses, Tier, TierChoice, TraceFormat,
+    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPass, StockPasses, TierChoice, TraceFormat,
 };

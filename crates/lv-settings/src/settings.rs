@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use lv_vulkan::{Config, DeviceChoice};
-
+use crate::simulation::Simulation;
 use crate::values::{
-    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, Tier, TierChoice, TraceFormat,
+    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat,
 };
 
 /// The batch size from which `auto` chooses Vulkan, with neither `LV_MIN_ITEMS` nor a calibration.
@@ -59,16 +58,14 @@ pub struct Settings {
     pub rewrite_limit: Option<u64>,
     /// `LV_REPLACE`: the stock passes that ours stand in for.
     pub replace: StockPasses,
-    /// `LV_TIER`, if it names a form of the fast tier. [`Settings::tier_choice`] has every value.
-    pub tier: Option<Tier>,
-    /// `LV_TIER`, if [`Tier`] has no variant for it.
-    pub(crate) other_tier: Option<TierChoice>,
+    /// `LV_TIER`: which pipeline takes the place of the host's.
+    pub tier: Option<TierChoice>,
     /// `LV_DUMP_DIR`: where each snapshot is saved.
     pub dump_dir: Option<PathBuf>,
     /// The pass parameter `hash-bits`: tests keep only so many bits of each hash, to force collisions.
     pub hash_bits: u32,
     /// `LV_TEST_DEVICE`: tests make the Vulkan device fail, or behave like another.
-    pub test_device: lv_vulkan::Simulation,
+    pub test_device: Simulation,
 }
 
 impl Default for Settings {
@@ -97,43 +94,9 @@ impl Default for Settings {
             rewrite_limit: None,
             replace: StockPasses::NONE,
             tier: None,
-            other_tier: None,
             dump_dir: None,
             hash_bits: 32,
-            test_device: lv_vulkan::Simulation::default(),
-        }
-    }
-}
-
-impl Settings {
-    /// `LV_TIER`: which pipeline takes the place of the host's.
-    pub fn tier_choice(&self) -> Option<TierChoice> {
-        self.tier.map_or(self.other_tier, |tier| TierChoice::from_name(tier.name()))
-    }
-
-    /// Sets `LV_TIER`.
-    pub fn set_tier_choice(&mut self, choice: Option<TierChoice>) {
-        self.tier = choice.and_then(|choice| Tier::from_name(choice.name()));
-        self.other_tier = choice.filter(|_| self.tier.is_none());
-    }
-
-    /// The part of the settings that the Vulkan runtime takes.
-    pub fn vulkan_config(&self) -> Config {
-        Config {
-            device: match self.device {
-                DeviceKind::Any => DeviceChoice::Any,
-                DeviceKind::Gpu => DeviceChoice::Gpu,
-                DeviceKind::Cpu => DeviceChoice::Cpu,
-            },
-            device_name: self.device_name.clone(),
-            memory_limit_bytes: self.memory_limit_bytes,
-            fast_paths: self.fast_paths,
-            timestamps: self.timestamps,
-            shader_dir: self.shader_dir.clone(),
-            validation: self.validation,
-            threads: self.threads.unwrap_or(usize::MAX),
-            cache_folder: lv_vulkan::cache_folder(),
-            simulation: self.test_device,
+            test_device: Simulation::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::settings::Settings;
+use crate::simulation::Simulation;
 use crate::values::{
     BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat, parse_switch,
 };
@@ -80,15 +81,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_ONLY"), Some("only"), only, "a pattern for function names", optional, show_optional),
     row!(Some("LV_REWRITE_LIMIT"), Some("rewrite-limit"), rewrite_limit, COUNT, optional, show_optional),
     row!(Some("LV_REPLACE"), None, replace, "0, 1 or a list of sccp, instcombine, early-cse, simplifycfg, gvn, dce, adce, jump-threading and dse, with commas", StockPasses::parse, show),
-    Setting {
-        variable: Some("LV_TIER"),
-        parameter: None,
-        accepts: "fast, release, auto or off; or fast-stock or release-stock for a tier made of stock passes",
-        set: |settings, text| TierChoice::from_name(text).map(|choice| settings.set_tier_choice(Some(choice))),
-        get: |settings| show_optional(&settings.tier_choice()),
-    },
+    row!(Some("LV_TIER"), None, tier, "fast, release, auto or off; or fast-stock or release-stock for a tier made of stock passes", parse_tier, show_optional),
     row!(Some("LV_DUMP_DIR"), None, dump_dir, "a directory's path", optional, show_path),
-    row!(Some("LV_TEST_DEVICE"), None, test_device, lv_vulkan::Simulation::ACCEPTED, number, show),
+    row!(Some("LV_TEST_DEVICE"), None, test_device, Simulation::ACCEPTED, number, show),
     row!(None, Some("hash-bits"), hash_bits, "a whole number from 0 to 32", parse_hash_bits, show),
 ];
 
@@ -115,6 +110,10 @@ fn parse_hash_bits(text: &str) -> Option<u32> {
 fn parse_service(text: &str) -> Option<Option<ServiceUse>> {
     let switched = parse_switch(text).map(|on| if on { ServiceUse::On } else { ServiceUse::Off });
     switched.or_else(|| ServiceUse::from_name(text)).map(Some)
+}
+
+fn parse_tier(text: &str) -> Option<Option<TierChoice>> {
+    TierChoice::from_name(text).map(Some)
 }
 
 fn parse_trace(text: &str) -> Option<TraceFormat> {

@@ -75,6 +75,15 @@ fn a_bad_parameter_is_named_and_changes_nothing() {
 }
 
 #[test]
+fn every_tier_and_stock_pass_reaches_its_field() {
+    for &tier in TierChoice::ALL {
+        assert_eq!(with("LV_TIER", tier.name()).unwrap().tier, Some(tier));
+    }
+    let replaced = with("LV_REPLACE", "DSE, jump-threading,gvn").unwrap().replace;
+    assert!(replaced.iter().eq([StockPass::Gvn, StockPass::JumpThreading, StockPass::Dse]));
+}
+
+#[test]
 fn the_listing_reads_back() {
     let pairs =
         [("LV_REPLACE", "gvn,sccp"), ("LV_AUTO_INSERT", "1"), ("LV_THREADS", "3"), ("LV_TIER", "fast")];

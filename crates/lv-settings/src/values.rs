@@ -86,16 +86,6 @@ keywords! {
 }
 
 keywords! {
-    /// The forms of the fast tier. [`TierChoice`] has every tier.
-    Tier {
-        /// Built around `lv-pipeline`.
-        Fast = "fast",
-        /// The same with stock passes for `lv-pipeline`, to measure our share of the gain.
-        FastStock = "fast-stock",
-    }
-}
-
-keywords! {
     /// Which pipeline takes the place of the host's.
     #[non_exhaustive]
     TierChoice {
@@ -116,6 +106,7 @@ keywords! {
 
 keywords! {
     /// A pass of LLVM's that one of ours can stand in for.
+    #[non_exhaustive]
     StockPass {
         /// Stands for `lv-fold`.
         Sccp = "sccp",
@@ -131,30 +122,18 @@ keywords! {
         Dce = "dce",
         /// Stands for `lv-dce`.
         Adce = "adce",
+        /// Stands for `lv-thread`.
+        JumpThreading = "jump-threading",
+        /// Stands for `lv-dse`.
+        Dse = "dse",
     }
 }
 
-impl StockPass {
-    /// The name of our matching pass.
-    pub fn replacement(self) -> &'static str {
-        match self {
-            Self::Sccp | Self::InstCombine => "lv-fold",
-            Self::EarlyCse => "lv-cse",
-            Self::SimplifyCfg => "lv-cfg",
-            Self::Gvn => "lv-gvn",
-            Self::Dce | Self::Adce => "lv-dce",
-        }
-    }
-}
-
-/// A set of [`StockPass`]es. One that is parsed may also hold `jump-threading` and `dse`.
+/// A set of [`StockPass`]es.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StockPasses(u16);
 
 impl StockPasses {
-    /// The members that are no [`StockPass`]. Their bits follow those of the others.
-    const FURTHER: [&'static str; 2] = ["jump-threading", "dse"];
-
     /// The empty set.
     pub const NONE: Self = Self(0);
     /// What `LV_REPLACE=1` means.
@@ -176,26 +155,20 @@ impl StockPasses {
         self == Self::NONE
     }
 
-    /// The set's members that are [`StockPass`]es.
+    /// The set's members.
     pub fn iter(self) -> impl Iterator<Item = StockPass> {
         StockPass::ALL.iter().copied().filter(move |&pass| self.contains(pass))
     }
 
-    /// The names of all its members.
+    /// Their names.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        Self::members().filter(move |member| self.0 & member.1 != 0).map(|member| member.0)
-    }
-
-    /// The name and the bit of each possible member.
-    fn members() -> impl Iterator<Item = (&'static str, u16)> {
-        StockPass::ALL.iter().map(|pass| pass.name()).chain(Self::FURTHER).zip((0..).map(|bit| 1 << bit))
+        self.iter().map(StockPass::name)
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let bit = |name: &str| Self::members().find(|member| member.0.eq_ignore_ascii_case(name.trim()));
         match parse_switch(text) {
             Some(on) => Some(if on { Self::RECOMMENDED } else { Self::NONE }),
-            None => list(text).try_fold(Self::NONE, |set, name| Some(Self(set.0 | bit(name)?.1))),
+            None => list(text).try_fold(Self::NONE, |set, name| Some(set.with(StockPass::from_name(name)?))),
         }
     }
 }

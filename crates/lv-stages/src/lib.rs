@@ -51,7 +51,7 @@ pub use error::{BoxError, Error};
 /// The version of inkwell that this crate speaks, with the features that match its LLVM.
 pub use inkwell;
 pub use level::Level;
-pub use lv_compute::Settings;
+pub use lv_settings::Settings;
 pub use machine::{Machine, Output, Target};
 pub use pipeline::Pipeline;
 pub use read::{parse_module, read_module};

@@ -5,26 +5,15 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::thread;
 
+use lv_settings::{DeviceKind, Settings, Simulation};
+
 use crate::device_info::DeviceType;
-use crate::simulation::Simulation;
 
-/// Which kinds of device may be used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum DeviceChoice {
-    /// Any device, a discrete GPU first.
-    #[default]
-    Any,
-    /// Hardware only.
-    Gpu,
-    /// Software devices only.
-    Cpu,
-}
-
-/// The runtime's settings. It reads no `LV_*` variable itself.
+/// The part of the [`Settings`] that the runtime takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
     /// `LV_DEVICE`.
-    pub device: DeviceChoice,
+    pub device: DeviceKind,
     /// `LV_DEVICE_NAME`: part of the device's name, in any case.
     pub device_name: Option<String>,
     /// `LV_MEMORY_LIMIT_BYTES`: the most that all buffers on the device may hold together.
@@ -45,20 +34,26 @@ pub struct Config {
     pub simulation: Simulation,
 }
 
+impl From<&Settings> for Config {
+    fn from(settings: &Settings) -> Self {
+        Self {
+            device: settings.device,
+            device_name: settings.device_name.clone(),
+            memory_limit_bytes: settings.memory_limit_bytes,
+            fast_paths: settings.fast_paths,
+            timestamps: settings.timestamps,
+            shader_dir: settings.shader_dir.clone(),
+            validation: settings.validation,
+            threads: settings.threads.unwrap_or(usize::MAX),
+            cache_folder: cache_folder(),
+            simulation: settings.test_device,
+        }
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
-        Self {
-            device: DeviceChoice::Any,
-            device_name: None,
-            memory_limit_bytes: 512 << 20,
-            fast_paths: true,
-            timestamps: false,
-            shader_dir: None,
-            validation: false,
-            threads: usize::MAX,
-            cache_folder: cache_folder(),
-            simulation: Simulation::default(),
-        }
+        Self::from(&Settings::default())
     }
 }
 
@@ -67,9 +62,9 @@ impl Config {
     pub fn allows(&self, name: &str, device_type: DeviceType) -> bool {
         let software = device_type == DeviceType::Software;
         let right_kind = match self.device {
-            DeviceChoice::Any => true,
-            DeviceChoice::Gpu => !software,
-            DeviceChoice::Cpu => software,
+            DeviceKind::Any => true,
+            DeviceKind::Gpu => !software,
+            DeviceKind::Cpu => software,
         };
         right_kind
             && self.device_name.as_ref().is_none_or(|part| name.to_lowercase().contains(&part.to_lowercase()))

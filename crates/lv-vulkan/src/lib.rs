@@ -23,18 +23,16 @@ mod error;
 pub mod kernels;
 mod lavapipe;
 mod runtime;
-mod simulation;
 mod solver;
 mod statistics;
 
-pub use config::{Config, DeviceChoice, cache_folder};
+pub use config::{Config, cache_folder};
 pub use device_info::{DeviceInfo, DeviceType};
 pub use error::{Error, Result};
 pub use runtime::{
     Device, GROUP_SIZE, Job, Kernel, Span, calls_made, embedded_shaders, footprint, list_devices, run,
     start_in_background,
 };
-pub use simulation::{Fault, FaultKind, Simulation};
 #[doc(hidden)]
 pub use solver::Twin;
 pub use solver::solve;

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
 
+use lv_settings::DeviceKind;
 use lv_vulkan::kernels::{self, Component, NONE};
-use lv_vulkan::{
-    Config, Device, DeviceChoice, DeviceType, Error, Job, Kernel, Result, embedded_shaders, footprint,
-};
+use lv_vulkan::{Config, Device, DeviceType, Error, Job, Kernel, Result, embedded_shaders, footprint};
 
 const IOTA: Kernel = Kernel::named("library/iota");
 
@@ -105,11 +104,11 @@ fn the_settings_choose_the_device() {
         Device::open(&Config { device, device_name: name, ..Config::default() })
             .map(|device| device.info().clone())
     };
-    assert_eq!(open(DeviceChoice::Any, None).unwrap(), devices[0]);
+    assert_eq!(open(DeviceKind::Any, None).unwrap(), devices[0]);
     for device in &devices {
         let (right, wrong) = match device.device_type {
-            DeviceType::Software => (DeviceChoice::Cpu, DeviceChoice::Gpu),
-            _ => (DeviceChoice::Gpu, DeviceChoice::Cpu),
+            DeviceType::Software => (DeviceKind::Cpu, DeviceKind::Gpu),
+            _ => (DeviceKind::Gpu, DeviceKind::Cpu),
         };
         let part = device.name[1..].to_uppercase();
         assert_eq!(open(right, Some(part.clone())).unwrap().name, device.name);
@@ -329,6 +328,6 @@ fn simulated_lanes_reach_the_job() {
     let seen = |job: &mut Job| Ok((job.simulation().lanes, job.is_software(), job.is_staged()));
     assert_eq!(lv_vulkan::run(&config("lanes@32"), seen).unwrap().0, (Some(32), false, true));
     assert_eq!(config("Lanes@32, no-int64").simulation.to_string(), "no-int64,lanes@32");
-    assert!("lanes@0".parse::<lv_vulkan::Simulation>().is_err());
-    assert!("lanes@129".parse::<lv_vulkan::Simulation>().is_err());
+    assert!("lanes@0".parse::<lv_settings::Simulation>().is_err());
+    assert!("lanes@129".parse::<lv_settings::Simulation>().is_err());
 }

@@ -7,9 +7,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use lv_compute::calibration::Calibration;
-use lv_compute::settings::{BackendChoice, Settings};
-use lv_compute::{DeviceInfo, list_devices};
+use lv_device::calibration::Calibration;
+use lv_settings::{BackendChoice, Settings};
+use lv_vulkan::{DeviceInfo, list_devices};
 use serde_json::{Value, json};
 
 use crate::install::Embedded;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use lv_compute::settings::BackendChoice;
+use lv_settings::BackendChoice;
 use serde_json::Value;
 
 use super::hosts::Finding;

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::Result;
-use lv_compute::settings::Settings;
+use lv_settings::Settings;
 use lv_tier::{Goal, Level, Tier, TierChoice};
 
 use crate::choice;
@@ -48,7 +48,7 @@ impl Wrapper {
         match (asked, self.choice()) {
             // These say what the tier that was asked for is made of.
             (None, _) | (Some(Fast), Some(FastStock)) | (Some(Release), Some(ReleaseStock)) => {}
-            _ => self.settings.set_tier_choice(asked),
+            _ => self.settings.tier = asked,
         }
     }
 
@@ -59,7 +59,7 @@ impl Wrapper {
 
     /// The tier that was asked for.
     pub fn choice(&self) -> Option<TierChoice> {
-        self.settings.tier_choice()
+        self.settings.tier
     }
 
     /// What that comes to for a file of this level.

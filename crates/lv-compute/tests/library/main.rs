@@ -6,7 +6,6 @@ mod integers;
 mod oracle;
 mod policy;
 mod shapes;
-mod solve;
 
 use std::sync::Once;
 
@@ -32,7 +31,7 @@ fn compute(variables: Variables) -> Compute {
     static OPEN: Once = Once::new();
     OPEN.call_once(|| {
         for variables in PATHS.into_iter().filter(|variables| variables.contains(&VALIDATED)) {
-            lv_vulkan::Device::shared(&settings(variables).vulkan_config()).unwrap();
+            lv_vulkan::Device::shared(&lv_vulkan::Config::from(&settings(variables))).unwrap();
         }
     });
     Compute::new(settings(variables))

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 use std::{fs, mem, process, slice};
 
-use lv_compute::{Statistics, solve};
+use lv_device::{Statistics, solve};
 use lv_ir::file::{EXTENSION, FileError, Snapshot};
 use lv_ir::{Function, Plan, Request};
 

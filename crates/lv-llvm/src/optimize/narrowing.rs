@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use lv_compute::Settings;
 use lv_ir::{Function, NodeId, Plan};
+use lv_settings::Settings;
 use wildmatch::WildMatch;
 
 use super::Error;

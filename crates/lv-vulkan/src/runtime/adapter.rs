@@ -1,10 +1,11 @@
 //! Finding the devices, and choosing one.
 
 use ash::vk;
+use lv_settings::DeviceKind;
 
 use super::calls::Calls;
 use super::instance::{Instance, one_at_a_time};
-use crate::{Config, DeviceChoice, DeviceInfo, DeviceType, Error, Result};
+use crate::{Config, DeviceInfo, DeviceType, Error, Result};
 
 /// A physical device that can run our kernels.
 pub struct Adapter {
@@ -31,9 +32,9 @@ pub fn choose(instance: &Instance, calls: &Calls, config: &Config) -> Result<Ada
         return Ok(adapters.swap_remove(chosen));
     }
     let kind = match config.device {
-        DeviceChoice::Any => None,
-        DeviceChoice::Gpu => Some("LV_DEVICE=gpu".to_owned()),
-        DeviceChoice::Cpu => Some("LV_DEVICE=cpu".to_owned()),
+        DeviceKind::Any => None,
+        DeviceKind::Gpu => Some("LV_DEVICE=gpu".to_owned()),
+        DeviceKind::Cpu => Some("LV_DEVICE=cpu".to_owned()),
     };
     let name = config.device_name.as_ref().map(|name| format!("LV_DEVICE_NAME={name}"));
     let found =

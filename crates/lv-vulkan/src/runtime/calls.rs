@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use ash::prelude::VkResult;
 use ash::vk;
+use lv_settings::{Fault, FaultKind};
 
-use crate::{Error, Fault, FaultKind, Result};
+use crate::{Error, Result};
 
 static ALL_CALLS: AtomicU64 = AtomicU64::new(0);
 

@@ -9,7 +9,7 @@ use lv_command::cli::{Build, Form};
 use lv_command::files::{self, Fingerprint};
 use lv_command::response_file;
 use lv_command::tools::{LLVM_VERSION, Tool, not_started};
-use lv_compute::Settings;
+use lv_settings::Settings;
 use lv_stages::inkwell::context::Context;
 use lv_stages::inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use lv_stages::inkwell::module::Module;
@@ -40,9 +40,8 @@ impl<'a> Compiler<'a> {
     pub fn new(options: &'a Build, manifest: &'a Manifest) -> Result<Self> {
         let settings = Settings::from_env()?;
         let asked = lv_tier::Level::from_suffix(&options.level).context("no such level")?;
-        let goal =
-            settings.tier_choice().and_then(|choice| Tier::choose(choice, asked)).map(|tier| tier.goal);
-        let is_off = settings.tier_choice().is_some() && goal.is_none();
+        let goal = settings.tier.and_then(|choice| Tier::choose(choice, asked)).map(|tier| tier.goal);
+        let is_off = settings.tier.is_some() && goal.is_none();
         let level = goal.and_then(|goal| flags::level(goal, asked)).unwrap_or(&options.level).parse()?;
         let mut forms = [&options.keep[..], &[options.stop_at.unwrap_or(Form::Obj)]].concat();
         forms.sort();

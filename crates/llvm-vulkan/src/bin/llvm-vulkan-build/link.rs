@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use lv_command::cli::{Build, Form};
 use lv_command::files::{self, Fingerprint};
 use lv_command::tools::{Tool, not_started};
-use lv_file::Draft;
+use lv_file::PendingFile;
 
 use crate::inputs::Input;
 use crate::manifest::Manifest;
@@ -33,24 +33,24 @@ pub fn run(options: &Build, manifest: &Manifest, inputs: &[Input]) -> Result<()>
         eprintln!("linking {}", options.output.display());
     }
     let unwritable = || files::unwritable(&options.output);
-    let list = Draft::holding(&manifest.path(Path::new("objects")), &response_file(&objects))
+    let list = PendingFile::holding(&manifest.path(Path::new("objects")), &response_file(&objects))
         .with_context(unwritable)?;
-    let draft = Draft::beside(&options.output).with_context(unwritable)?;
+    let pending = PendingFile::beside(&options.output).with_context(unwritable)?;
     let mut command = Command::new(clang);
     command.args(options.target.iter().map(|triple| format!("--target={triple}")));
     command.args(options.link_statically.then_some("-static"));
     let mut at_list = std::ffi::OsString::from("@");
     at_list.push(list.path());
-    command.arg(at_list).args(&options.link_flags).arg("-o").arg(draft.path());
+    command.arg(at_list).args(&options.link_flags).arg("-o").arg(pending.path());
     let status = command.status().map_err(|error| not_started(&command, &error))?;
     ensure!(
         status.success(),
         "cannot link {} ({status}); libraries go after `--`, as in `-- -lm -lstdc++`",
         options.output.display()
     );
-    let program = files::read(draft.path())?;
+    let program = files::read(pending.path())?;
     if !files::holds(&options.output, &program) {
-        draft.commit().with_context(unwritable)?;
+        pending.commit().with_context(unwritable)?;
     }
     manifest.record_program(&recipe, &program);
     Ok(())

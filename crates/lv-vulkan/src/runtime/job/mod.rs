@@ -9,12 +9,14 @@ mod transfer;
 
 use loans::Loans;
 
+use lv_settings::Simulation;
+
 use super::commands::Commands;
 use super::device::Device;
 use super::memory::Placement;
 use super::span::Span;
 use super::sync::lock;
-use crate::{Config, DeviceInfo, DeviceType, Error, Result, Simulation, Statistics};
+use crate::{Config, DeviceInfo, DeviceType, Error, Result, Statistics};
 
 pub use dispatch::GROUP_SIZE;
 

@@ -1,0 +1,11 @@
+//! Replays snapshots and generated workloads on both backends, compares the plans and prints stage times.
+
+mod difference;
+mod error;
+mod inputs;
+mod run;
+
+pub use difference::first_difference;
+pub use error::Error;
+pub use inputs::{Generated, Inputs};
+pub use run::{compare, print};
