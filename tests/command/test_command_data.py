@@ -48,6 +48,21 @@ def test_an_upgrade_clears_away_all_but_the_version_before(own_copy, lv, llvm, p
         assert present > of_another_installation[kind] and len(present) == 3, kind
 
 
+def test_each_installation_keeps_its_own_version_before(own_copy, script, monkeypatch):
+    """A Cargo that began before the upgrade runs its wrapper by this path until it ends."""
+    monkeypatch.setenv("PATH", str(script("tools/cargo", 'echo "$RUSTC_WRAPPER"').parent), prepend=os.pathsep)
+
+    def wrapper_of(folder):
+        return Path(run(folder / "llvm-vulkan", "--fast", "cargo", "build").stdout.strip())
+
+    other = Path(shutil.copytree(own_copy, "other")).resolve()
+    in_use = [wrapper_of(own_copy), wrapper_of(other)]
+    for folder in (other, own_copy):
+        upgrade(folder / "llvm-vulkan")
+        assert wrapper_of(folder) not in in_use
+    assert [wrapper.exists() for wrapper in in_use] == [True, True]
+
+
 def test_a_printed_path_stays_while_the_command_is_installed(command, own_copy, llvm, program, data):
     def others_come_and_go():
         for _ in range(3):
@@ -94,3 +109,10 @@ def test_cargo_with_a_data_folder_that_is_of_no_use(here, write, data, traced):
     assert traced()
     no_folder = {"XDG_DATA_HOME": os.devnull, "RUSTC_WRAPPER": "llvm-vulkan-rustc", "LV_TIER": "release"}
     assert run("cargo", "run", env=no_folder).stdout == "32\n" and traced()
+
+
+@pytest.mark.default_llvm
+def test_cargo_with_a_colon_in_the_data_folders_path(lv, here, write, traced):
+    write(CRATE)
+    assert lv("--fast", "cargo", "run", env={"XDG_DATA_HOME": str(here / "a:b")}).stdout == "32\n"
+    assert traced()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from lvtools.namespace import COMMAND_SERVED
 from lvtools.process import run
 from lvtools.toolchain import llvm
 
@@ -31,7 +32,7 @@ def check_installation(prefix, home, root):
         assert "lv-trace" in trace_of("llvm-vulkan", "--tier", tier, "launch", llvm().tool("clang"))
     assert "lv-trace" in trace_of("llvm-vulkan-c++", "-xc++")
     try:
-        assert "service=1" in trace_of("llvm-vulkan-cc", "--fast", LV_BACKEND="vulkan")
+        assert "service=1" in trace_of("llvm-vulkan-cc", "--fast", LV_BACKEND="vulkan", **COMMAND_SERVED)
         status = json.loads(run("llvm-vulkan", "service", "status", "--json", env=environment).stdout)
         assert any(str(plugin) in Path(f"/proc/{one['pid']}/maps").read_text() for one in status["services"])
     finally:
@@ -57,6 +58,7 @@ def test_the_archive(root, here, program, command):
     prefix = here / "unpacked"
     assert check_installation(prefix, here / "home", root) == prefix / "lib/LLVMVulkan.so"
     assert (prefix / "include/llvm_vulkan.h").exists()
+    assert (prefix / "share/doc/llvm-vulkan/CHANGELOG.md").exists()
 
 
 def test_the_executables_alone(root, here, program, command):

@@ -116,8 +116,9 @@ def test_an_lld_of_another_llvm_is_not_given_the_plugin(launch, script, llvm, pr
     old, lld = script("old/ld.lld", body), {"LLD": str(llvm.tool("ld.lld"))}
     assert launch("fast", f"--ld-path={old}", program, env=lld).stderr == ""
     assert run("./a.out").stdout == "32\n"
-    plan = launch("fast", "-Bold", "-flto", "-###", program, env=lld).stderr
-    assert f"only lld {llvm.major}" in plan and "--load-pass-plugin" not in plan
+    for choice in ("-Bold", f"--ld-path={old}"):
+        plan = launch("fast", choice, "-flto", "-###", program, env=lld).stderr
+        assert f"only lld {llvm.major}" in plan and "--load-pass-plugin" not in plan
 
 
 @pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])

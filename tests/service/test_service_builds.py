@@ -7,6 +7,7 @@ import pytest
 from serving import SERVED, SMALL, start, traces, wait_until
 
 from lvtools import corpus, programs, toolchain
+from lvtools.namespace import COMMAND_SERVED, IN_PID_NAMESPACE
 from lvtools.process import run
 
 MAKEFILE = """\
@@ -30,7 +31,7 @@ def test_lua_builds_to_the_same_bytes_whatever_happens(services, llvm, command, 
         return {path.name: path.read_bytes() for path in (tmp_path / name).glob("*.o")}
 
     assert make("cpu").communicate() == ("", "")
-    _, log = make("served", LV_BACKEND="vulkan", LV_TRACE="json").communicate()
+    _, log = make("served", LV_BACKEND="vulkan", LV_TRACE="json", **COMMAND_SERVED).communicate()
     assert objects("served") == objects("cpu") != {}
     assert {trace.get("service") for trace in traces(log) if trace["work"]} == {1}
     assert services.only()["shared_batches"] > 0
@@ -79,7 +80,7 @@ def store_calibration(folder, text):
 def test_calibrate_and_auto_count_the_service(services, command, opt_line, tmp_path, monkeypatch):
     (tmp_path / "mesa_shader_cache").symlink_to(corpus.folder().parent / "mesa_shader_cache")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    printed = run(command, "calibrate", "--up-to", "1024").stdout
+    printed = run(command, "calibrate", "--up-to", "1024", env=COMMAND_SERVED).stdout
     assert "ms with the service" in printed
     assert "; with the service, " in printed
     assert services.all() == []
@@ -92,7 +93,8 @@ def test_calibrate_and_auto_count_the_service(services, command, opt_line, tmp_p
     store_calibration(tmp_path, "llvm-vulkan calibration 1\nsoftware never llvmpipe\n")
     assert calls("1") == (1, None)
     store_calibration(tmp_path, "llvm-vulkan calibration 2\nsoftware never 1 llvmpipe\n")
-    assert [calls("0"), calls("1"), calls("auto")] == [(1, None), (0, 1), (0, 1)]
+    assert [calls("0"), calls("1")] == [(1, None), (0, 1)]
+    assert calls("auto") == ((1, None) if IN_PID_NAMESPACE else (0, 1))
     assert calls("auto", XDG_RUNTIME_DIR="/dev/null/run") == (1, None)
 
 

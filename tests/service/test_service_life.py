@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from serving import SERVED, SMALL, assert_refused, assert_served, has_ended, start, traces, wait_until
 
+from lvtools.namespace import COMMAND_SERVED, IN_PID_NAMESPACE
 from lvtools.process import run
 
 
@@ -97,13 +98,13 @@ def test_the_command_uses_it_and_the_bare_plugin_does_not(services, command, opt
         assert "service" not in traces(run(*line, env=settings).stderr)[0]
     run(*wrapped, env={"LV_SERVICE": "1"})
     assert services.all() == []
-    assert_served(run(*wrapped, env=vulkan), expected)
+    assert_served(run(*wrapped, env=vulkan | COMMAND_SERVED), expected)
 
 
 def test_the_builder_finds_its_program_through_the_command(services, command, tmp_path):
     shutil.copy(SMALL, tmp_path)
     line = (command, "build", tmp_path, "-o", tmp_path / "out" / "program", "--stop-at", "ir")
-    result = run(*line, env={"LV_BACKEND": "vulkan", "LV_TRACE": "json"})
+    result = run(*line, env={"LV_BACKEND": "vulkan", "LV_TRACE": "json", **COMMAND_SERVED})
     assert {trace.get("service") for trace in traces(result.stderr)} == {1}
     assert services.only()["requests"] > 0
 
@@ -136,7 +137,8 @@ def test_a_compile_without_our_passes_starts_nothing(services, llvm, plugin, ser
 
 
 def test_a_compiler_in_a_pid_namespace_opens_the_device_itself(services, command, opt_line, expected):
-    line = ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc", command, "opt", *opt_line[2:])
+    sandbox = () if IN_PID_NAMESPACE else ("unshare", "--map-root-user", "--pid", "--fork", "--mount-proc")
+    line = (*sandbox, command, "opt", *opt_line[2:])
     for service in ("", "auto"):
         result = run(*line, env={**SERVED, "LV_SERVICE": service})
         (trace,) = traces(result.stderr)

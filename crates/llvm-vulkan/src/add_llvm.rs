@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use lv_tier::TierChoice;
 use serde_json::Value;
 
-use crate::data::Place;
+use crate::data::Store;
 use crate::install::Embedded;
 use crate::output::{Missing, print};
 use crate::plugin::{self, MAJORS};
@@ -32,18 +32,18 @@ pub fn run(embedded: Embedded, config: &Path) -> Result<()> {
     if major(version) == major(LLVM_VERSION) {
         return print(format!("The command came with a plugin for LLVM {}.\n", major(version)));
     }
-    let place = plugin::place_for(version)?;
+    let path = plugin::added_path(version)?;
     // It stays after a failure or an interruption, so that the next attempt resumes.
-    let workspace = plugin::keep_added(&Place::for_code()?)?.join(format!("workspace{}", major(version)));
-    plugin::keep_added(&Place::for_data()?)?;
+    let workspace = plugin::keep_added(&Store::for_code()?)?.join(format!("workspace{}", major(version)));
+    plugin::keep_added(&Store::for_data()?)?;
     tar::Archive::new(embedded.source).unpack(&workspace).with_context(|| files::unwritable(&workspace))?;
     eprintln!(
         "Building the plugin for LLVM {version}, which takes a few minutes{}.",
         plugin::caveat(major(version))
     );
-    plugin::write(&place, &files::read(&build(&workspace, &config, major(version))?)?)?;
+    plugin::write(&path, &files::read(&build(&workspace, &config, major(version))?)?)?;
     std::fs::remove_dir_all(&workspace).with_context(|| format!("cannot remove {}", workspace.display()))?;
-    print(format!("Added the plugin for LLVM {version}: {}\n", place.display()))
+    print(format!("Added the plugin for LLVM {version}: {}\n", path.display()))
 }
 
 fn build(workspace: &Path, config: &Path, major: &str) -> Result<PathBuf> {

@@ -3,6 +3,8 @@
 //! A folder lists its users: links to the installed files that it serves, named after each file's state.
 //! An upgrade changes that state, and the first folder that the new version takes clears away the unused.
 
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
@@ -18,7 +20,7 @@ use crate::install;
 
 /// What a folder holds. Each kind has a subfolder of this name.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum Content {
     Added,
     Caches,
     Cargo,
@@ -57,10 +59,10 @@ impl<'a> User<'a> {
     }
 }
 
-/// One of the places where the folders are.
-pub struct Place(PathBuf);
+/// The root of such folders.
+pub struct Store(PathBuf);
 
-impl Place {
+impl Store {
     /// The data folder.
     pub fn for_data() -> Result<Self> {
         let base = dirs::data_dir().filter(|base| base.is_absolute());
@@ -87,12 +89,12 @@ impl Place {
     }
 
     /// A folder's path. It need not exist.
-    pub fn folder(&self, kind: Kind, name: &str) -> PathBuf {
+    pub fn folder(&self, kind: Content, name: &str) -> PathBuf {
         self.0.join(KINDS[kind as usize]).join(name)
     }
 
     /// The same, kept from now on for this user. If that cannot be written, the caller's own write says why.
-    pub fn keep(&self, kind: Kind, name: &str, user: User) -> PathBuf {
+    pub fn keep(&self, kind: Content, name: &str, user: User) -> PathBuf {
         let folder = self.folder(kind, name);
         let entry = folder.join(USERS).join(user.name());
         let is_new = !entry.is_symlink()
@@ -104,7 +106,7 @@ impl Place {
     }
 
     /// The folder of a kind that this version of the command has to itself.
-    pub fn own(&self, kind: Kind) -> Result<PathBuf> {
+    pub fn own(&self, kind: Content) -> Result<PathBuf> {
         let executable = install::executable()?;
         let user = User::Version(&executable);
         Ok(self.keep(kind, &user.name(), user))
@@ -130,8 +132,12 @@ fn children(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
+fn file_of(entry: &Path) -> Option<PathBuf> {
+    fs::read_link(entry).ok().filter(|file| file.exists())
+}
+
 fn is_still_installed(entry: &Path) -> bool {
-    let Some(file) = fs::read_link(entry).ok().filter(|file| file.exists()) else { return false };
+    let Some(file) = file_of(entry) else { return false };
     [User::Version(&file), User::Installation(&file)].iter().any(|user| entry.ends_with(user.name()))
 }
 
@@ -139,16 +145,23 @@ fn changed(path: &Path) -> Option<SystemTime> {
     path.symlink_metadata().and_then(|facts| facts.modified()).ok()
 }
 
+/// The names of the users that a build which began before an upgrade may still run: the last version that each
+/// installed file had, and the last of those whose file is gone.
+fn last_replaced<'a>(users: impl Iterator<Item = &'a PathBuf>) -> Vec<Option<&'a OsStr>> {
+    let mut lapsed: Vec<_> = users.filter(|user| !is_still_installed(user)).collect();
+    lapsed.sort_by_cached_key(|user| changed(user));
+    let last: HashMap<_, _> = lapsed.into_iter().map(|user| (file_of(user), user.file_name())).collect();
+    last.into_values().collect()
+}
+
 /// Removes the folders of one kind that have no user left.
 fn prune(kind: &Path) {
     let folders: Vec<_> =
         children(kind).into_iter().map(|path| (children(&path.join(USERS)), path)).collect();
-    // A build that began before the upgrade may still be running, so the version before this one counts.
-    let gone = folders.iter().flat_map(|(users, _)| users).filter(|user| !is_still_installed(user));
-    let previous = gone.max_by_key(|user| changed(user)).and_then(|user| user.file_name());
+    let previous = last_replaced(folders.iter().flat_map(|(users, _)| users));
     for (users, path) in &folders {
         let (kept, lapsed): (Vec<_>, Vec<_>) =
-            users.iter().partition(|user| user.file_name() == previous || is_still_installed(user));
+            users.iter().partition(|user| previous.contains(&user.file_name()) || is_still_installed(user));
         let is_young =
             || changed(path).and_then(|time| time.elapsed().ok()).is_none_or(|age| age < UNLISTED_LIFE);
         // What `add-llvm` built from our own source serves us, whoever asked for it.

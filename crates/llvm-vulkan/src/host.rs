@@ -16,19 +16,19 @@ pub struct Host {
     pub path: PathBuf,
     /// Such as `22.1.8`.
     pub llvm: String,
-    pub kind: Kind,
+    pub dialect: Dialect,
 }
 
 /// Which command line a host has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Dialect {
     Clang,
     Flang,
     Rustc,
     Other,
 }
 
-impl Kind {
+impl Dialect {
     pub fn of(tool: Tool) -> Self {
         match tool {
             Tool::Clang | Tool::ClangXx => Self::Clang,
@@ -41,10 +41,10 @@ impl Kind {
 impl Host {
     /// One of the tools that `Tool::find` gives. Only an executable from elsewhere can have another LLVM;
     /// a script that stands for one is not run to find out.
-    pub fn own(path: PathBuf, kind: Kind) -> Result<Self> {
+    pub fn own(path: PathBuf, dialect: Dialect) -> Result<Self> {
         let is_foreign = !path.starts_with(LLVM_BIN) && is_binary(&path);
         let banner = if is_foreign { banner(&path)? } else { String::new() };
-        Ok(Self { llvm: version_in(&banner).unwrap_or(LLVM_VERSION).to_owned(), path, kind })
+        Ok(Self { llvm: version_in(&banner).unwrap_or(LLVM_VERSION).to_owned(), path, dialect })
     }
 
     /// The clang or flang that a build names.
@@ -52,9 +52,9 @@ impl Host {
         let path = behind(name)?;
         let banner = banner(&path);
         let title = banner.as_deref().unwrap_or_default().lines().next().unwrap_or_default();
-        let kind = match title.split_once(" version ") {
-            Some((product, _)) if product.ends_with("clang") => Kind::Clang,
-            Some((product, _)) if product.contains("flang") => Kind::Flang,
+        let dialect = match title.split_once(" version ") {
+            Some((product, _)) if product.ends_with("clang") => Dialect::Clang,
+            Some((product, _)) if product.contains("flang") => Dialect::Flang,
             _ => bail!(
                 "{} is neither clang nor flang ({}), so it cannot load an LLVM plugin: configure the build \
                  with clang-{}, or use `--tier off`",
@@ -64,7 +64,7 @@ impl Host {
             ),
         };
         let llvm = version_in(title).with_context(|| format!("\"{title}\" names no version of LLVM"))?;
-        Ok(Self { llvm: llvm.to_owned(), path, kind })
+        Ok(Self { llvm: llvm.to_owned(), path, dialect })
     }
 
     /// The Rust compiler, which may be several words as in `clippy-driver rustc`, and what its `-vV` prints.
@@ -79,7 +79,7 @@ impl Host {
             ask()?
         };
         let llvm = version_in(&version).unwrap_or("unknown").to_owned();
-        Ok((Self { path, llvm, kind: Kind::Rustc }, version))
+        Ok((Self { path, llvm, dialect: Dialect::Rustc }, version))
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 
-use crate::data::{Kind, Place};
+use crate::data::{Content, Store};
 use crate::files::Fingerprint;
 
 /// A file changed again within this time may show the same times, on a coarse clock.
@@ -17,7 +17,7 @@ const SETTLING: Duration = Duration::from_secs(2);
 /// What `ask` said to this question when the file was as it is now. Without a data folder it always asks.
 pub fn remembered(file: &Path, question: &str, ask: impl FnOnce() -> Result<String>) -> Result<String> {
     static FOLDER: LazyLock<Option<PathBuf>> =
-        LazyLock::new(|| Place::for_data().ok()?.own(Kind::Memos).ok());
+        LazyLock::new(|| Store::for_data().ok()?.own(Content::Memos).ok());
     let (Ok(state), Some(folder)) = (file.metadata(), &*FOLDER) else { return ask() };
     let stamp = (state.ino(), state.size(), state.mtime(), state.ctime(), state.ctime_nsec());
     let key = Fingerprint::default()

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use lv_file::PendingFile;
 
-use crate::data::{self, Place, User};
+use crate::data::{self, Content, Store, User};
 use crate::files::{self, Fingerprint};
-use crate::host::{Host, Kind};
+use crate::host::{Dialect, Host};
 use crate::install::{self, Embedded};
 use crate::memo::remembered;
 use crate::tools::{LLVM_VERSION, major};
@@ -50,7 +50,7 @@ impl Plugin {
             return Self::own(embedded);
         }
         let path = added(&host.llvm).ok_or_else(|| missing(host))?;
-        keep_added(&Place::for_data()?)?;
+        keep_added(&Store::for_data()?)?;
         let mut plugin = Self { origin: path.clone(), path };
         if !data::can_run_code(&plugin.path) {
             plugin.path = plugin.stored()?;
@@ -61,7 +61,7 @@ impl Plugin {
     /// Its path, for a build to record. An unpacked plugin then stays for as long as the command is installed.
     pub fn lasting_path(&self) -> Result<&Path> {
         if self.path != self.origin {
-            Place::for_code()?.keep(data::Kind::Plugins, &self.hash()?, User::Installation(&self.origin));
+            Store::for_code()?.keep(Content::Plugins, &self.hash()?, User::Installation(&self.origin));
         }
         Ok(&self.path)
     }
@@ -99,19 +99,19 @@ pub fn exists_for(llvm: &str) -> bool {
 }
 
 /// Where `add-llvm` puts a plugin. It belongs with this command's source, whose settings it must know.
-pub fn place_for(llvm: &str) -> Result<PathBuf> {
-    let folder = Place::for_data()?.folder(data::Kind::Added, install::SOURCE);
+pub fn added_path(llvm: &str) -> Result<PathBuf> {
+    let folder = Store::for_data()?.folder(Content::Added, install::SOURCE);
     Ok(folder.join(format!("llvm{}", major(llvm))).join(FILE))
 }
 
 /// The folder for what `add-llvm` makes, which stays until this command is replaced.
-pub fn keep_added(place: &Place) -> Result<PathBuf> {
-    Ok(place.keep(data::Kind::Added, install::SOURCE, User::Version(&install::executable()?)))
+pub fn keep_added(store: &Store) -> Result<PathBuf> {
+    Ok(store.keep(Content::Added, install::SOURCE, User::Version(&install::executable()?)))
 }
 
 /// The plugin that was added for this version of LLVM.
 pub fn added(llvm: &str) -> Option<PathBuf> {
-    place_for(llvm).ok().filter(|path| path.is_file())
+    added_path(llvm).ok().filter(|path| path.is_file())
 }
 
 /// Writes a plugin so that not even a power cut leaves a part of it.
@@ -124,15 +124,15 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
 /// The cure for a host that has no plugin.
 pub fn cure(host: &Host) -> String {
     let (theirs, ours) = (major(&host.llvm), major(LLVM_VERSION));
-    let switch = match host.kind {
-        Kind::Rustc => format!("pick a Rust toolchain with LLVM {ours} (see `rustc -vV`)"),
+    let switch = match host.dialect {
+        Dialect::Rustc => format!("pick a Rust toolchain with LLVM {ours} (see `rustc -vV`)"),
         _ => format!("use LLVM {ours}'s tools"),
     };
     if !theirs.parse().is_ok_and(|theirs| MAJORS.contains(&theirs)) {
         return format!("{switch}, since only LLVM {} to {} can have a plugin", MAJORS.start(), MAJORS.end());
     }
     let beside = host.path.canonicalize().map(|real| real.with_file_name("llvm-config"));
-    let cure = match beside.ok().filter(|config| host.kind != Kind::Rustc && config.is_file()) {
+    let cure = match beside.ok().filter(|config| host.dialect != Dialect::Rustc && config.is_file()) {
         Some(config) => format!("add one with `llvm-vulkan add-llvm {}`", files::quoted(&config)),
         None => format!(
             "add one with `llvm-vulkan add-llvm llvm-config-{theirs}`, which needs that LLVM's headers \
@@ -148,7 +148,7 @@ fn missing(host: &Host) -> anyhow::Error {
 
 /// The stored plugin with this hash, written anew if it is missing or damaged.
 fn store(hash: &str, origin: &Path, content: impl FnOnce() -> Result<Cow<'static, [u8]>>) -> Result<PathBuf> {
-    let path = Place::for_code()?.keep(data::Kind::Plugins, hash, User::Version(origin)).join(FILE);
+    let path = Store::for_code()?.keep(Content::Plugins, hash, User::Version(origin)).join(FILE);
     if !hash_of_file(&path).is_ok_and(|present| present == hash) {
         write(&path, &content()?)?;
     }

@@ -28,7 +28,7 @@ const TIMES: [&str; 5] = ["snapshot_ms", "solve_ms", "check_ms", "apply_ms", "wa
 /// What a line of the text form starts with.
 const LABEL: &str = "lv-trace ";
 
-type Record = Map<String, Value>;
+type TraceLine = Map<String, Value>;
 
 /// Prints the summary.
 pub fn run(options: &Stats) -> Result<()> {
@@ -45,7 +45,7 @@ pub fn run(options: &Stats) -> Result<()> {
 }
 
 /// The trace's lines in a file. All other lines are passed over, so a build's whole log will do.
-fn read(path: &Path) -> Result<Vec<Record>> {
+fn read(path: &Path) -> Result<Vec<TraceLine>> {
     let mut content = Vec::new();
     if path == Path::new("-") {
         std::io::stdin().read_to_end(&mut content).context("cannot read standard input")?;
@@ -80,7 +80,7 @@ fn is_meant_as_trace(line: &str) -> bool {
 }
 
 /// Finds the records in a line, whatever a log has put around them.
-fn parse_line(line: &str) -> Vec<Record> {
+fn parse_line(line: &str) -> Vec<TraceLine> {
     let text = line.split_once(LABEL).and_then(|(_, pairs)| parse_text(pairs));
     let json = line
         .match_indices('{')
@@ -89,8 +89,8 @@ fn parse_line(line: &str) -> Vec<Record> {
 }
 
 /// Reads `key=value` pairs, where a value is bare or a JSON string.
-fn parse_text(mut rest: &str) -> Option<Record> {
-    let mut record = Record::new();
+fn parse_text(mut rest: &str) -> Option<TraceLine> {
+    let mut record = TraceLine::new();
     while let Some((key, tail)) = rest.trim_start().split_once('=') {
         let (value, length) = if tail.starts_with('"') {
             let mut values = serde_json::Deserializer::from_str(tail).into_iter::<Value>();
@@ -106,7 +106,7 @@ fn parse_text(mut rest: &str) -> Option<Record> {
     Some(record)
 }
 
-fn is_complete(record: &Record) -> bool {
+fn is_complete(record: &TraceLine) -> bool {
     let all = |keys: &[&str], is_fine: fn(&Value) -> bool| {
         keys.iter().all(|key| record.get(*key).is_some_and(is_fine))
     };
@@ -115,7 +115,7 @@ fn is_complete(record: &Record) -> bool {
         && all(&TIMES, Value::is_number)
 }
 
-fn totals(records: &[&Record]) -> Value {
+fn totals(records: &[&TraceLine]) -> Value {
     let mut totals = json!({ "runs": records.len() });
     for key in COUNTS {
         totals[key] =
@@ -129,12 +129,12 @@ fn totals(records: &[&Record]) -> Value {
 }
 
 /// The totals for each value of `key`, the slowest first.
-fn grouped(records: &[Record], key: &str) -> Vec<Value> {
-    let mut groups: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
+fn grouped(records: &[TraceLine], key: &str) -> Vec<Value> {
+    let mut groups: BTreeMap<&str, Vec<&TraceLine>> = BTreeMap::new();
     for record in records {
         groups.entry(record[key].as_str().unwrap_or_default()).or_default().push(record);
     }
-    let row = |(name, members): (&str, Vec<&Record>)| {
+    let row = |(name, members): (&str, Vec<&TraceLine>)| {
         let mut row = totals(&members);
         row["name"] = name.into();
         row
@@ -144,7 +144,7 @@ fn grouped(records: &[Record], key: &str) -> Vec<Value> {
     rows
 }
 
-fn summarize(records: &[Record], top: usize) -> Value {
+fn summarize(records: &[TraceLine], top: usize) -> Value {
     let modules: BTreeSet<_> = records.iter().map(|record| record["module"].as_str()).collect();
     json!({
         "version": 1,

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use anyhow::{Context, Result};
 use lv_tier::TierChoice;
 
-use crate::data::{Kind, Place, User};
+use crate::data::{Content, Store, User};
 use crate::files::{Fingerprint, quoted};
 use crate::plugin::MAJORS;
 use crate::tools::{STAND_INS, Tool, variable};
@@ -30,8 +30,8 @@ pub fn compilers() -> Result<Variables> {
         let (mut key, executable) = (Fingerprint::default(), install::executable()?);
         key.add(executable.as_os_str().as_encoded_bytes());
         key.add(stand_ins.iter().map(StandIn::key).collect::<String>());
-        Ok(Place::for_code()?
-            .keep(Kind::Compare, &key.finish(), User::Installation(&executable))
+        Ok(Store::for_code()?
+            .keep(Content::Compare, &key.finish(), User::Installation(&executable))
             .join(STAND_INS))
     };
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::host::{Host, Kind};
+use crate::host::{Dialect, Host};
 use crate::plugin;
 use crate::tools::{Tool, on_path, output_of, version_in};
 
@@ -19,19 +19,19 @@ pub struct Finding {
 /// The hosts that the command would run.
 pub fn survey() -> Vec<Finding> {
     let llvm_tools = [Tool::Clang, Tool::ClangXx, Tool::Flang, Tool::Opt, Tool::Lld]
-        .map(|tool| examine(tool.name(), tool.find().map_err(|missing| missing.0), Kind::of(tool)));
+        .map(|tool| examine(tool.name(), tool.find().map_err(|missing| missing.0), Dialect::of(tool)));
     let rustc = on_path("rustc").ok_or_else(|| "not on PATH; only Cargo builds need it".to_owned());
-    llvm_tools.into_iter().chain([examine("rustc", rustc, Kind::Rustc)]).collect()
+    llvm_tools.into_iter().chain([examine("rustc", rustc, Dialect::Rustc)]).collect()
 }
 
-fn examine(name: &'static str, found: Result<PathBuf, String>, kind: Kind) -> Finding {
+fn examine(name: &'static str, found: Result<PathBuf, String>, dialect: Dialect) -> Finding {
     let path = match found {
         Ok(path) => path,
         Err(advice) => return Finding { name, path: None, host: None, advice: Some(advice) },
     };
-    let flag = if kind == Kind::Rustc { "-vV" } else { "--version" };
+    let flag = if dialect == Dialect::Rustc { "-vV" } else { "--version" };
     let banner = output_of(Command::new(&path).arg(flag)).unwrap_or_default();
-    let host = version_in(&banner).map(|llvm| Host { path: path.clone(), llvm: llvm.to_owned(), kind });
+    let host = version_in(&banner).map(|llvm| Host { path: path.clone(), llvm: llvm.to_owned(), dialect });
     let advice = match &host {
         Some(host) if plugin::exists_for(&host.llvm) => None,
         Some(host) => Some(format!("does not match any plugin; {}", plugin::cure(host))),

@@ -18,7 +18,7 @@ use crate::plugin::{self, Plugin};
 use crate::tools::{LLVM_BIN, LLVM_VERSION};
 use hosts::Finding;
 
-struct Report {
+struct Diagnosis {
     plugin: Option<PathBuf>,
     hosts: Vec<Finding>,
     devices: Result<Vec<DeviceInfo>, String>,
@@ -33,13 +33,13 @@ struct Report {
 
 /// Prints the report, and fails if it has problems.
 pub fn run(embedded: Embedded, json: bool) -> Result<()> {
-    let report = Report::gather(embedded);
+    let report = Diagnosis::gather(embedded);
     print(if json { format!("{:#}\n", report.to_json()) } else { report.to_text()? })?;
     ensure!(report.problems.is_empty(), "{}", report.problems.join("\n"));
     Ok(())
 }
 
-impl Report {
+impl Diagnosis {
     fn gather(embedded: Embedded) -> Self {
         let mut problems = Vec::new();
         let plugin = Plugin::own(embedded).map_err(|error| problems.push(format!("{error:#}"))).ok();

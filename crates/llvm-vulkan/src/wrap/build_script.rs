@@ -9,8 +9,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::rustc::NEXT_WRAPPER;
 use super::stand_in::StandIn;
+use super::wrapper::NEXT_WRAPPER;
 use crate::files::{self, quoted};
 use crate::tools::variable;
 

@@ -7,8 +7,8 @@ use anyhow::Result;
 use lv_tier::TierChoice;
 
 use super::rustc;
-use super::wrapper::Wrapper;
-use crate::data::{Kind, Place};
+use super::wrapper::{NEXT_WRAPPER, Wrapper};
+use crate::data::{Content, Store};
 use crate::plugin::Plugin;
 use crate::tools::{self, exec};
 use crate::{choice, install};
@@ -27,12 +27,12 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
 /// The variables that put our wrapper before the user's, with outputs of their own for each fingerprint.
 pub fn environment(fingerprint: &str) -> Result<Vec<(&'static str, OsString)>> {
     // Cargo remembers what `rustc -vV` said for each wrapper path, so each fingerprint needs its own.
-    let link = Place::for_data()?.own(Kind::Cargo)?.join(fingerprint).join(rustc::NAME);
+    let link = Store::for_data()?.own(Content::Cargo)?.join(fingerprint).join(rustc::NAME);
     install::link(&install::executable()?, &link)?;
     let mut variables = vec![("RUSTC_WRAPPER", link.into()), (rustc::FINGERPRINT, fingerprint.into())];
     // A configuration that cannot be read is Cargo's to report.
     let theirs = cargo_config2::Config::load().ok().and_then(|config| config.build.rustc_wrapper);
     let theirs = theirs.filter(|path| !path.ends_with(rustc::NAME));
-    variables.extend(theirs.map(|path| (rustc::NEXT_WRAPPER, path.into())));
+    variables.extend(theirs.map(|path| (NEXT_WRAPPER, path.into())));
     Ok(variables)
 }

@@ -9,8 +9,8 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 
-use super::job::Job;
-use crate::data::{Kind, Place};
+use super::compilation::Compilation;
+use crate::data::{Content, Store};
 use crate::tools::{Tool, exec, on_path, output_of, variable};
 use crate::{files, parent};
 
@@ -39,25 +39,25 @@ impl Cache {
             text += &format!("#pragma llvm_vulkan _{fingerprint}\n");
         }
         let name = files::Fingerprint::default().add(&text).finish();
-        let header = Place::for_data()?.own(Kind::Caches)?.join(name + ".h");
+        let header = Store::for_data()?.own(Content::Caches)?.join(name + ".h");
         files::write_if_changed(&header, text.as_bytes())?;
         Ok(["-include".into(), header.into()])
     }
 
     /// Fails if ccache would store this compile without having seen the marker, and so serve it to any tier.
-    pub fn require_marker(&self, job: &Job) -> Result<()> {
-        if self.is_sccache || job.preprocesses {
+    pub fn require_marker(&self, compilation: &Compilation) -> Result<()> {
+        if self.is_sccache || compilation.preprocesses {
             return Ok(());
         }
         // With `run_second_cpp` off, the input is what our own `-E` printed.
         let is_unmarked = |input: &&String| {
             !std::fs::read(input).is_ok_and(|text| String::from_utf8_lossy(&text).contains(MARKER))
         };
-        let lists_headers = job.lists_headers
+        let lists_headers = compilation.lists_headers
             || ["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"]
                 .into_iter()
                 .any(|name| variable(name).is_some());
-        let cause = match job.past_preprocessing.iter().find(is_unmarked) {
+        let cause = match compilation.past_preprocessing.iter().find(is_unmarked) {
             Some(input) => format!("for {input}, which needs no preprocessor"),
             None if lists_headers && self.is_in_depend_mode() => "in its depend_mode".to_owned(),
             None => return Ok(()),

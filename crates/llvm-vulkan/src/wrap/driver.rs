@@ -12,15 +12,12 @@ use lv_tier::flags::{self, DriverFlags, QUICK_SELECTOR_VARIABLE};
 use super::ccache::Cache;
 use super::line::Line;
 use super::linker;
-use super::wrapper::{Wrapper, note_optnone};
+use super::wrapper::{IS_WRAPPED, Wrapper, note_optnone};
 use crate::choice;
 use crate::files::Fingerprint;
-use crate::host::{Host, Kind, answer};
+use crate::host::{Dialect, Host, answer};
 use crate::plugin::Plugin;
 use crate::tools::{Tool, exec, has_cache, joined, variable};
-
-/// Set for the compiler, which may turn out to be this command again. The outermost then decides.
-pub const IS_WRAPPED: &str = "LLVM_VULKAN_WRAPPED";
 
 /// Who chose the compiler.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +32,7 @@ pub enum Route {
 pub fn run_own(wrapper: &Wrapper, tool: Tool, arguments: &[OsString]) -> Result<()> {
     let path = tool.find()?;
     let (command, program) = (Command::new(&path), [path.clone().into()]);
-    run(wrapper, command, &program, Route::Own, || Host::own(path, Kind::of(tool)), arguments)
+    run(wrapper, command, &program, Route::Own, || Host::own(path, Dialect::of(tool)), arguments)
 }
 
 /// Becomes `command`, which runs `program`: a driver, with any cache before it. The plain compiler needs no `host`.
@@ -49,26 +46,28 @@ pub fn run(
 ) -> Result<()> {
     command.env(IS_WRAPPED, "1");
     let line = Line::read(&program[program.len() - 1], arguments);
-    let (job, defined) = (&line.job, choice::defined_in(&line.words)?);
+    let (compilation, defined) = (&line.compilation, choice::defined_in(&line.words)?);
     let wrapper = wrapper.for_file(defined);
-    if job.is_internal || job.cut_short {
+    if compilation.is_internal || compilation.cut_short {
         return exec(command.args(arguments));
     }
     let (cache, is_outermost) = (Cache::in_front(), variable(IS_WRAPPED).is_none());
     if let Some(cache) = cache.as_ref().filter(|_| is_outermost) {
-        cache.require_marker(job)?;
+        cache.require_marker(compilation)?;
     }
-    let cache = cache.filter(|_| job.preprocesses);
+    let cache = cache.filter(|_| compilation.preprocesses);
     let loading = |plugin: &Plugin| -> Result<OsString> {
         Ok(joined("-fpass-plugin=", plugin_for_compiling(&wrapper, plugin, route, program)?))
     };
-    let is_flang = |host: &Host| host.kind == Kind::Flang || line.asks_for_flang;
+    let is_flang = |host: &Host| host.dialect == Dialect::Flang || line.asks_for_flang;
 
-    if !is_outermost || wrapper.is_off(job.level()) {
+    if !is_outermost || wrapper.is_off(compilation.level()) {
         // A file that stays out of a build's tier must tell the link so. The plugin writes that mark, and
         // nothing else. Where there is no plugin, there is none to read it either.
         let opts_out = defined == Some(TierChoice::Off) || wrapper.choice() == Some(TierChoice::Auto);
-        let host = (is_outermost && opts_out && job.lto && job.compiles).then(|| host().ok()).flatten();
+        let host = (is_outermost && opts_out && compilation.lto && compilation.compiles)
+            .then(|| host().ok())
+            .flatten();
         let marking =
             host.and_then(|host| Some((loading(&wrapper.plugin(&host).ok()?).ok()?, is_flang(&host))));
         let mut plain = Fingerprint::default();
@@ -85,16 +84,16 @@ pub fn run(
 
     let host = host()?;
     let (plugin, is_flang) = (wrapper.plugin(&host)?, is_flang(&host));
-    let goal = wrapper.goal(job.level());
+    let goal = wrapper.goal(compilation.level());
     let help = LazyCell::new(|| answer(&host.path, &["-fc1", "-mllvm", "--help-hidden"]).unwrap_or_default());
-    let tier = goal.filter(|_| job.compiles).map(|goal| match is_flang {
-        true => flags::flang(goal, job.level(), |option| help.contains(&format!("{option} "))),
-        false => flags::clang(goal, job.level()),
+    let tier = goal.filter(|_| compilation.compiles).map(|goal| match is_flang {
+        true => flags::flang(goal, compilation.level(), |option| help.contains(&format!("{option} "))),
+        false => flags::clang(goal, compilation.level()),
     });
     let DriverFlags { before, after } = tier.unwrap_or_default();
     let [before, mut after] =
         [before, after].map(|flags| flags.into_iter().map(OsString::from).collect::<Vec<_>>());
-    if job.compiles {
+    if compilation.compiles {
         after.push(loading(&plugin)?);
     }
     after.extend(linker::flags(&line, &wrapper, &host, &plugin)?);
@@ -103,7 +102,7 @@ pub fn run(
         after.extend(cache.marker_flags(&fingerprint)?);
     }
     command.envs(wrapper.insertion()).envs(goal.map(|_| (QUICK_SELECTOR_VARIABLE, "1")));
-    if goal.is_none() && !job.quiet {
+    if goal.is_none() && !compilation.quiet {
         note_optnone(&mut command, "compile with -O1 or higher, or use `llvm-vulkan --fast`");
     }
     // Ours come last, where an -O overrides the user's, even one in a response file.

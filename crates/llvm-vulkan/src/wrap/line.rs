@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::process::Command;
 
 use super::cl;
-use super::job::Job;
+use super::compilation::Compilation;
 use crate::response_file;
 
 /// The user's arguments.
@@ -12,7 +12,7 @@ pub struct Line<'a> {
     pub arguments: &'a [OsString],
     /// The same in clang's usual spelling, with the words of their response files.
     pub words: Vec<OsString>,
-    pub job: Job,
+    pub compilation: Compilation,
     /// clang can be told to act as flang.
     pub asks_for_flang: bool,
     pub is_cl: bool,
@@ -23,20 +23,20 @@ impl<'a> Line<'a> {
         let words = response_file::expand(arguments);
         let mode = words.iter().rev().find_map(|word| word.to_str()?.strip_prefix("--driver-mode="));
         let asks_for_flang = mode == Some("flang");
-        let job = Job::read(&words);
-        if job.is_internal || !mode.map_or_else(|| cl::is_named(compiler), |mode| mode == "cl") {
-            return Self { arguments, words, job, asks_for_flang, is_cl: false };
+        let compilation = Compilation::read(&words);
+        if compilation.is_internal || !mode.map_or_else(|| cl::is_named(compiler), |mode| mode == "cl") {
+            return Self { arguments, words, compilation, asks_for_flang, is_cl: false };
         }
         let (words, options_end) = cl::translate(&words);
-        let mut job = Job::read(&words);
-        job.options_end = options_end;
-        Self { arguments, words, job, asks_for_flang, is_cl: true }
+        let mut compilation = Compilation::read(&words);
+        compilation.options_end = options_end;
+        Self { arguments, words, compilation, asks_for_flang, is_cl: true }
     }
 
     /// Gives the command the arguments, with flags before and after the options among them.
     pub fn surround(&self, command: &mut Command, before: Vec<OsString>, after: Vec<OsString>) {
         let spelled = |flag| if self.is_cl { cl::passing(flag) } else { flag };
-        let end = self.job.options_end.filter(|_| !after.is_empty());
+        let end = self.compilation.options_end.filter(|_| !after.is_empty());
         // clang-cl quotes a response file in another way, and reads our flags last wherever they stand.
         let (options, inputs) = match end {
             Some(end) => response_file::cut(self.arguments, end, !self.is_cl),

@@ -6,9 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use super::driver::IS_WRAPPED;
 use super::line::Line;
-use super::wrapper::Wrapper;
+use super::wrapper::{IS_WRAPPED, Wrapper};
 use crate::host::{Host, answer};
 use crate::plugin::Plugin;
 use crate::response_file;
@@ -26,25 +25,26 @@ enum Fit {
 
 /// The driver's flags for a link. Its inputs may be bitcode even if it has no `-flto`.
 pub fn flags(line: &Line, wrapper: &Wrapper, host: &Host, plugin: &Plugin) -> Result<Vec<OsString>> {
-    let job = &line.job;
-    if !job.links || line.is_cl || !(job.lto || job.chose_lld == Some(true)) {
+    let compilation = &line.compilation;
+    if !compilation.links || line.is_cl || !(compilation.lto || compilation.chose_lld == Some(true)) {
         return Ok(Vec::new());
     }
-    let choice = job.chose_lld.is_none().then_some(USE_LLD);
+    let choice = compilation.chose_lld.is_none().then_some(USE_LLD);
     match fit(line, host, choice) {
         Fit::LoadsPlugin => {}
-        Fit::WrongLinker if choice.is_some() && !job.quiet => {
+        Fit::WrongLinker if compilation.lto && compilation.chose_lld != Some(false) && !compilation.quiet => {
             eprintln!(
                 "llvm-vulkan: warning: this link runs LLVM's own optimizer, since only lld {0} can load the \
-                 plugin: install it (on Debian, the package lld-{0})",
-                major(&host.llvm)
+                 plugin: {1} (on Debian, the package lld-{0})",
+                major(&host.llvm),
+                if choice.is_some() { "install it" } else { "link with that one" }
             );
             return Ok(Vec::new());
         }
         _ => return Ok(Vec::new()),
     }
     let mut flags = vec!["-Xlinker".into(), joined("--load-pass-plugin=", plugin.path())];
-    if job.has_lto_cache {
+    if compilation.has_lto_cache {
         // That cache's key has LLVM's options but not its plugins. By itself this option does nothing.
         let fingerprint = wrapper.recipe().add(plugin.hash()?).finish();
         flags.push(format!("-Wl,-mllvm,-view-bfi-func-name={fingerprint}").into());

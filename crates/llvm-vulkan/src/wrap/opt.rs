@@ -7,7 +7,7 @@ use anyhow::Result;
 use lv_tier::{Level, flags};
 
 use super::wrapper::{OPTNONE_IR_CURE, Wrapper, note_optnone};
-use crate::host::{Host, Kind};
+use crate::host::{Dialect, Host};
 use crate::response_file;
 use crate::tools::{Tool, exec, joined};
 
@@ -30,7 +30,7 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
     let level = wrapper.goal(asked).and_then(|goal| flags::level(goal, asked));
     let replaced: Vec<&str> = wrapper.settings.replace.names().collect();
     note_optnone(command.envs(wrapper.insertion()), OPTNONE_IR_CURE);
-    command.arg(joined("-load-pass-plugin=", wrapper.plugin(&Host::own(path, Kind::Other)?)?.path()));
+    command.arg(joined("-load-pass-plugin=", wrapper.plugin(&Host::own(path, Dialect::Other)?)?.path()));
     exec(command.args(rewrite_arguments(words, &replaced, level)))
 }
 

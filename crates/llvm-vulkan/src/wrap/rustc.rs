@@ -10,8 +10,8 @@ use lv_tier::flags::QUICK_SELECTOR_VARIABLE;
 use lv_tier::{Goal, TierChoice};
 
 use super::unit::Unit;
-use super::unlock::{Key, loadable};
-use super::wrapper::Wrapper;
+use super::unlock::{Unlocker, loadable};
+use super::wrapper::{NEXT_WRAPPER, Wrapper};
 use super::{build_script, dep_info, profile};
 use crate::files::shaping_variables;
 use crate::host::Host;
@@ -24,8 +24,6 @@ use crate::tools::{command_of, exec, joined, not_started, output_of, preferring_
 pub const NAME: &str = "llvm-vulkan-rustc";
 /// The variable by which `llvm-vulkan cargo` gives each set of settings outputs of its own.
 pub const FINGERPRINT: &str = "LLVM_VULKAN_CARGO_FINGERPRINT";
-/// The variable that holds the user's own wrapper.
-pub const NEXT_WRAPPER: &str = "LLVM_VULKAN_CARGO_WRAPPER";
 
 /// Runs the compiler that `arguments` start with.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
@@ -101,11 +99,11 @@ fn with_plugin(
 ) -> Result<(Command, Plugin)> {
     let (host, version) = Host::rustc(compiler)?;
     let plugin = wrapper.plugin(&host)?;
-    let key = Key::for_compiler(compiler, &version, unit.out_dir())?;
-    let stand_in = build_script::cache().map(|_| key.stand_in(compiler, &version)).transpose()?;
+    let unlocker = Unlocker::for_compiler(compiler, &version, unit.out_dir())?;
+    let stand_in = build_script::cache().map(|_| unlocker.stand_in(compiler, &version)).transpose()?;
     let compiler = stand_in.as_ref().map_or(compiler, std::slice::from_ref);
     let mut command = command_of(variable(NEXT_WRAPPER).iter().chain(compiler).chain(options))?;
-    key.unlock(&mut command)?;
+    unlocker.unlock(&mut command)?;
     let name = loadable(&mut command, plugin.path())?;
     command.arg(joined("-Zllvm-plugins=", name));
     // Incremental state and sccache's entries are keyed by this, and must not outlive what made them.
@@ -113,7 +111,7 @@ fn with_plugin(
     command.envs(wrapper.insertion());
     if let Some(goal) = wrapper.goal(unit.level()) {
         command
-            .args(unit.tier_flags(goal, |option| key.knows(option)))
+            .args(unit.tier_flags(goal, |option| unlocker.knows(option)))
             .envs((goal == Goal::Fast).then_some((QUICK_SELECTOR_VARIABLE, "1")));
     }
     Ok((command, plugin))

@@ -31,7 +31,8 @@ static void withdraw(void) {
   unsetenv("LLVM_VULKAN_PRELOAD");
 }
 
-char *getenv(const char *name) {
+// The build's CFLAGS may hide symbols by default.
+__attribute__((visibility("default"))) char *getenv(const char *name) {
   static int answered;
   const char *reads =
       LLVMContextCreate && !strcmp(name, "RUSTC_BOOTSTRAP") ? find("LLVM_VULKAN_UNLOCKED_READS") : NULL;

@@ -7,10 +7,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::build_script::SHELL;
-use crate::data::{Kind, Place};
+use crate::data::{Content, Store};
 use crate::files::{self, Fingerprint, quoted};
 use crate::install;
 use crate::memo::remembered;
@@ -22,24 +22,32 @@ const FILE: &str = "libllvm_vulkan_unlock.so";
 const MOST_READS: u32 = 4;
 
 /// What unlocks one compiler.
-pub struct Key {
+pub struct Unlocker {
     library: PathBuf,
     reads: String,
     help: String,
 }
 
-impl Key {
+impl Unlocker {
     /// `version` is what `-vV` prints. `out_dir` holds the library if the data folder cannot.
     pub fn for_compiler(compiler: &[OsString], version: &str, out_dir: Option<&Path>) -> Result<Self> {
-        let write =
-            |folder: &Path| files::write_if_changed(&folder.join(FILE), LIBRARY).map(|()| folder.join(FILE));
-        let library = (Place::for_code().and_then(|place| write(&place.own(Kind::Cargo)?)))
-            .or_else(|error| write(&std::path::absolute(out_dir.ok_or(error)?)?))?;
-        let mut key = Self { library, reads: String::new(), help: String::new() };
+        let write = |folder: &Path| {
+            ensure!(
+                !folder.as_os_str().as_encoded_bytes().contains(&b':'),
+                "rustc cannot preload a library from {}: set XDG_DATA_HOME to a folder without a colon",
+                folder.display()
+            );
+            files::write_if_changed(&folder.join(FILE), LIBRARY).map(|()| folder.join(FILE))
+        };
+        let library =
+            (Store::for_code().and_then(|store| write(&store.own(Content::Cargo)?))).or_else(|error| {
+                out_dir.and_then(|folder| write(&std::path::absolute(folder).ok()?).ok()).ok_or(error)
+            })?;
+        let mut unlocker = Self { library, reads: String::new(), help: String::new() };
         let question = format!("-Zhelp {compiler:?} {version}");
-        let answer = remembered(&install::executable()?, &question, || key.try_on(compiler))?;
+        let answer = remembered(&install::executable()?, &question, || unlocker.try_on(compiler))?;
         let (reads, help) = answer.split_once('\n').unwrap_or_default();
-        Ok(Self { reads: reads.to_owned(), help: help.to_owned(), ..key })
+        Ok(Self { reads: reads.to_owned(), help: help.to_owned(), ..unlocker })
     }
 
     /// The fewest reads that get `-Zhelp` past the check, on a line before what that prints.

@@ -17,6 +17,10 @@ pub const OPTNONE_IR_CURE: &str = "have clang emit the IR with -O1, or with -Xcl
 
 /// The variable by which `compare` overrides the tier that a build's own files name.
 pub const COMPARED_TIER: &str = "LLVM_VULKAN_COMPARED_TIER";
+/// Set for the compiler, which may turn out to be this command again. The outermost then decides.
+pub const IS_WRAPPED: &str = "LLVM_VULKAN_WRAPPED";
+/// The variable that holds the user's own wrapper of rustc.
+pub const NEXT_WRAPPER: &str = "LLVM_VULKAN_CARGO_WRAPPER";
 
 /// How the command was asked to run a host.
 #[derive(Clone)]

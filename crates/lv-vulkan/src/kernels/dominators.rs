@@ -2,7 +2,7 @@
 
 use super::common::NONE;
 use super::graph::{Graph, converge, jumps};
-use super::local::{self, Goal};
+use super::local::{self, Destination};
 use super::reachability::Forest;
 use crate::{Job, Kernel, Result, Span};
 
@@ -45,7 +45,7 @@ pub(crate) fn dominators_within(job: &mut Job, graph: &Graph, likely_rounds: u32
         job.release(reached);
         forest.release(job);
     }
-    local::solve(job, graph, small, Goal::Tree(tree)).map(|()| tree)
+    local::solve(job, graph, small, Destination::Tree(tree)).map(|()| tree)
 }
 
 /// Lifts the forest's nodes to their immediate dominators. Only reachable nodes are written to `tree`.

@@ -14,7 +14,7 @@ const SLOT_WORDS: usize = 6;
 
 /// Where the result goes. It must say "unreachable" for all nodes of the components beforehand.
 #[derive(Clone, Copy)]
-pub enum Goal {
+pub enum Destination {
     Reached(Span),
     Tree(Span),
 }
@@ -25,7 +25,12 @@ pub fn rounds(size: usize) -> [u32; 2] {
     [size as u32 / 2048 + 1, size as u32 / 16 + 8]
 }
 
-pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal: Goal) -> Result<()> {
+pub fn solve(
+    job: &mut Job,
+    graph: &Graph,
+    mut components: Vec<Component>,
+    destination: Destination,
+) -> Result<()> {
     // Neighbouring lanes run in step, so they should have about as much to do.
     components.sort_unstable_by_key(|component| Reverse(component.size()));
     let Some(largest) = components.first().map(Component::size) else { return Ok(()) };
@@ -37,9 +42,9 @@ pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal:
     })?;
     let slots = job.filled((graph.nodes() + 1) * SLOT_WORDS, NONE)?;
     let kernel = tuned(job, "library/graph_local", "library/graph_local.texels");
-    let (kernel, [numbers, links, tree]) = match goal {
-        Goal::Reached(reached) => (kernel.with(0, 0), [reached; 3]),
-        Goal::Tree(tree) => {
+    let (kernel, [numbers, links, tree]) = match destination {
+        Destination::Reached(reached) => (kernel.with(0, 0), [reached; 3]),
+        Destination::Tree(tree) => {
             (kernel.with(0, 1), [job.filled(graph.nodes(), 0)?, job.buffer(graph.targets.len() * 2)?, tree])
         }
     };
@@ -51,7 +56,7 @@ pub fn solve(job: &mut Job, graph: &Graph, mut components: Vec<Component>, goal:
     }
     job.release(cursors);
     job.release(slots);
-    if let Goal::Tree(_) = goal {
+    if let Destination::Tree(_) = destination {
         job.release(numbers);
         job.release(links);
     }

@@ -2,7 +2,7 @@
 
 use super::common::NONE;
 use super::graph::{Component, Graph, Tiles, converge, jumps};
-use super::local::{self, Goal};
+use super::local::{self, Destination};
 use crate::{Job, Kernel, Result, Span};
 
 const KERNEL: Kernel = Kernel::named("library/reachability");
@@ -28,7 +28,7 @@ pub fn reachability(job: &mut Job, graph: &Graph) -> Result<Span> {
         }
         forest.release(job);
     }
-    local::solve(job, graph, small, Goal::Reached(reached)).map(|()| reached)
+    local::solve(job, graph, small, Destination::Reached(reached)).map(|()| reached)
 }
 
 /// The general solver's state: a spanning forest of what the roots reach.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use lv_command::cli::Form;
 
-use crate::{manifest, suffixed};
+use crate::manifest;
 
 /// One `.ll` or `.bc` file.
 pub struct Input {
@@ -34,6 +34,13 @@ impl Input {
     pub fn possible_outputs(&self) -> [PathBuf; 3] {
         [Form::Ir, Form::Asm, Form::Obj].map(|form| self.output(form))
     }
+}
+
+/// The path with more at its end, behind any extension.
+pub fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 /// The inputs under `root`, by name. Hidden entries, build folders and second paths to one file are left out.

@@ -6,7 +6,7 @@ mod inputs;
 mod link;
 mod manifest;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,7 +16,7 @@ use lv_command::cli::{Action, Build, Cli};
 use lv_command::{output, progress};
 
 use compile::Compiler;
-use inputs::Input;
+use inputs::{Input, suffixed};
 use manifest::Manifest;
 
 /// As much as LLVM's own tools get for their recursive passes.
@@ -90,10 +90,4 @@ fn compile_all(compiler: &Compiler, inputs: &[Input], options: &Build) -> Result
             bail!("{count} of {} files failed, so {} is as it was", queue.len(), options.output.display())
         }
     }
-}
-
-fn suffixed(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }

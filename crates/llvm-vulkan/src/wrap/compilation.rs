@@ -21,7 +21,7 @@ const STOP_BEFORE_LINKING: &[&str] = &[
 
 /// One run of a driver.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Job {
+pub struct Compilation {
     /// It has an input that is no object or library.
     pub compiles: bool,
     pub links: bool,
@@ -45,53 +45,54 @@ pub struct Job {
     pub is_internal: bool,
 }
 
-impl Job {
+impl Compilation {
     /// Reads the words, in which response files have been expanded.
     pub fn read(words: &[OsString]) -> Self {
         let is_internal =
             words.first().is_some_and(|first| ["-cc1", "-cc1as", "-fc1"].iter().any(|mode| first == mode));
         let has_lto_cache = words.iter().any(|word| word.to_string_lossy().contains("cache-dir"));
-        let mut job = Self { is_internal, has_lto_cache, ..Self::default() };
+        let mut compilation = Self { is_internal, has_lto_cache, ..Self::default() };
         let (mut stops, mut language, count) = (false, "none".to_owned(), words.len());
         let mut words = words.iter().map(|word| word.to_string_lossy());
         while let Some(word) = words.next() {
             match &*word {
-                input if job.options_end.is_some() || input == "-" || !input.starts_with('-') => {
+                input if compilation.options_end.is_some() || input == "-" || !input.starts_with('-') => {
                     let extension = Path::new(input).extension().and_then(OsStr::to_str).unwrap_or_default();
-                    job.compiles |= language != "none" || !is_linker_input(input, extension);
+                    compilation.compiles |= language != "none" || !is_linker_input(input, extension);
                     if is_past_preprocessing(&language, extension) {
-                        job.past_preprocessing.push(input.to_owned());
+                        compilation.past_preprocessing.push(input.to_owned());
                     }
                     // A header is precompiled, and that leaves nothing to link.
-                    job.links |= !is_header(&language, extension);
+                    compilation.links |= !is_header(&language, extension);
                 }
-                "--" => job.options_end = Some(count - words.len() - 1),
-                "-w" => job.quiet = true,
-                "-fno-lto" => job.lto = false,
+                "--" => compilation.options_end = Some(count - words.len() - 1),
+                "-w" => compilation.quiet = true,
+                "-fno-lto" => compilation.lto = false,
                 "-x" | "--language" => match words.next() {
                     Some(name) => language = name.into_owned(),
-                    None => job.cut_short = true,
+                    None => compilation.cut_short = true,
                 },
                 option if option.starts_with("-x") => language = option[2..].to_owned(),
                 option if option.starts_with("--language=") => language = option[11..].to_owned(),
-                option if option == "-flto" || option.starts_with("-flto=") => job.lto = true,
+                option if option == "-flto" || option.starts_with("-flto=") => compilation.lto = true,
                 option if option.starts_with("-fuse-ld=") || option.starts_with("--ld-path=") => {
-                    job.chose_lld =
+                    compilation.chose_lld =
                         Some(option.rsplit(['=', '/']).next().is_some_and(|name| name.contains("lld")));
                 }
-                option if TAKE_A_VALUE.contains(&option) => job.cut_short = words.next().is_none(),
+                option if TAKE_A_VALUE.contains(&option) => compilation.cut_short = words.next().is_none(),
                 option => {
                     stops |= STOP_BEFORE_LINKING.contains(&option) || option.starts_with("-fmodule-header");
-                    job.preprocesses |= option == "-E";
+                    compilation.preprocesses |= option == "-E";
                     let bare = option.strip_prefix("-Wp,").and_then(|rest| rest.split(',').next());
-                    job.lists_headers |= matches!(bare.unwrap_or(option), "-MD" | "-MMD");
+                    compilation.lists_headers |= matches!(bare.unwrap_or(option), "-MD" | "-MMD");
                     let long = option.strip_prefix("--optimize").map(|rest| rest.trim_start_matches('='));
-                    job.level = option.strip_prefix("-O").or(long).and_then(Level::from_suffix).or(job.level);
+                    compilation.level =
+                        option.strip_prefix("-O").or(long).and_then(Level::from_suffix).or(compilation.level);
                 }
             }
         }
-        job.links &= !stops;
-        job
+        compilation.links &= !stops;
+        compilation
     }
 
     /// The level that the build asks for.
@@ -125,52 +126,55 @@ mod tests {
     use super::*;
     use crate::response_file;
 
-    fn job(line: &str) -> Job {
-        Job::read(&response_file::split(line.as_bytes()))
+    fn compilation(line: &str) -> Compilation {
+        Compilation::read(&response_file::split(line.as_bytes()))
     }
 
     #[test]
     fn steps_are_told_apart() {
-        assert_eq!(job("-c a.c -o a.o"), Job { compiles: true, ..Job::default() });
-        assert_eq!(job("a.o libb.so.1 -o a"), Job { links: true, ..Job::default() });
-        assert_eq!(job("-xc - -o -c"), Job { compiles: true, links: true, ..Job::default() });
-        assert_eq!(job("--version"), Job::default());
-        assert!(job("a.c -o").cut_short);
-        assert!(job("-- -c").links);
+        assert_eq!(compilation("-c a.c -o a.o"), Compilation { compiles: true, ..Compilation::default() });
+        assert_eq!(compilation("a.o libb.so.1 -o a"), Compilation { links: true, ..Compilation::default() });
+        assert_eq!(
+            compilation("-xc - -o -c"),
+            Compilation { compiles: true, links: true, ..Compilation::default() }
+        );
+        assert_eq!(compilation("--version"), Compilation::default());
+        assert!(compilation("a.c -o").cut_short);
+        assert!(compilation("-- -c").links);
     }
 
     #[test]
     fn only_a_files_own_name_makes_it_a_library() {
         for source in ["libz.so.1.p/a.c", "libz.so.1.c", "a.so.cpp"] {
-            assert!(job(source).compiles, "{source}");
+            assert!(compilation(source).compiles, "{source}");
         }
-        assert!(!job("a.c/libz.so.1.2.3 libz.so.0d").compiles);
+        assert!(!compilation("a.c/libz.so.1.2.3 libz.so.0d").compiles);
     }
 
     #[test]
     fn two_dashes_that_are_a_value_end_nothing() {
-        assert_eq!(job("-o -- -c -- a.c -- b.c").options_end, Some(3));
+        assert_eq!(compilation("-o -- -c -- a.c -- b.c").options_end, Some(3));
     }
 
     #[test]
     fn a_header_alone_is_not_linked() {
         for line in ["a.h", "-x c++-header a.txt -o a.pch", "-xc-header -", "--language=c-header a.c"] {
-            assert_eq!(job(line), Job { compiles: true, ..Job::default() }, "{line}");
+            assert_eq!(compilation(line), Compilation { compiles: true, ..Compilation::default() }, "{line}");
         }
-        assert!(job("-xc a.h").links && job("-xc-header a.h -x none b.c").links);
+        assert!(compilation("-xc a.h").links && compilation("-xc-header a.h -x none b.c").links);
     }
 
     #[test]
     fn the_last_level_wins() {
-        assert_eq!(job("-O2 -Os -ObjC -Xlinker -O3").level(), Level::Size);
-        assert_eq!(job("-O0 --optimize=3").level(), Level::O3);
+        assert_eq!(compilation("-O2 -Os -ObjC -Xlinker -O3").level(), Level::Size);
+        assert_eq!(compilation("-O0 --optimize=3").level(), Level::O3);
     }
 
     #[test]
     fn the_last_choice_of_lto_and_linker_wins() {
-        assert!(job("-fno-lto -flto=thin").lto);
-        assert!(!job("-flto -fno-lto -flto-jobs=2").lto);
-        assert_eq!(job("-fuse-ld=gold -fuse-ld=lld").chose_lld, Some(true));
-        assert_eq!(job("--ld-path=/opt/lld/ld.bfd").chose_lld, Some(false));
+        assert!(compilation("-fno-lto -flto=thin").lto);
+        assert!(!compilation("-flto -fno-lto -flto-jobs=2").lto);
+        assert_eq!(compilation("-fuse-ld=gold -fuse-ld=lld").chose_lld, Some(true));
+        assert_eq!(compilation("--ld-path=/opt/lld/ld.bfd").chose_lld, Some(false));
     }
 }
