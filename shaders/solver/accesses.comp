@@ -6,4 +6,8 @@
 #include "solver/accesses.rules.glsl"
 #include "list.glsl"
 
-void visit(uint n) { store_verdicts(n, work_find_witness(n).access_); }
+void visit(uint n) {
+    Access found = work_find_witness(n);
+    store_verdicts(n, found.witness_);
+    store_skips(n, found.skipped_);
+}

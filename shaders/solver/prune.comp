@@ -8,6 +8,8 @@
 
 void visit(uint e) {
     bool may_prune = work_may_prune(load_edges_from(e)), is_needless = may_prune && work_is_needless(e);
-    if (is_needless || (may_prune && work_is_short_switch(e))) store_verdicts(load_shape_instructions() + e, e);
+    if (is_needless || (may_prune && work_is_short_switch(e))) {
+        store_verdicts(load_shape_instructions() + e, is_needless ? e : thread_SHORTENS);
+    }
     if (!is_needless && work_may_pass(load_edges_to(e))) append(0u, e);
 }

@@ -19,7 +19,7 @@ def build(llvm, plugin, root, tmp_path_factory):
     config = shlex.split(run(llvm.tool("llvm-config"), "--cflags", "--ldflags", "--libs").stdout)
     config += [f"-Wl,-rpath,{llvm.bin.parent / 'lib'}", f"-I{root / 'crates/lv-plugin/include'}"]
     libraries = {"shared": [plugin], "static": [plugin.with_suffix(".a"), "-lstdc++", "-lm"]}
-    libraries["exporting"] = libraries["shared"]
+    libraries["exporting"] = libraries["shadowing"] = libraries["shared"]
 
     def program(source, linkage="shared", *flags):
         path = folder / f"{source.stem}-{linkage}"
@@ -182,3 +182,11 @@ def test_a_host_that_exports_its_own_llvm_is_refused_mesas(build, unchanged):
     result = run(host, "once", "lv-pipeline<backend=vulkan>", REDUNDANT)
     assert f"{host} links LLVM statically" in result.stderr
     assert result.stdout == unchanged
+
+
+def test_mesa_does_not_bind_to_the_llvm_symbols_that_a_host_exports(build, embedder):
+    # As `opt` does with LLVM's inline functions. Only the driver calls this one.
+    host = build(PROGRAMS / "embedder.c", "shadowing", "-Wl,--defsym=LLVMBuildRetVoid=main", "-rdynamic")
+    settings = {"LV_SERVICE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
+    result = run(host, "once", "lv-dce<backend=vulkan>", REDUNDANT, env=settings, timeout=300)
+    assert result.stdout == embedder("once", "lv-dce").stdout

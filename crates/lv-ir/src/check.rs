@@ -15,13 +15,24 @@
 //!   blocks, edges, arguments and selects. So a moved edge goes where the old path went, and a select picks
 //!   what its branch did.
 //!
+//! Of a plan that creates, it proves each reason alone, on the function as it is:
+//! - **Threads** (`threads`, `ranges`): a moved edge decides the test that it passes, and the block may be
+//!   copied. A pruned edge is never taken, leads to `unreachable` or goes where the default does.
+//! - **Accesses** (`accesses`, `aliases`): a witness has the bytes in question, and nothing may change them on
+//!   any path from there. No path reads what a dead write wrote.
+//! - **Rewrites** (`rewrites`): each of the five that the table cannot spell applies.
+//!
 //! # What it trusts
 //! - The function: that it is in SSA form, and that its traits, keys and details are true of the IR.
 //! - Apply: that it carries the plan out, gives a leader only the flags and metadata of all that it replaces,
 //!   and strips hoisted instructions of theirs.
+//! - `lv-opt`: that it matches the table's own case before it builds a rule's result, that it builds what a
+//!   reason calls for, and that it leaves out an access whose witness changes too.
 //! - What no run can tell: where loop metadata goes, what debug info names, and the values in blocks that
 //!   never run.
 
+mod accesses;
+mod aliases;
 mod arithmetic;
 mod claims;
 mod conditions;
@@ -30,6 +41,9 @@ mod form;
 mod interval;
 mod memory;
 mod operations;
+mod ranges;
+mod rewrites;
+mod threads;
 mod values;
 
 use crate::{Function, Outcome, Plan, Rejection, outcome};
@@ -43,6 +57,8 @@ pub struct Checker {
     guards: conditions::Guards,
     writes: memory::Writes,
     flow: flow::Tables,
+    accesses: accesses::Tables,
+    rewrites: rewrites::Tables,
 }
 
 impl Checker {
@@ -61,6 +77,24 @@ impl Checker {
         flow::check(&mut prover, &mut self.flow)?;
         prover.check_bounds()?;
         Ok(outcome)
+    }
+
+    /// Checks the reasons of a `plan` that [creates](Plan::creates), against the valid `function`.
+    ///
+    /// # Errors
+    /// The first reason that does not hold.
+    pub fn check_reasons(&mut self, function: &Function, plan: &Plan) -> Result<(), Rejection> {
+        // Each kind has a round of its own, since its reasons are about the function as it is.
+        match plan.rewrites() {
+            all if all == plan.rewrites.len() => {
+                rewrites::check(function, &plan.rewrites, &mut self.rewrites)
+            }
+            all if all == plan.threads.len() => threads::check(function, &plan.threads),
+            all if all == plan.accesses.len() => {
+                accesses::check(function, &plan.accesses, &mut self.accesses)
+            }
+            _ => Err(Rejection::Mixed),
+        }
     }
 
     /// Checks only that `plan` leaves a well-formed function, so that a test can run what a wrong plan does.

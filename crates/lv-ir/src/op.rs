@@ -208,6 +208,39 @@ impl Op {
         self >= Op::Add && self <= Op::IsConstant
     }
 
+    /// Whether it is one of LLVM's 13 binary operators on integers.
+    #[inline]
+    pub fn is_binary(self) -> bool {
+        matches!(
+            self,
+            Op::Add
+                | Op::Sub
+                | Op::Mul
+                | Op::And
+                | Op::Or
+                | Op::Xor
+                | Op::Shl
+                | Op::Lshr
+                | Op::Ashr
+                | Op::Udiv
+                | Op::Sdiv
+                | Op::Urem
+                | Op::Srem
+        )
+    }
+
+    /// Whether it makes an integer narrower or wider.
+    #[inline]
+    pub fn is_cast(self) -> bool {
+        matches!(self, Op::Trunc | Op::Zext | Op::Sext)
+    }
+
+    /// Whether it is `icmp eq` or `icmp ne`.
+    #[inline]
+    pub fn is_equality(self) -> bool {
+        matches!(self, Op::Eq | Op::Ne)
+    }
+
     /// Whether it is one of the ten comparisons.
     #[inline]
     pub fn is_comparison(self) -> bool {

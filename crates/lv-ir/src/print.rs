@@ -219,8 +219,10 @@ impl Display for Access {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.witness == self.node {
             write!(f, "{} is never read", self.node)
+        } else if self.skipped == Self::RESTORES {
+            write!(f, "{} puts back the bytes of {}", self.node, self.witness)
         } else {
-            write!(f, "{} has the bytes of {}", self.node, self.witness)
+            write!(f, "{} has the bytes of {} from {}", self.node, self.witness, self.skipped)
         }
     }
 }
@@ -229,6 +231,8 @@ impl Display for Thread {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.onward == self.edge {
             write!(f, "{} is pruned", self.edge)
+        } else if self.onward == Self::SHORTENS {
+            write!(f, "{} needs no switch", self.edge)
         } else {
             write!(f, "{} goes on by {}", self.edge, self.onward)
         }

@@ -354,6 +354,20 @@ pub struct Rewrite {
     pub rule: u32,
 }
 
+/// The numbers of the rules that the table cannot spell, which follow the table's.
+impl Rewrite {
+    /// `phi(f(a), f(b))` becomes `f(phi(a, b))`.
+    pub const SINK: u32 = 1 << 16;
+    /// `f(phi(A, B))` becomes `phi(f(A), f(B))`, of constants.
+    pub const FOLD_INTO_PHI: u32 = Self::SINK + 1;
+    /// `switch(zext(x))` becomes `switch(x)`.
+    pub const NARROW_SWITCH: u32 = Self::SINK + 2;
+    /// A pointer that was accessed is not null.
+    pub const ACCESSED: u32 = Self::SINK + 3;
+    /// An invoke whose landing pad only resumes becomes a call.
+    pub const EMPTY_CLEANUP: u32 = Self::SINK + 4;
+}
+
 /// A load, a store, a fill or a copy that is needless, or that can read past a temporary.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -362,6 +376,13 @@ pub struct Access {
     pub node: NodeId,
     /// The earlier access that gives its bytes; itself if it is a write that nothing reads.
     pub witness: NodeId,
+    /// How many bytes of the witness come before those, or [`Self::RESTORES`].
+    pub skipped: u32,
+}
+
+impl Access {
+    /// In place of a count: it is a copy that puts the bytes back where its witness, a copy too, took them.
+    pub const RESTORES: u32 = u32::MAX;
 }
 
 /// An edge that goes past its target, through a copy of what that does; or one whose source is pruned.
@@ -371,6 +392,17 @@ pub struct Thread {
     /// The edge.
     pub edge: EdgeId,
     /// The edge by which the target is left when it is entered this way. The edge itself if its source does
-    /// without it, or is a switch that becomes a branch.
+    /// without it, or [`Self::SHORTENS`].
     pub onward: EdgeId,
+}
+
+impl Thread {
+    /// In place of an onward edge: this default edge stays, and its switch becomes a branch or a jump.
+    pub const SHORTENS: EdgeId = EdgeId(u32::MAX - 1);
+
+    /// Whether the edge goes past its target.
+    #[inline]
+    pub fn moves(self) -> bool {
+        self.onward != self.edge && self.onward != Self::SHORTENS
+    }
 }

@@ -86,7 +86,19 @@ pub enum Rejection {
     /// A rewrite's pattern or condition does not hold.
     #[error("{0} does not match its rule")]
     NoMatch(NodeId),
-    /// A threaded edge may go another way, or may not pass its target.
+    /// A threaded edge passes a block that must not be copied, or that heads or ends a loop.
+    #[error("{0} may not pass its target")]
+    NotPassable(EdgeId),
+    /// A pruned edge may be taken, and lead elsewhere than the default.
+    #[error("{0} may not be pruned")]
+    NeededEdge(EdgeId),
+    /// A witness has other bytes than its access needs, or has them in another form.
+    #[error("the witness of {0} does not give its bytes")]
+    NotSupplied(NodeId),
+    /// An erased write may be read.
+    #[error("what {0} writes may be read")]
+    Observed(NodeId),
+    /// A threaded edge may go another way.
     #[error("{0} does not decide the test of its target")]
     NotDecided(EdgeId),
 }
@@ -100,12 +112,14 @@ impl Rejection {
             BrokenChain(b) | NeededBlock(b) | WrongEdges(b) | WrongChoice(b) | WrongBlock(b) => {
                 terminator(function, b)
             }
-            NotDecided(e) | WrongStep(e) | WrongTarget(e) | WrongArgument(e) => {
+            NotPassable(e) | NeededEdge(e) | NotDecided(e) | WrongStep(e) | WrongTarget(e)
+            | WrongArgument(e) => {
                 function.edges.get(e.0 as usize).map_or(NodeId::NONE, |edge| terminator(function, edge.from))
             }
             NotRemovable(n) | NotCheap(n) | Misfit(n) | NotEqual(n) | StillUsed(n) | NotDominated(n)
             | TwoArguments(n) | WrongReason(n) | WrongConstant(n) | NotSame(n) | Clobbered(n)
-            | WrongBound(n) | WrongOperand(n) | WrongReplacement(n) | Bypassed(n) | NoMatch(n) => n,
+            | WrongBound(n) | WrongOperand(n) | WrongReplacement(n) | Bypassed(n) | NoMatch(n)
+            | NotSupplied(n) | Observed(n) => n,
         };
         format!("{self}, at `{}`", function.node_text(n))
     }

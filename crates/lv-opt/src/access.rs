@@ -1,12 +1,10 @@
-//! Checks and carries out the verdicts on loads, stores, fills and copies.
+//! Carries out the checked verdicts on loads, stores, fills and copies.
 //!
 //! Each verdict is about the function as it was. They hold together, but for one that rests on a write that
 //! changes too: of two equal stores, each makes the other needless. Such a verdict waits for the next round.
 
-use lv_ir::{Access, Function, FunctionTraits, Node, NodeId, Op, Rejection, Table, Traits, Type, Word};
+use lv_ir::{Access, Function, FunctionTraits, Node, NodeId, Op, Table, Traits, Type, Word};
 use lv_rules::Work;
-use lv_rules::accesses::Witness;
-use lv_rules::pointers::Pointer;
 
 use crate::draft::{Draft, Edit, instruction};
 
@@ -25,28 +23,14 @@ enum Change {
 /// Keeps its memory from one plan to the next.
 #[derive(Default)]
 pub struct Forwarder {
-    pointers: Table<NodeId, Pointer>,
     changes: Table<NodeId, Change>,
 }
 
 impl Forwarder {
-    pub fn run(
-        &mut self,
-        draft: &mut Draft,
-        function: &Function,
-        accesses: &[Access],
-    ) -> Result<(), Rejection> {
-        let in_order = accesses.is_sorted_by(|a, b| a.node < b.node);
-        if !in_order || accesses.last().is_some_and(|last| last.node.0 >= function.instructions()) {
-            return Err(Rejection::OutOfRange);
-        }
-        let work = Work::with_pointers(function, &mut self.pointers);
+    pub fn run(&mut self, draft: &mut Draft, function: &Function, accesses: &[Access]) {
+        let work = Work::reading(function);
         self.changes.reset(function.instructions(), Change::None);
-        for &Access { node, witness } in accesses {
-            let Witness { access, skipped } = work.witness_for(node);
-            if witness.is_none() || access != witness {
-                return Err(Rejection::NoMatch(node));
-            }
+        for &Access { node, witness, skipped } in accesses {
             self.changes[node] =
                 Verdict { draft, work: &work, node, witness, skipped }.apply(self.changes[witness]);
         }
@@ -55,7 +39,6 @@ impl Forwarder {
                 draft.log(Edit::Erase { node });
             }
         }
-        Ok(())
     }
 }
 
@@ -65,7 +48,7 @@ struct Verdict<'a> {
     work: &'a Work<'a>,
     node: NodeId,
     witness: NodeId,
-    /// How many bytes of the witness come before those that are read.
+    /// As in [`Access`].
     skipped: u32,
 }
 
@@ -144,7 +127,7 @@ impl Verdict<'_> {
     /// Makes a store of a copy whose source holds one known value.
     fn store_supplied(&mut self) -> Change {
         let Self { work, node, witness, .. } = *self;
-        let size = work.target(node).size;
+        let size = work.operand_term(node, 2).bits as u32;
         let is_stored = work.nodes[witness].op == Op::Store;
         let value =
             self.supplied(if is_stored { work.operand_term(witness, 0).ty } else { Type::integer(8 * size) });
@@ -157,7 +140,7 @@ impl Verdict<'_> {
     fn read_source(&mut self) -> Change {
         let Self { work, node, witness, skipped, .. } = *self;
         let is_copy = work.is_copy(node);
-        if is_copy && work.source_of(witness, skipped, 0).starts_with(work.target(node)) {
+        if skipped == Access::RESTORES {
             return self.replace(NodeId::NONE);
         }
         let mut address = work.operand_term(witness, 1).id;

@@ -101,34 +101,27 @@ impl Draft {
         self.edits.clear();
     }
 
-    /// Checks the reasons of a plan that creates, and carries it out on a copy of the valid `function`.
+    /// Carries out a plan that has passed [`lv_ir::Checker::check_reasons`], on a copy of `function`.
     ///
     /// # Errors
-    /// The first reason that does not hold.
+    /// If the case of a rule of the table does not match.
     pub fn revise(&mut self, function: &Function, plan: &Plan) -> Result<(), Rejection> {
         self.start(function);
-        // Each kind has a round of its own, since its reasons are about the function as it was.
-        match plan.rewrites() {
-            all if all == plan.rewrites.len() => {
-                let mut rewriter = std::mem::take(&mut self.rewriter);
-                let done = rewriter.run(self, function, &plan.rewrites);
-                self.rewriter = rewriter;
-                done
-            }
-            all if all == plan.threads.len() => {
-                let mut threader = std::mem::take(&mut self.threader);
-                let done = threader.run(self, function, &plan.threads);
-                self.threader = threader;
-                done
-            }
-            all if all == plan.accesses.len() => {
-                let mut forwarder = std::mem::take(&mut self.forwarder);
-                let done = forwarder.run(self, function, &plan.accesses);
-                self.forwarder = forwarder;
-                done
-            }
-            _ => Err(Rejection::Mixed),
+        if !plan.threads.is_empty() {
+            let mut threader = std::mem::take(&mut self.threader);
+            threader.run(self, function, &plan.threads);
+            self.threader = threader;
+        } else if !plan.accesses.is_empty() {
+            let mut forwarder = std::mem::take(&mut self.forwarder);
+            forwarder.run(self, function, &plan.accesses);
+            self.forwarder = forwarder;
+        } else {
+            let mut rewriter = std::mem::take(&mut self.rewriter);
+            let done = rewriter.run(self, function, &plan.rewrites);
+            self.rewriter = rewriter;
+            return done;
         }
+        Ok(())
     }
 
     /// The arrays. Blocks know only their terminators and how many PHIs they have.

@@ -3,8 +3,8 @@
 //! Each edit exposes more to edit. So a backend solves a function several times, by a [`Schedule`], and in
 //! between a [`Draft`] carries the plan out and compacts the arrays. LLVM is read once and changed once.
 //!
-//! A plan that creates only names its reasons: a rule of the table, an edge that is decided. The draft
-//! checks each against the function and builds the result itself, so a backend cannot make a wrong one.
+//! A plan that creates only names its reasons: a rule of the table, an edge that is decided. Once they are
+//! checked the draft builds the result itself, so a backend cannot make a wrong one.
 
 mod access;
 mod draft;

@@ -1,22 +1,21 @@
 //! Gives a block whose test loses edges its new terminator: a smaller switch, a branch or a jump.
 
-use lv_ir::{BlockId, EdgeId, Node, NodeId, Op, Traits, Type};
-use lv_rules::Work;
+use lv_ir::{BlockId, EdgeId, Function, Node, NodeId, Op, Traits, Type};
 
 use crate::draft::{Draft, Edit, instruction};
 
-/// Takes from block `b` those of the `listed` edges that are needless. `work` has the function as it was.
-pub fn prune(draft: &mut Draft, work: &Work, b: BlockId, listed: impl Iterator<Item = EdgeId>) {
-    let block = work.blocks[b];
+/// Takes from block `b` the `needless` edges, as long as one is left. `old` is the function as it was.
+pub fn prune(draft: &mut Draft, old: &Function, b: BlockId, needless: impl Iterator<Item = EdgeId>) {
+    let block = old.blocks[b];
     let (mut left, mut gone) = (block.edges, EdgeId::NONE);
-    for e in listed.filter(|&e| work.is_needless(e)) {
+    for e in needless {
         if left > 1 {
             draft.remove_edge(e);
             (left, gone) = (left - 1, e);
         }
     }
     let tested = draft.function().operands_of(draft.function().terminator_of(b))[0];
-    if work.nodes[block.terminator].op == Op::Branch {
+    if old.nodes[block.terminator].op == Op::Branch {
         // What the branch told stays known.
         let truth = draft.add_literal(Type::BOOL, 1);
         let holds = if gone == block.first_edge { make(draft, b, Op::Xor, &[tested, truth]) } else { tested };

@@ -1,8 +1,7 @@
-//! Checks and carries out rewrites.
+//! Carries out rewrites. A rule of the table is checked here, by its own case.
 
 use lv_ir::{Function, Node, NodeId, Op, Rejection, Rewrite, Table, Traits, Type, span};
 use lv_rules::Work;
-use lv_rules::reshape::form;
 
 use crate::draft::{Draft, Edit, instruction};
 use crate::reshape::{self, Reshaper};
@@ -23,7 +22,7 @@ mod cases {
 
 /// The name of the rule with this number.
 pub fn rule_name(rule: u32) -> Option<&'static str> {
-    match rule.checked_sub(form::SINK) {
+    match rule.checked_sub(Rewrite::SINK) {
         None => cases::NAMES.get(rule as usize).copied(),
         Some(form) => reshape::NAMES.get(form as usize).copied(),
     }
@@ -84,10 +83,6 @@ impl Rewriter {
         function: &Function,
         rewrites: &[Rewrite],
     ) -> Result<(), Rejection> {
-        let in_order = rewrites.is_sorted_by(|a, b| a.node < b.node);
-        if !in_order || rewrites.last().is_some_and(|last| last.node.0 >= function.instructions()) {
-            return Err(Rejection::OutOfRange);
-        }
         self.uses.reset(function.nodes.count(), 0);
         let instructions = function.nodes.run(NodeId(0), function.instructions());
         let operands = instructions.iter().flat_map(|node| function.operands_of(node));
@@ -96,14 +91,19 @@ impl Rewriter {
             .for_each(|&v| self.uses[v] += 1);
         self.edits.clear();
         self.erased.clear();
-        self.reshaper.start();
 
         // Users first: what a result no longer needs goes without being rewritten.
         let work = Work::reading(function);
         for &Rewrite { node, rule } in rewrites.iter().rev() {
             if draft.stays(node) {
                 let (first, logged) = (draft.function().nodes.end(), self.edits.len());
-                let with = self.build(draft, &work, node, rule).ok_or(Rejection::NoMatch(node))?;
+                let with = if rule >= Rewrite::SINK {
+                    self.reshaper.build(draft, function, node, rule, &mut self.edits)
+                } else {
+                    let mut builder = Builder { draft, origin: node, last: node, edits: &mut self.edits };
+                    cases::build(&work, node, rule, &mut builder)
+                };
+                let with = with.ok_or(Rejection::NoMatch(node))?;
                 self.edits.extend((with != node).then_some(Edit::Replace { node }));
                 self.edits[logged..].reverse();
                 self.replace(draft, &work, node, with, first);
@@ -125,15 +125,6 @@ impl Rewriter {
         self.erased.sort_unstable();
         self.erased.iter().rev().for_each(|&node| draft.log(Edit::Erase { node }));
         Ok(())
-    }
-
-    /// The result of `rule` for `node`, if it applies.
-    fn build(&mut self, draft: &mut Draft, work: &Work, node: NodeId, rule: u32) -> Option<NodeId> {
-        if rule >= form::SINK {
-            return self.reshaper.build(draft, work, node, rule, &mut self.edits);
-        }
-        let mut builder = Builder { draft, origin: node, last: node, edits: &mut self.edits };
-        work.may_rewrite(node).then(|| cases::build(work, node, rule, &mut builder))?
     }
 
     /// Replaces `node` by `with`, for which the nodes from `first` on were added.

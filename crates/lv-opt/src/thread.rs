@@ -1,4 +1,4 @@
-//! Checks and carries out threading: an edge goes past a branch that it decides, through a copy of the block.
+//! Carries out checked threads: an edge goes past a branch that it decides, through a copy of the block.
 //!
 //! First each value of such a block is confined to it. Every other use lies under one of the block's children
 //! in the dominator tree, so a PHI in that child can stand for the value and all its copies. Then the edges
@@ -6,10 +6,7 @@
 
 use std::collections::HashMap;
 
-use lv_ir::{
-    BlockId, Dominators, EdgeId, Function, Node, NodeId, Op, Rejection, SlotId, Table, Thread, Traits, span,
-};
-use lv_rules::Work;
+use lv_ir::{BlockId, Dominators, EdgeId, Function, Node, NodeId, Op, SlotId, Table, Thread, Traits, span};
 
 use crate::draft::{Draft, Edit};
 use crate::prune::prune;
@@ -38,43 +35,18 @@ pub struct Threader {
 }
 
 impl Threader {
-    pub fn run(
-        &mut self,
-        draft: &mut Draft,
-        function: &Function,
-        threads: &[Thread],
-    ) -> Result<(), Rejection> {
-        let work = Work::reading(function);
-        if !threads.is_sorted_by(|a, b| a.edge < b.edge) {
-            return Err(Rejection::OutOfRange);
-        }
-        for &Thread { edge, onward } in threads {
-            if !function.edges.has(edge) || !function.edges.has(onward) {
-                return Err(Rejection::OutOfRange);
-            }
-            let is_right = if onward == edge {
-                work.may_prune(function.edges[edge].from)
-                    && (work.is_needless(edge) || work.is_short_switch(edge))
-            } else {
-                work.may_thread(edge, onward)
-            };
-            if !is_right {
-                return Err(Rejection::NotDecided(edge));
-            }
-        }
-        let is_move = |thread: &&Thread| thread.onward != thread.edge;
+    pub fn run(&mut self, draft: &mut Draft, function: &Function, threads: &[Thread]) {
+        let is_move = |thread: &&Thread| thread.moves();
         if threads.iter().any(|thread| is_move(&thread)) {
             self.move_edges(draft, function, threads.iter().filter(is_move));
         }
         let source = |thread: &Thread| function.edges[thread.edge].from;
         for siblings in threads.chunk_by(|a, b| source(a) == source(b)) {
-            let mut listed =
-                siblings.iter().filter(|thread| !is_move(thread)).map(|thread| thread.edge).peekable();
-            if listed.peek().is_some() {
-                prune(draft, &work, source(&siblings[0]), listed);
+            if !siblings.iter().all(|thread| thread.moves()) {
+                let needless = siblings.iter().filter(|thread| thread.onward == thread.edge);
+                prune(draft, function, source(&siblings[0]), needless.map(|thread| thread.edge));
             }
         }
-        Ok(())
     }
 
     fn move_edges<'a>(

@@ -3,7 +3,7 @@
 //! The verdict on an access is its *witness*: the earlier access that gives the bytes that it reads, or that
 //! it would write again. A write that nothing reads is its own witness.
 
-use lv_ir::{AliasClass, BlockId, BlockTraits, FunctionTraits, NodeId, Op, Traits, Type};
+use lv_ir::{Access, AliasClass, BlockId, BlockTraits, FunctionTraits, NodeId, Op, Traits, Type};
 
 use crate::pointers::Location;
 use crate::state::{Work, limit};
@@ -11,15 +11,6 @@ use crate::term::{Term, congruent};
 
 /// A walk back keeps a set of 32 blocks in a word. So many of them follow the join, for the sake of loops.
 const AHEAD: u32 = 8;
-
-/// The verdict on an access.
-#[derive(Clone, Copy)]
-pub struct Witness {
-    /// The access that shows it needless, or `NONE`.
-    pub access: NodeId,
-    /// How many bytes of that come before those in question.
-    pub skipped: u32,
-}
 
 /// Whether it is an integer that leaves no bit of its bytes open.
 #[inline]
@@ -184,12 +175,6 @@ impl Work<'_> {
         NodeId::NONE
     }
 
-    /// The `size` bytes that `copy` read, after it had `skipped` some.
-    #[inline]
-    pub fn source_of(&self, copy: NodeId, skipped: u32, size: u32) -> Location {
-        self.location(copy, 1).part(skipped, size)
-    }
-
     /// Whether the load or copy `n` may read `source`, which `copy` read, if that is unchanged.
     #[inline]
     fn may_read_past(&self, n: NodeId, copy: NodeId, source: Location) -> bool {
@@ -202,29 +187,31 @@ impl Work<'_> {
 
     /// The earlier access that makes `n` needless, or the earliest of a chain of copies that it can read past.
     #[inline]
-    fn find_witness(&self, n: NodeId) -> Witness {
+    fn find_witness(&self, n: NodeId) -> Access {
         let mut wanted = self.subject(n);
         // A store may change the type of its bytes, so stores of other types may have come before it.
         if self.nodes[n].op != Op::Load {
             wanted.class = AliasClass::ANY;
         }
-        let mut found = Witness { access: NodeId::NONE, skipped: 0 };
+        let mut found = Access { node: n, witness: NodeId::NONE, skipped: 0 };
         let mut reader = n;
         let mut copies = 0;
         while copies < limit::COPIES && self.first_access(wanted) < reader {
-            let access = self.look_back(reader, wanted, NodeId::NONE);
-            if access.is_none() {
+            let witness = self.look_back(reader, wanted, NodeId::NONE);
+            if witness.is_none() {
                 break;
             }
-            let witness = Witness { access, skipped: wanted.offset.wrapping_sub(self.target(access).offset) };
-            if !self.is_copy(access) {
-                return if reader == n { witness } else { found };
+            let skipped = wanted.offset.wrapping_sub(self.target(witness).offset);
+            if !self.is_copy(witness) {
+                return if reader == n { Access { node: n, witness, skipped } } else { found };
             }
-            wanted = self.source_of(access, witness.skipped, wanted.size);
-            if self.may_read_past(n, access, wanted) && self.look_back(n, wanted, access).is_some() {
-                found = witness;
+            wanted = self.location(witness, 1).part(skipped, wanted.size);
+            if self.may_read_past(n, witness, wanted) && self.look_back(n, wanted, witness).is_some() {
+                let restores = self.is_copy(n) && wanted.starts_with(self.target(n));
+                found =
+                    Access { node: n, witness, skipped: if restores { Access::RESTORES } else { skipped } };
             }
-            reader = access;
+            reader = witness;
             copies += 1;
         }
         found
@@ -345,12 +332,12 @@ impl Work<'_> {
         self.first_access(self.subject(n)) < n
     }
 
-    /// The witness that instruction `n` is needless.
+    /// The verdict on instruction `n`, which stays as it is if the witness is `NONE`.
     #[inline]
-    pub fn witness_for(&self, n: NodeId) -> Witness {
+    pub fn witness_for(&self, n: NodeId) -> Access {
         if !self.is_free_access(n) {
-            return Witness { access: NodeId::NONE, skipped: 0 };
+            return Access { node: n, witness: NodeId::NONE, skipped: 0 };
         }
-        if self.is_dead_write(n) { Witness { access: n, skipped: 0 } } else { self.find_witness(n) }
+        if self.is_dead_write(n) { Access { node: n, witness: n, skipped: 0 } } else { self.find_witness(n) }
     }
 }

@@ -13,14 +13,14 @@
 //! | Liveness | `liveness` |
 //! | Control flow edits | [`cleanup`], [`claims`], [`chains`], `merge`, `bypass`, `branches`, `switches` |
 //! | The plan | `edits` |
-//! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], [`reshape`] |
+//! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], `reshape` |
 //! | Threading | `thread`, `prune` |
-//! | Needless accesses | [`pointers`], [`accesses`] |
+//! | Needless accesses | [`pointers`], `accesses` |
 
 // GLSL has no ranges, and the translator no let-chains or iterators.
 #![allow(clippy::manual_range_contains, clippy::manual_swap, clippy::manual_div_ceil)]
 
-pub mod accesses;
+mod accesses;
 pub mod bounds;
 mod branches;
 mod bypass;
@@ -44,7 +44,7 @@ pub mod pointers;
 mod prune;
 mod ranges;
 mod reach;
-pub mod reshape;
+mod reshape;
 mod simplify;
 pub mod state;
 mod switches;

@@ -7,7 +7,7 @@ use crate::state::Work;
 impl Work<'_> {
     /// Whether the test that ends block `b` may lose edges.
     #[inline]
-    pub fn may_prune(&self, b: BlockId) -> bool {
+    pub(crate) fn may_prune(&self, b: BlockId) -> bool {
         let block = self.blocks[b];
         let tested = self.tested_by(b);
         let forbidding =
@@ -24,14 +24,14 @@ impl Work<'_> {
 
     /// Whether taking edge `e` is undefined behaviour at once.
     #[inline]
-    pub fn leads_nowhere(&self, e: EdgeId) -> bool {
+    fn leads_nowhere(&self, e: EdgeId) -> bool {
         let block = self.blocks[self.edges[e].to];
         self.nodes[block.first + block.phis].op == Op::Unreachable
     }
 
     /// Whether a test that may be pruned can leave the values of edge `e` to its default, or to its other edge.
     #[inline]
-    pub fn is_needless(&self, e: EdgeId) -> bool {
+    pub(crate) fn is_needless(&self, e: EdgeId) -> bool {
         let edge = self.edges[e];
         let source = self.blocks[edge.from];
         if self.nodes[source.terminator].op == Op::Branch || e == source.first_edge {
@@ -50,7 +50,7 @@ impl Work<'_> {
 
     /// Whether `e` is the default of a switch that a branch or a jump can stand for.
     #[inline]
-    pub fn is_short_switch(&self, e: EdgeId) -> bool {
+    pub(crate) fn is_short_switch(&self, e: EdgeId) -> bool {
         let source = self.blocks[self.edges[e].from];
         e == source.first_edge && source.edges <= 2 && self.nodes[source.terminator].op == Op::Switch
     }

@@ -1,26 +1,12 @@
 //! The rewrites that the table cannot spell, since they are about PHIs, switches or other instructions than
 //! an operand.
 
-use lv_ir::{BlockId, BlockTraits, FunctionTraits, NodeId, Op, Traits};
+use lv_ir::{BlockId, BlockTraits, FunctionTraits, NodeId, Op, Rewrite, Traits};
 
 use crate::host::atomic;
 use crate::ranges::exactly;
 use crate::state::{Work, limit};
 use crate::term::{NO_RULE, congruent};
-
-/// Their numbers as rules, which follow the table's.
-pub mod form {
-    /// `phi(f(a), f(b))` becomes `f(phi(a, b))`.
-    pub const SINK: u32 = 1 << 16;
-    /// `f(phi(A, B))` becomes `phi(f(A), f(B))`, of constants.
-    pub const FOLD_INTO_PHI: u32 = SINK + 1;
-    /// `switch(zext(x))` becomes `switch(x)`.
-    pub const NARROW_SWITCH: u32 = SINK + 2;
-    /// A pointer that was accessed is not null.
-    pub const ACCESSED: u32 = SINK + 3;
-    /// An invoke whose landing pad only resumes becomes a call.
-    pub const EMPTY_CLEANUP: u32 = SINK + 4;
-}
 
 impl Work<'_> {
     /// The argument of the PHI `n` on its block's `k`-th incoming edge.
@@ -80,7 +66,7 @@ impl Work<'_> {
     }
 
     /// The first argument of the plain PHI `n` that is no literal, if all can sink as one copy of it.
-    pub fn sunk_model(&self, n: NodeId) -> NodeId {
+    fn sunk_model(&self, n: NodeId) -> NodeId {
         let mut model = NodeId::NONE;
         let incoming = self.blocks[self.nodes[n].block].incoming;
         for k in (0..incoming).rev() {
@@ -114,7 +100,7 @@ impl Work<'_> {
     }
 
     /// The plain PHI on whose every argument instruction `n` gives a constant, or `NONE`.
-    pub fn folded_phi(&self, n: NodeId) -> NodeId {
+    fn folded_phi(&self, n: NodeId) -> NodeId {
         let phi = self.variable_of(n);
         if phi.is_none() || !self.is_plain_phi(phi) || self.nodes[n].op == Op::Expect {
             return NodeId::NONE;
@@ -130,7 +116,7 @@ impl Work<'_> {
     }
 
     /// Whether the switch `n` tests an extension, and all its cases fit the value that is extended.
-    pub fn may_narrow_switch(&self, n: NodeId) -> bool {
+    fn may_narrow_switch(&self, n: NodeId) -> bool {
         let block = self.blocks[self.nodes[n].block];
         let tested = self.operand_of(n, 0);
         let wide = self.nodes[tested];
@@ -145,7 +131,7 @@ impl Work<'_> {
     }
 
     /// Whether the invoke `n` unwinds to a pad that catches nothing, ends lifetimes at most, and unwinds on.
-    pub fn has_empty_cleanup(&self, n: NodeId) -> bool {
+    fn has_empty_cleanup(&self, n: NodeId) -> bool {
         let pad = self.blocks[self.edges[self.blocks[self.nodes[n].block].first_edge + 1].to];
         let size = pad.terminator - pad.first;
         let passes_on = self.nodes[pad.first].traits.contains(Traits::UNWINDS_ON)
@@ -163,7 +149,7 @@ impl Work<'_> {
 
     /// The pointer that cannot be null once instruction `n` has run, or `NONE`.
     #[inline]
-    pub fn accessed_by(&self, n: NodeId) -> NodeId {
+    fn accessed_by(&self, n: NodeId) -> NodeId {
         let node = self.nodes[n];
         if (node.op != Op::Load && node.op != Op::Store) || node.key == 0 {
             return NodeId::NONE;
@@ -185,7 +171,7 @@ impl Work<'_> {
 
     /// The pointer that instruction `n` compares with null, or `NONE`.
     #[inline]
-    pub fn tested_for_null(&self, n: NodeId) -> NodeId {
+    fn tested_for_null(&self, n: NodeId) -> NodeId {
         if !matches!(self.nodes[n].op, Op::Eq | Op::Ne)
             || self.shape.traits.contains(FunctionTraits::NULL_IS_VALID)
         {
@@ -197,7 +183,7 @@ impl Work<'_> {
 
     /// Whether `access` runs before each run of `n`, on the same `pointer`. That is plain if it stands where
     /// the pointer is defined, or on the only way to `n`.
-    pub fn always_precedes(&self, access: NodeId, pointer: NodeId, n: NodeId) -> bool {
+    fn always_precedes(&self, access: NodeId, pointer: NodeId, n: NodeId) -> bool {
         if access >= n {
             return false;
         }
@@ -223,13 +209,13 @@ impl Work<'_> {
     pub fn form_of_flow(&self, n: NodeId) -> u32 {
         let node = self.nodes[n];
         if node.op == Op::Switch {
-            return if self.may_narrow_switch(n) { form::NARROW_SWITCH } else { NO_RULE };
+            return if self.may_narrow_switch(n) { Rewrite::NARROW_SWITCH } else { NO_RULE };
         }
         if node.op == Op::Invoke {
-            return if self.has_empty_cleanup(n) { form::EMPTY_CLEANUP } else { NO_RULE };
+            return if self.has_empty_cleanup(n) { Rewrite::EMPTY_CLEANUP } else { NO_RULE };
         }
         let model = if self.is_plain_phi(n) { self.sunk_model(n) } else { NodeId::NONE };
-        if model.is_some() && self.sinking_pays(n, model) { form::SINK } else { NO_RULE }
+        if model.is_some() && self.sinking_pays(n, model) { Rewrite::SINK } else { NO_RULE }
     }
 
     /// Whether `form_of_operation` may give instruction `n`, of any other kind, a form.
@@ -245,11 +231,11 @@ impl Work<'_> {
     pub fn form_of_operation(&self, n: NodeId) -> u32 {
         let pointer = self.tested_for_null(n);
         if pointer.is_some() && self.always_precedes(self.first_accesses[pointer], pointer, n) {
-            return form::ACCESSED;
+            return Rewrite::ACCESSED;
         }
         let first = self.operand_of(n, 0);
         let may_fold = self.nodes[first].op == Op::Phi && self.uses[first] == 1;
-        if may_fold && self.folded_phi(n).is_some() { form::FOLD_INTO_PHI } else { NO_RULE }
+        if may_fold && self.folded_phi(n).is_some() { Rewrite::FOLD_INTO_PHI } else { NO_RULE }
     }
 
     /// The number of the form that applies to instruction `n` and pays, or `NO_RULE`.

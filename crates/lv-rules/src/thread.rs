@@ -1,6 +1,6 @@
 //! Finds the edges that decide the branch of the block that they enter. Each edge is examined alone.
 
-use lv_ir::{BlockId, BlockTraits, EdgeId, FunctionTraits, NodeId, Op, Range, Traits, Word};
+use lv_ir::{BlockId, BlockTraits, EdgeId, FunctionTraits, NodeId, Op, Range, Thread, Traits, Word};
 
 use crate::classes::hash_node;
 use crate::integer::fold_plain;
@@ -34,7 +34,7 @@ impl Work<'_> {
     }
 
     /// The range of `v` when its variable operand `variable` is within `given`.
-    pub fn range_given(&self, v: NodeId, variable: NodeId, given: Range) -> Range {
+    pub(crate) fn range_given(&self, v: NodeId, variable: NodeId, given: Range) -> Range {
         let node = self.nodes[v];
         let x = self.operand_of(v, 0);
         let y = self.operand_of(v, 1.min(node.count - 1));
@@ -204,11 +204,6 @@ impl Work<'_> {
         if onward.is_some() && self.edges[onward].to > edge.to { onward } else { EdgeId::NONE }
     }
 
-    /// Whether it is right to send `e` past its target along `onward`, whatever that gains.
-    pub fn may_thread(&self, e: EdgeId, onward: EdgeId) -> bool {
-        self.way_past(e) == onward && self.copy_cost(self.edges[e].to) != u32::MAX
-    }
-
     /// The edge along which `e` should go past its target, or `NONE`.
     #[inline]
     pub fn paying_way_past(&self, e: EdgeId) -> EdgeId {
@@ -218,7 +213,7 @@ impl Work<'_> {
         if onward.is_some() && !sits_out && self.copy_cost(b) <= COPY_BUDGET { onward } else { EdgeId::NONE }
     }
 
-    /// The edge along which `e` should go past its target; `e` if its source should be pruned; or `NONE`.
+    /// The [`Thread::onward`] of `e`, or `NONE`.
     #[inline]
     pub fn thread(&self, e: EdgeId) -> EdgeId {
         let may_prune = self.may_prune(self.edges[e].from);
@@ -226,6 +221,6 @@ impl Work<'_> {
             return e;
         }
         let onward = self.paying_way_past(e);
-        if onward.is_none() && may_prune && self.is_short_switch(e) { e } else { onward }
+        if onward.is_none() && may_prune && self.is_short_switch(e) { Thread::SHORTENS } else { onward }
     }
 }

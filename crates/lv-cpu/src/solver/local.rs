@@ -1,6 +1,6 @@
 //! The stages in which each instruction or edge is examined alone.
 
-use lv_ir::{Access, EdgeId, NodeId, Plan, Rewrite, SlotId, Thread};
+use lv_ir::{EdgeId, NodeId, Plan, Rewrite, SlotId, Thread};
 use lv_rules::Work;
 use lv_rules::term::NO_RULE;
 
@@ -30,9 +30,9 @@ pub fn thread(work: &Work, plan: &mut Plan) {
 #[inline(never)]
 pub fn find_needless(work: &Work, plan: &mut Plan) {
     for node in (0..work.shape.instructions).map(NodeId) {
-        let witness = work.witness_for(node).access;
-        if witness.is_some() {
-            plan.accesses.push(Access { node, witness });
+        let access = work.witness_for(node);
+        if access.witness.is_some() {
+            plan.accesses.push(access);
         }
     }
 }

@@ -104,6 +104,13 @@ impl Interval {
         }
         (possible, remaining)
     }
+
+    /// What the comparison `op` gives on its values and those of `other` that stand in one of `orders`.
+    #[inline]
+    pub fn truths(self, op: Op, other: Self, orders: Orders, ty: Type) -> Self {
+        let (accepted, possible) = (Orders::of(op, true), self.compare(other, orders, ty).0);
+        Self::new(accepted.contains(possible).into(), accepted.intersects(possible).into())
+    }
 }
 
 bitflags! {

@@ -137,11 +137,8 @@ impl<'a> Task<'a> {
     }
 
     fn comparison_holds(&self, &Known { x, y, of_x, of_y, orders }: &Known) -> bool {
-        let (ty, accepted) = (self.node(x).ty, Orders::of(self.node.op, true));
-        let truths = |a: Interval, b, orders| {
-            let possible = a.compare(b, orders, ty).0;
-            Interval::new(accepted.contains(possible).into(), accepted.intersects(possible).into())
-        };
+        let ty = self.node(x).ty;
+        let truths = |a: Interval, b, orders| a.truths(self.node.op, b, orders, ty);
         self.lies_in(truths(of_x, of_y, orders))
             || self.spells_out(x, |a| truths(a, of_y, Orders::all()))
             || self.spells_out(y, |b| truths(of_x, b, Orders::all()))

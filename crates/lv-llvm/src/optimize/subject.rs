@@ -96,6 +96,7 @@ impl Reviser {
         summary.rewrites += plan.rewrites() as u64;
         let goes_on = rounds[1..].iter().any(|round| schedule.needs(round));
         if plan.creates() {
+            self.checker.check_reasons(function, plan)?;
             self.draft.revise(function, plan)?;
             write_revision(&self.draft, handles, script);
             summary.add_revision(&self.draft);

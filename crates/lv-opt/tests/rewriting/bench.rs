@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use lv_cpu::Solver;
-use lv_ir::{Function, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
+use lv_ir::{Checker, Function, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
 use lv_opt::Draft;
 
 use crate::bounds::assert_within_bounds;
@@ -13,6 +13,7 @@ use crate::sketch::{listing, results};
 #[derive(Default)]
 pub struct Bench {
     solver: Solver,
+    checker: Checker,
     draft: Draft,
 }
 
@@ -26,7 +27,9 @@ impl Bench {
 
     /// What the checker makes of `function`.
     pub fn rewrite(&mut self, function: &Function, rewrites: &[Rewrite]) -> Result<Function, Rejection> {
-        self.draft.revise(function, &Plan { rewrites: rewrites.to_vec(), ..Plan::default() })?;
+        let plan = Plan { rewrites: rewrites.to_vec(), ..Plan::default() };
+        self.checker.check_reasons(function, &plan)?;
+        self.draft.revise(function, &plan)?;
         let mut new = Function::default();
         assert!(self.draft.compact(&mut new), "a value is lost in\n{}", listing(function));
         assert_eq!(new.validate(), Ok(()));

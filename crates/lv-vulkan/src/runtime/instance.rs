@@ -7,7 +7,7 @@ use ash::{ext, vk};
 
 use super::calls::Calls;
 use super::sync::{claim_process, lock};
-use super::{address_space, static_llvm};
+use super::{address_space, second_llvm};
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -38,8 +38,8 @@ fn loader() -> Result<&'static ash::Entry> {
 impl Instance {
     pub fn new(calls: &Calls, validation: bool) -> Result<Self> {
         claim_process()?;
-        static_llvm::refuse_clash()?;
         address_space::require(address_space::DRIVERS)?;
+        second_llvm::keep_apart()?;
         let loader = loader()?;
         let application =
             vk::ApplicationInfo::default().application_name(c"LLVMVulkan").api_version(vk::API_VERSION_1_1);

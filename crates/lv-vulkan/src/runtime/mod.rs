@@ -11,10 +11,10 @@ mod instance;
 mod job;
 mod memory;
 mod pipelines;
+mod second_llvm;
 mod shaders;
 mod shared;
 mod span;
-mod static_llvm;
 mod sync;
 
 pub use adapter::list_devices;

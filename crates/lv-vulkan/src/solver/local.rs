@@ -54,6 +54,7 @@ impl Batch<'_, '_> {
             self.visit(&[(0, shader!("thread"))])?;
         } else {
             self.side_by_side(|batch| {
+                batch.fill(&[TableId::Skips], 0)?;
                 start(batch, &[Room::Items(instructions); 2])?;
                 batch.sweep(shader!("pointers_start"), Per::Node, 0)
             })?;
@@ -62,16 +63,20 @@ impl Batch<'_, '_> {
             self.visit(&[(WRITES, shader!("writes"))])?;
             self.visit(&[(SUPPLIED, shader!("accesses"))])?;
         }
-        let span = self.table(TableId::Verdicts, 0);
-        self.fetch(&[span])?;
-        let mut verdicts = self.job.words(span)?.iter().copied();
+        let spans = [TableId::Verdicts, TableId::Skips].map(|table| self.table(table, 0));
+        let finds_accesses = !(combines || threads);
+        self.fetch(&spans[..1 + usize::from(finds_accesses)])?;
+        let skips = if finds_accesses { self.job.words(spans[1])?.to_vec() } else { Vec::new() };
+        let (mut skips, mut verdicts) = (skips.as_slice(), self.job.words(spans[0])?.iter().copied());
         let mut next = |count: usize| -> Vec<_> {
             (0..).zip(verdicts.by_ref().take(count)).filter(|verdict| verdict.1 != NO_VERDICT).collect()
         };
         let plan = |counts: &super::layout::Counts| {
             let rewrite = |(n, rule)| Rewrite { node: NodeId(n), rule };
             let thread = |(e, onward)| Thread { edge: EdgeId(e), onward: EdgeId(onward) };
-            let access = |(n, witness)| Access { node: NodeId(n), witness: NodeId(witness) };
+            let own = skips.split_off(..counts.get(Per::Instruction)).unwrap_or_default();
+            let access =
+                |(n, witness)| Access { node: NodeId(n), witness: NodeId(witness), skipped: own[n as usize] };
             let (mut plan, found) = (Plan::default(), next(counts.get(Per::Instruction)).into_iter());
             if combines {
                 plan.rewrites.extend(found.map(rewrite))

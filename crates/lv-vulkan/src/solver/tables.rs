@@ -112,6 +112,7 @@ tables! {
     Bounds "bounds": State, Local, [1 Node];
     Pointers "pointers": State, Local, [1 Node];
     Verdicts "verdicts": State, Local, [1 Instruction, 1 Edge];
+    Skips "skips": State, Local, [1 Instruction];
     Flow "flow": State, Always, [1 Block];
     Tree "tree": State, Always, [1 Block];
     Tally "tally": State, Always, [1 Function];
