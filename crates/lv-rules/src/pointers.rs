@@ -264,8 +264,8 @@ impl Work<'_> {
                 || read.offset.wrapping_sub(written.offset) < written.size;
         }
         let are_unrelated = read.origin != written.origin && read.origin.min(written.origin) != ANYWHERE;
-        !(are_unrelated && read.class.excludes(written.class))
-            && !self.are_separate(read.object, written.object)
+        let types_differ = are_unrelated && read.class.excludes(written.class);
+        !(types_differ || self.are_separate(read.object, written.object))
     }
 
     /// The bytes that the load, store, fill or lifetime marker `n` touches through its operand `k`.

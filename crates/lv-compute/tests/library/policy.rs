@@ -42,8 +42,8 @@ fn vulkan_fails_where_auto_warns() {
 #[test]
 fn an_empty_batch_opens_no_device() {
     let mut compute = compute(&[VULKAN, ("LV_DEVICE_NAME", "no such device")]);
-    assert_eq!(compute.sort_keys(&[]).unwrap(), []);
-    assert_eq!(compute.exclusive_scan(&[]).unwrap(), []);
+    assert!(compute.sort_keys(&[]).unwrap().is_empty());
+    assert!(compute.exclusive_scan(&[]).unwrap().is_empty());
 }
 
 #[test]
