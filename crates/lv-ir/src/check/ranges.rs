@@ -74,11 +74,9 @@ impl Point<'_> {
         range = computed.map_or(range, |computed| range.meet(computed.range));
         // No test on the way to a block is about a value of that block.
         let is_older = |e: &EdgeId| e.is_some() && function.edges[*e].to != node.block;
-        for e in successors(Some(self.entered_by).filter(is_older), |&e| self.only_way_to(e)).take(PATH) {
-            if range.low < range.high {
-                range = self.left_by(e, v, range);
-            }
-        }
+        let path = successors(Some(self.entered_by).filter(is_older), |&e| self.only_way_to(e)).take(PATH);
+        // Even one value is narrowed further: where tests contradict each other, a plan may believe any of them.
+        range = path.fold(range, |range, e| self.left_by(e, v, range));
         Values::new(range, computed.map_or(Word::MAX, |computed| computed.bits))
     }
 
