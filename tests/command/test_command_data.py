@@ -76,6 +76,12 @@ def test_a_printed_path_stays_while_the_command_is_installed(command, own_copy, 
     assert printed.is_relative_to(data) and printed.exists()
     alone.unlink()
     others_come_and_go()
+    assert printed.exists(), "a build may still run the installation that was removed last"
+    later = own_copy.with_name("later")
+    shutil.copytree(own_copy, later)
+    run(later / "llvm-vulkan", "--fast", "launch", llvm.tool("clang"), "-c", program)
+    shutil.rmtree(later)
+    others_come_and_go()
     assert not printed.exists()
 
 
