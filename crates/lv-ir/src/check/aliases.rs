@@ -113,8 +113,8 @@ impl<'a> Aliases<'a> {
                 self.tables.addresses[n] =
                     Address { object: self.address(operand(0)).object, base: n, offset: 0 };
             }
-            // The address that a comparison learns gives no right to touch memory.
-            op if op == Op::Lifetime || op.is_comparison() || op.is_binary() || op.is_cast() => {}
+            // What a comparison or `llvm.is.constant` learns of an address gives no right to touch memory.
+            op if op == Op::Lifetime || op.is_arithmetic() => {}
             _ => {
                 for (&v, k) in self.function.operands_of(node).iter().zip(0..) {
                     self.expose(v, n, promised(node, k));
