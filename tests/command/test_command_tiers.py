@@ -55,7 +55,7 @@ def test_a_bad_tier_is_named_with_the_good_ones(lv, program, line, named):
     assert result.returncode and named in result.stderr and "release, auto" in result.stderr
 
 
-def test_opt_and_build_take_each_tier(lv, write, program, traced):
+def test_opt_and_build_take_each_tier(lv, llvm, write, program, traced):
     write({"ir/sum.c": SUM})
     unoptimized = ("-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
     lv("--tier=off", "cc", *unoptimized, "../main.c", "sum.c", cwd="ir")
@@ -72,7 +72,10 @@ def test_opt_and_build_take_each_tier(lv, write, program, traced):
         fast, release = result("fast"), result("release")
         assert fast[1] and release[1] and "x i32>" in release[0] and "x i32>" not in fast[0]
         assert result("auto", "-O1") == fast and result("auto", "-O2") == release
-        assert not result("off", "-O2")[1] and not result("auto", "-Os")[1]
+        assert not result("off", "-O2")[1]
+        # From LLVM 23 on, opt itself refuses -Os.
+        if result is built or llvm.major < 23:
+            assert not result("auto", "-Os")[1]
     assert built("off", "--cflags=-DLV_TIER=fast") == fast
 
 

@@ -31,6 +31,17 @@ def test_decisions(llvm, opt, name, passes):
     run(llvm.tool("FileCheck"), source, stdin=opt(passes, source=source).stdout)
 
 
+@each_tier
+def test_an_access_at_null_stays_in_a_function_that_allows_it(llvm, opt, tier):
+    """LLVM 23 inlines such a callee and gives the caller its attribute. Earlier versions keep the call."""
+    module = "define void @callee() null_pointer_is_valid { store i8 0, ptr null ret void }\n"
+    module += "define void @caller() { call void @callee() ret void }\n"
+    result = opt(f"lv-inline<{tier}>", source="-", stdin=module).stdout
+    is_inlined = "call void @callee" not in result
+    assert is_inlined == (llvm.major >= 23)
+    assert bool(re.search(r"null_pointer_is_valid.*\ndefine void @caller", result)) == is_inlined
+
+
 def test_it_prints_as_it_was_written(opt):
     written = "lv-inline<release>(sroa,lv-pipeline<conservative>)"
     assert (

@@ -98,7 +98,7 @@ def test_replace_skips_only_inside_standard_pipelines(opt):
     assert "GVNPass" in passes_run(opt, "default<O2>,function(gvn)", LV_REPLACE="gvn")
 
 
-@pytest.mark.parametrize("pipeline", ["default<O1>", "default<O3>", "default<Oz>", "thinlto<O2>", "lto<O3>"])
+@pytest.mark.parametrize("pipeline", ["default<O1>", "default<O3>", "thinlto<O2>", "lto<O3>"])
 def test_the_tier_takes_the_place_of_a_standard_pipeline(opt, pipeline):
     ran = set(passes_run(opt, pipeline, LV_TIER="fast"))
     assert {"LVOptimizePass", "SROAPass", "LVInlinePass"} <= ran

@@ -31,7 +31,6 @@ def ir(clang, text, *flags, env=RELEASE):
         ("auto", "default<O1>", "fast"),
         ("auto", "default<O2>", "release"),
         ("auto", "default<O3>", "release"),
-        ("auto", "default<Os>", "off"),
         (" Release ", "default<O1>", "release"),
         ("off", "default<O2>", "off"),
         ("", "lv-tier", "fast"),
@@ -42,9 +41,22 @@ def test_the_tier_of_a_pipeline(opt, setting, passes, expected):
     assert tier_of(opt(passes, "-debug-pass-manager", env={"LV_TIER": setting}).stderr) == expected
 
 
-@pytest.mark.parametrize(("setting", "passes"), [("off", "default<O2>"), ("auto", "default<Oz>")])
-def test_off_is_the_plain_compiler(opt, setting, passes):
-    assert opt(passes, env={"LV_TIER": setting, "LV_AUTO_INSERT": "1"}).stdout == opt(passes).stdout
+@pytest.mark.parametrize(
+    ("setting", "level", "expected"),
+    [("auto", "-O2", "release"), ("auto", "-Os", "off"), ("auto", "-Oz", "off"), ("fast", "-Oz", "fast")],
+)
+def test_the_tier_of_a_level_for_size(clang, setting, level, expected):
+    """LLVM 23 has no pipeline for size. Only attributes tell, which cold functions have at any level."""
+    text = SCALE % "" + "".join(f"__attribute__((cold)) void {name}(void) {{}}" for name in "fg")
+    log = ir(clang, text, level, "-Xclang", "-fdebug-pass-manager", env={"LV_TIER": setting}).stderr
+    assert tier_of(log) == expected
+
+
+@pytest.mark.parametrize(("setting", "level"), [("off", "-O2"), ("auto", "-Oz")])
+def test_off_is_the_plain_compiler(clang, setting, level):
+    text = SCALE % ""
+    ours = ir(clang, text, level, env={"LV_TIER": setting, "LV_AUTO_INSERT": "1"})
+    assert ours.stdout == ir(clang, text, level, env={}).stdout
 
 
 def test_the_stock_release_tier_runs_none_of_our_passes(opt, cpu_trace):

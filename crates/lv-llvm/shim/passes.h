@@ -66,8 +66,8 @@ public:
   llvm::OptimizationLevel Level = llvm::OptimizationLevel::O1;
   /// The pipeline is one of a ThinLTO link.
   bool InThinLink = false;
-  /// The tier of the module that a link is optimizing.
-  llvm::StringRef LinkTier;
+  /// The tier of the module at hand, where the pipeline leaves it open.
+  llvm::StringRef ModuleTier;
   bool HasEndHook = false;
   /// A library call wants the failure in `Failure`: a diagnostic could end the process.
   bool ReturnsFailure = false;

@@ -183,6 +183,8 @@ struct Glue {
       addTagging(Manager, Parameters);
     } else if (Name == "lv-read-tags") {
       addTagReading(Manager, Owner);
+    } else if (Name == "lv-read-size") {
+      addSizeReading(Manager, Owner);
     } else if (Name == "lv-quick-selector") {
       addSelectorChoice(Manager, Owner->Machine);
     } else if (Name == StockSwitch.Name && (Parameters == "skip" || Parameters == "run")) {

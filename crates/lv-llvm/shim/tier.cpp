@@ -46,7 +46,8 @@ bool lacksImmediate(const CallBase &Call, const InlineAsm &Assembly, const Targe
 }
 
 constexpr char Simplification[] = "LVStockSimplifyPass", Tagging[] = "LVTagPass",
-               TagReading[] = "LVReadTagsPass", SelectorChoice[] = "LVSelectorPass";
+               TagReading[] = "LVReadTagsPass", SizeReading[] = "LVReadSizePass",
+               SelectorChoice[] = "LVSelectorPass";
 
 /// A pass of ours that is never skipped, and prints as it was written.
 template <const char *Class> struct Step : RequiredPass<Step<Class>> {
@@ -75,7 +76,7 @@ struct Conditional : RequiredPass<Conditional> {
     auto IsUnfolded = [&](const Function &F) { return hasUnfoldedCall(F, Owner->Machine); };
     bool Holds = Condition == "profile"    ? M.getProfileSummary(/*IsCS=*/false) != nullptr
                  : Condition == "unfolded" ? any_of(M, IsUnfolded)
-                                           : Condition == Owner->LinkTier;
+                                           : Condition == Owner->ModuleTier;
     return Holds ? Passes.run(M, Analyses) : PreservedAnalyses::all();
   }
 
@@ -179,7 +180,19 @@ void addTagReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
         Distinct.insert(Tag);
     }
     SmallVector<Text, 4> Tags(map_range(Distinct, Text::of));
-    Owner->LinkTier = Owner->Rust.LinkTier(Owner->State, Tags.data(), Tags.size()).ref();
+    Owner->ModuleTier = Owner->Rust.LinkTier(Owner->State, Tags.data(), Tags.size()).ref();
+    return PreservedAnalyses::all();
+  }));
+}
+
+void addSizeReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
+  Manager.addPass(Step<SizeReading>("lv-read-size", [Owner](Module &M, ModuleAnalysisManager &) {
+    // A cold function is marked for size at any level, and a front end's own helpers may be at none.
+    int Lead = 0;
+    for (Function &F : M)
+      if (!F.isDeclaration() && !F.hasOptNone())
+        Lead += F.hasOptSize() ? !F.hasFnAttribute(Attribute::Cold) : -1;
+    Owner->ModuleTier = Lead > 0 ? "off" : "release";
     return PreservedAnalyses::all();
   }));
 }

@@ -11,7 +11,7 @@ namespace lv {
 /// `warning` attribute, or assembly whose immediate operand is no constant.
 bool hasUnfoldedCall(const llvm::Function &F, const llvm::TargetMachine *);
 
-/// `lv-when<Condition>(Passes)`. The condition is `profile`, `unfolded`, or the tier of a link's module.
+/// `lv-when<Condition>(Passes)`. The condition is `profile`, `unfolded`, or the tier of the module.
 void addConditional(llvm::ModulePassManager &, std::shared_ptr<Host>, llvm::StringRef Condition,
                     llvm::ModulePassManager Passes);
 
@@ -27,6 +27,9 @@ void addTagging(llvm::ModulePassManager &, llvm::StringRef Tier);
 
 /// `lv-read-tags`: finds the tier of a link's module.
 void addTagReading(llvm::ModulePassManager &, std::shared_ptr<Host>);
+
+/// `lv-read-size`: the module's tier is `off` if it was compiled for size, and else `release`.
+void addSizeReading(llvm::ModulePassManager &, std::shared_ptr<Host>);
 
 /// `lv-quick-selector`: has Machine use the quick instruction selector, if it suits the module.
 void addSelectorChoice(llvm::ModulePassManager &, llvm::TargetMachine *Machine);

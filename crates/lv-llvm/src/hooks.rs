@@ -4,6 +4,9 @@ use lv_settings::{HookPoints, Settings, StockPass, StockPasses, TierChoice};
 use lv_tier::pipeline::{self, Tuning};
 use lv_tier::{Goal, Level, Tier, flags};
 
+/// From LLVM 23 on, `-Os` and `-Oz` run the pipeline of `-O2`, and only attributes tell them from it.
+const SIZE_COMES_AS_O2: bool = cfg!(any(llvm = "23", llvm = "24"));
+
 /// The pass builder's extension points, in the order of `lv::Hook`.
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq)]
@@ -101,10 +104,12 @@ pub fn pipeline_at(settings: &Settings, place: &Place) -> String {
     match settings.tier {
         Some(TierChoice::Off) if place.is_in_link() => String::new(),
         Some(choice) if place.is_in_link() => tiers_of_link(choice, place),
+        Some(TierChoice::Auto) if SIZE_COMES_AS_O2 && place.level == Level::O2 => {
+            release_unless_for_size(place)
+        }
         Some(choice) => match Tier::choose(choice, place.level) {
             Some(tier) => tier_at(tier, place),
-            None if place.hook == Hook::End && place.is_before_link() => "lv-tag<off>".to_owned(),
-            None => String::new(),
+            None => off_at(place).to_owned(),
         },
         None => {
             let is_wanted = is_among(settings.auto_insert, place.hook, place.phase)
@@ -135,12 +140,24 @@ fn between_switches(hook: Hook, ours: &str) -> String {
 fn tiers_of_link(choice: TierChoice, place: &Place) -> String {
     let stock = Tier::choose(choice, place.level).is_some_and(|tier| tier.stock);
     let [fast, release] =
-        [Goal::Fast, Goal::Release].map(|goal| match tier_at(Tier { goal, stock }, place) {
-            passes if passes.is_empty() => passes,
-            passes => format!("lv-when<{}>({passes})", goal.name()),
-        });
+        [Goal::Fast, Goal::Release].map(|goal| when(goal.name(), &tier_at(Tier { goal, stock }, place)));
     let is_first = matches!(place.hook, Hook::Early | Hook::FullLtoEarly);
     joined(&[if is_first { "lv-read-tags" } else { "" }, &fast, &release])
+}
+
+fn release_unless_for_size(place: &Place) -> String {
+    let release = tier_at(Tier { goal: Goal::Release, stock: false }, place);
+    let first = if place.hook == Hook::Start { "lv-read-size" } else { "" };
+    joined(&[first, &when(Goal::Release.name(), &release), &when("off", off_at(place))])
+}
+
+/// Runs `passes` only on a module whose tier has this name.
+fn when(tier: &str, passes: &str) -> String {
+    if passes.is_empty() { String::new() } else { format!("lv-when<{tier}>({passes})") }
+}
+
+fn off_at(place: &Place) -> &'static str {
+    if place.hook == Hook::End && place.is_before_link() { "lv-tag<off>" } else { "" }
 }
 
 fn tier_at(tier: Tier, place: &Place) -> String {

@@ -82,10 +82,6 @@ define void @sanitized() sanitize_address {
   ret void
 }
 
-define void @null_is_valid() null_pointer_is_valid {
-  ret void
-}
-
 define void @tiny() {
   ret void
 }
@@ -105,7 +101,6 @@ define void @tiny() {
 ; CHECK-NEXT: @shares_its_frame
 ; CHECK-NEXT: @naked
 ; CHECK-NEXT: @sanitized
-; CHECK-NEXT: @null_is_valid
 ; CHECK-NEXT: call i64 @tiny
 ; CHECK-NEXT: call void @tiny() #
 ; CHECK-NEXT: ret void
@@ -124,7 +119,6 @@ define void @keeps_calls(ptr %state) personality ptr @personality {
   call void @shares_its_frame()
   call void @naked()
   call void @sanitized()
-  call void @null_is_valid()
   call i64 @tiny()
   call void @tiny() noinline
   call void @tiny()
