@@ -62,3 +62,9 @@ def test_a_pattern_must_match(campaign):
     result = campaign("*/suond.c")
     assert result.returncode == 1
     assert "no test matches '*/suond.c'" in result.stderr
+
+
+@pytest.mark.long
+@pytest.mark.default_llvm
+def test_both_tiers_pass_gccs_own_suite(root):
+    run(root / "scripts/test-gcc")

@@ -1,12 +1,14 @@
 """The development scripts still fit the product that they measure."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
 
 from lvtools.bench.report import AtLeast, Table, chart
 from lvtools.faults import FAULTS
+from lvtools.fuzz import generator
 from lvtools.process import run
 
 
@@ -18,6 +20,20 @@ def test_each_fault_still_has_its_line(root, fault):
 @pytest.mark.long
 def test_each_fault_is_caught(root):
     assert run(root / "scripts/plant-faults").stdout.endswith(f"faults: {len(FAULTS)} passed, 0 failed\n")
+
+
+def test_generated_ir_has_each_atomic_in_each_ordering():
+    orderings = {
+        "load atomic": "unordered monotonic acquire seq_cst",
+        "store atomic": "unordered monotonic release seq_cst",
+        "atomicrmw": "monotonic acquire release acq_rel seq_cst",
+        "cmpxchg": "monotonic acquire release acq_rel seq_cst",
+        "fence": "acquire release acq_rel seq_cst",
+    }
+    module = generator.module(range(300))
+    for kind, wanted in orderings.items():
+        made = re.findall(rf"{kind}\b.*? (unordered|monotonic|acquire|release|acq_rel|seq_cst)\b", module)
+        assert set(made) == set(wanted.split()), kind
 
 
 def test_race_compares_with_the_stock_passes(root):
