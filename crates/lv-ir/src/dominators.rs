@@ -1,6 +1,6 @@
 //! Dominator trees on the host.
 
-use crate::Id;
+use crate::{BlockId, Function, Id};
 
 const NONE: u32 = u32::MAX;
 
@@ -25,6 +25,13 @@ impl Dominators {
             self.parent = parent;
             self.number(visited.iter().copied());
         }
+    }
+
+    /// Computes the tree of the blocks of `function`.
+    pub fn compute_for(&mut self, function: &Function) {
+        self.compute(function.blocks.count(), |b: BlockId| {
+            function.incoming_of(&function.blocks[b]).iter().rev().map(|&e| function.edges[e].from)
+        });
     }
 
     /// Whether node 0 reaches `node`.

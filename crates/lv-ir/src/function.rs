@@ -2,7 +2,7 @@
 
 use crate::{
     Block, BlockId, BlockTraits, Detail, DetailId, Edge, EdgeId, FunctionTraits, Node, NodeId, Op, Shape,
-    SlotId, Table, Traits, span,
+    SlotId, Table, Traits, Word, span,
 };
 
 /// The most nodes, and the most edges, in one function. Its operands may be eight times as many.
@@ -80,6 +80,13 @@ impl Function {
     /// Whether any integer that is evaluated has more than 32 bits.
     pub fn has_wide_integers(&self) -> bool {
         self.nodes.iter().any(|node| node.ty.width() > 32)
+    }
+
+    /// The bits of node `v`, if it is a literal.
+    #[inline]
+    pub fn literal(&self, v: NodeId) -> Option<Word> {
+        let node = &self.nodes[v];
+        (node.op == Op::Literal).then(|| self.details[node.detail].low)
     }
 
     /// The operands of `node`.

@@ -1,12 +1,13 @@
 //! Functions as arrays, and the plans that change them.
 //!
-//! A [`Function`] is what a backend reads, a [`Request`] says what to look for, and a [`Plan`] is the
+//! A [`Definition`] holds all of one function. Its [`Function`] is what a backend reads, a [`Request`] says what to look for, and a [`Plan`] is the
 //! answer. A [`Checker`] accepts a plan before anything is changed. This crate knows neither LLVM nor
 //! Vulkan.
 //!
 //! The indices, operations, traits and records are also translated to GLSL for the rules that use them.
 
 mod check;
+mod definition;
 mod dominators;
 pub mod file;
 mod function;
@@ -24,6 +25,11 @@ mod traits;
 mod validate;
 
 pub use check::Checker;
+pub use definition::{
+    BlockOrigin, Call, CallId, CallTraits, Cold, Definition, Depth, EdgeOrigin, Effects, Field, Frame,
+    FrameId, Ghost, Handle, Header, Key, Layout, Marks, Merge, MergeId, Opcode, Origin, OriginId, Parameter,
+    Piece, Record, RecordKind, Scopes, ScopesId, Shown, SymbolTraits, TypeClass,
+};
 pub use dominators::Dominators;
 pub use function::{Function, MAX_NODES};
 pub use ids::{BlockId, DetailId, EdgeId, Id, NodeId, SlotId, Table, span};

@@ -1,19 +1,32 @@
-//! Rounds on the arrays.
+//! The optimizer, on the arrays. It knows neither LLVM nor Vulkan.
 //!
-//! Each edit exposes more to edit. So a backend solves a function several times, by a [`Schedule`], and in
-//! between a [`Draft`] carries the plan out and compacts the arrays. LLVM is read once and changed once.
-//!
-//! A plan that creates only names its reasons: a rule of the table, an edge that is decided. Once they are
-//! checked the draft builds the result itself, so a backend cannot make a wrong one.
+//! Every pass changes a function through the one [`Editor`]. What suits a device is found by a backend, in the
+//! [`rounds`] of a pass, and a [`Reviser`] checks each plan before it carries it out. Promotion, inlining and the
+//! passes for loops are ordinary code on the editor.
 
-mod access;
-mod draft;
-mod prune;
-mod reshape;
-mod rewrite;
+mod duplicate;
+mod editor;
+pub mod inline;
+mod loops;
+mod plans;
+mod promote;
 mod schedule;
-mod thread;
+mod summary;
 
-pub use draft::{Draft, Edit, Origins};
-pub use rewrite::rule_name;
+pub use editor::Editor;
+pub use loops::{Hoister, Rotator};
+pub use plans::{Reviser, rule_name};
+pub use promote::{Constants, Promoter};
 pub use schedule::{Schedule, rounds};
+pub use summary::{Counts, Summary};
+
+/// A function on its way through a run.
+#[derive(Default)]
+pub struct Subject {
+    /// The function as the steps so far have left it.
+    pub definition: lv_ir::Definition,
+    /// What they have done to it.
+    pub summary: Summary,
+    /// Nothing can need it any more, so later steps pass it by and the host erases it.
+    pub is_dead: bool,
+}

@@ -1,7 +1,6 @@
 //! Whether a witness gives the bytes of its access on every path, and whether a write is read on none.
 
 use super::aliases::{self, Aliases, Bytes};
-use super::ranges::literal;
 use crate::rejection::{Rejection, require};
 use crate::{
     Access, AliasClass, BlockId, BlockTraits, Function, FunctionTraits, Node, NodeId, Op, Table, Traits, Type,
@@ -111,7 +110,7 @@ impl Prover<'_> {
         };
         let (ty, covers) = (function.nodes[value].ty, held.before(wanted).is_some());
         // One byte, over and over.
-        let splat = literal(function, value).filter(|&byte| earlier.op == Op::Fill && covers && byte <= 0xFF);
+        let splat = function.literal(value).filter(|&byte| earlier.op == Op::Fill && covers && byte <= 0xFF);
         let is_whole_as = |own: Type| earlier.op != Op::Fill && held.start_with(wanted) && own == ty;
         let is_stored = earlier.op == Op::Store && covers;
         if node.op == Op::Load {
@@ -125,8 +124,8 @@ impl Prover<'_> {
                 || (splat.is_some() && matches!(wanted.size, 1 | 2 | 4 | 8));
         }
         let own = self.operand(node, (node.op == Op::Fill).into());
-        let (own_bits, own_type) = (literal(function, own), function.nodes[own].ty);
-        let is_equal = own == value || (own_bits.is_some() && own_bits == literal(function, value));
+        let (own_bits, own_type) = (function.literal(own), function.nodes[own].ty);
+        let is_equal = own == value || (own_bits.is_some() && own_bits == function.literal(value));
         let repeats = match (earlier.op, node.op) {
             (Op::Fill, Op::Fill) => covers && is_equal,
             (Op::Fill, _) => splat == Some(0) && own_bits == Some(0),
@@ -206,7 +205,7 @@ impl Prover<'_> {
         let object = &function.nodes[written.object];
         let is_local = object.op == Op::Alloca && object.traits.contains(Traits::IDENTIFIED);
         if (is_local && !self.aliases.is_read(written.object))
-            || (write.op == Op::Fill && literal(function, self.operand(write, 2)) == Some(0))
+            || (write.op == Op::Fill && function.literal(self.operand(write, 2)) == Some(0))
             || (self.is_copy(write) && self.aliases.source(write).start_with(written))
         {
             return true;

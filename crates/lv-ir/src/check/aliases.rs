@@ -1,6 +1,5 @@
 //! Which bytes an access touches, and what else can reach them.
 
-use super::ranges::literal;
 use crate::{
     AliasClass, BlockId, BlockTraits, Function, FunctionTraits, Node, NodeId, Op, Passing, Table, Traits,
     Type,
@@ -155,7 +154,7 @@ impl<'a> Aliases<'a> {
         let (size, class) = match node.op {
             Op::Load | Op::Store => (node.key, function.details[node.detail].class),
             Op::Fill => {
-                let length = literal(function, function.operands[node.first + 2]);
+                let length = function.literal(function.operands[node.first + 2]);
                 (length.and_then(|length| i32::try_from(length).ok()).unwrap_or(0) as u32, AliasClass::ANY)
             }
             _ => (0, AliasClass::ANY),

@@ -40,12 +40,6 @@ impl Values {
     }
 }
 
-/// The value of `v`, if it is a literal.
-pub fn literal(function: &Function, v: NodeId) -> Option<Word> {
-    let node = &function.nodes[v];
-    (node.op == Op::Literal).then(|| function.details[node.detail].low)
-}
-
 /// Where values are looked at.
 #[derive(Clone, Copy)]
 pub struct Point<'a> {
@@ -96,7 +90,7 @@ impl Point<'_> {
             (function.terminator_of(edge.from), e == function.blocks[edge.from].first_edge);
         let only = |bits: Option<Word>| bits.map_or(range, |bits| range.meet(Interval::exactly(bits)));
         match (exit.op, function.operands_of(exit)) {
-            (Op::Switch, &[tested, ..]) if tested == v && !is_first => only(literal(function, edge.case)),
+            (Op::Switch, &[tested, ..]) if tested == v && !is_first => only(function.literal(edge.case)),
             (Op::Branch, &[tested, ..]) if tested == v => only(Some(is_first.into())),
             (Op::Branch, &[tested, ..]) if function.nodes[tested].op.is_comparison() => {
                 let orders = Orders::of(function.nodes[tested].op, is_first);
@@ -106,7 +100,7 @@ impl Point<'_> {
                     _ => return range,
                 };
                 let compare = |bits| range.compare(Interval::exactly(bits), orders, function.nodes[v].ty).1;
-                literal(function, other).map_or(range, compare)
+                function.literal(other).map_or(range, compare)
             }
             _ => range,
         }

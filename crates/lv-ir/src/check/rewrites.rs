@@ -2,7 +2,6 @@
 
 use super::arithmetic::values_of;
 use super::interval::{Interval, Orders};
-use super::ranges::literal;
 use crate::rejection::{Rejection, require};
 use crate::{
     BlockId, BlockTraits, Dominators, Function, FunctionTraits, Node, NodeId, Op, Rewrite, Table, Traits,
@@ -57,7 +56,7 @@ fn sinks(function: &Function, phi: NodeId) -> bool {
         let second = match *function.operands_of(node) {
             [_] if node.op.is_cast() => None,
             [_] if matches!(node.op, Op::IntToPtr | Op::PtrToInt | Op::Offset | Op::Extract) => None,
-            [_, second] if node.op.is_binary() => Some(literal(function, second)?),
+            [_, second] if node.op.is_binary() => Some(function.literal(second)?),
             _ => return None,
         };
         Some((node.op, node.traits, node.key, function.nodes[function.operands[node.first]].ty, second))
@@ -69,7 +68,7 @@ fn sinks(function: &Function, phi: NodeId) -> bool {
         fits && !(is_negative && traits.contains(Traits::NNEG))
     };
     let is_alike =
-        |v| literal(function, v).map_or_else(|| rest(&function.nodes[v]) == Some(shared), is_extended);
+        |v| function.literal(v).map_or_else(|| rest(&function.nodes[v]) == Some(shared), is_extended);
     traits & (Traits::PURE | Traits::ANNOTATED) == Traits::PURE && function.arguments_of(phi).all(is_alike)
 }
 
@@ -85,7 +84,7 @@ fn narrows(function: &Function, switch: &Node) -> bool {
     wide.op == Op::Zext && wide.ty.is_integer() && {
         let greatest = function.nodes[function.operands[wide.first]].ty.greatest();
         let cases = &function.edges_of(&function.blocks[switch.block])[1..];
-        cases.iter().all(|edge| literal(function, edge.case).is_some_and(|bits| bits <= greatest))
+        cases.iter().all(|edge| function.literal(edge.case).is_some_and(|bits| bits <= greatest))
     }
 }
 
@@ -123,7 +122,7 @@ impl Tables {
     fn is_accessed(&mut self, function: &Function, n: NodeId) -> bool {
         let test = &function.nodes[n];
         let &[pointer, null] = function.operands_of(test) else { return false };
-        let is_null = !function.nodes[null].ty.is_integer() && literal(function, null) == Some(0);
+        let is_null = !function.nodes[null].ty.is_integer() && function.literal(null) == Some(0);
         if !(test.op.is_equality() && is_null) || function.traits.contains(FunctionTraits::NULL_IS_VALID) {
             return false;
         }
@@ -139,9 +138,7 @@ impl Tables {
             return true;
         }
         if !std::mem::replace(&mut self.has_tree, true) {
-            self.tree.compute(function.blocks.count(), |b: BlockId| {
-                function.incoming_of(&function.blocks[b]).iter().rev().map(|&e| function.edges[e].from)
-            });
+            self.tree.compute_for(function);
         }
         self.tree.dominates(above, below)
     }
@@ -163,9 +160,9 @@ impl Function {
     /// What instruction `n` gives without its flags, with `first` as its first operand, if all are literals then.
     pub fn constant_given(&self, n: NodeId, first: NodeId) -> Option<Word> {
         let (node, from) = (&self.nodes[n], &self.nodes[first]);
-        let mut operands = [Interval::exactly(literal(self, first)?); 3];
+        let mut operands = [Interval::exactly(self.literal(first)?); 3];
         for (values, &v) in operands.iter_mut().zip(self.operands_of(node)).skip(1) {
-            *values = Interval::exactly(literal(self, v)?);
+            *values = Interval::exactly(self.literal(v)?);
         }
         let [a, b, c] = operands;
         match node.op {

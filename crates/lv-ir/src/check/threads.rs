@@ -1,6 +1,6 @@
 //! Whether a threaded edge decides the test that it passes, and whether a test can do without a pruned edge.
 
-use super::ranges::{Point, literal};
+use super::ranges::Point;
 use crate::rejection::{Rejection, require};
 use crate::{Block, BlockTraits, Edge, EdgeId, Function, FunctionTraits, NodeId, Op, Thread, Traits};
 
@@ -44,7 +44,7 @@ fn decides(function: &Function, e: EdgeId, onward: EdgeId) -> bool {
     let block = &function.blocks[function.edges[e].to];
     let Some(tested) = tested_by(function, block) else { return false };
     let values = Point { function, entered_by: e }.values(tested).range;
-    let case = |edge: &Edge| literal(function, edge.case);
+    let case = |edge: &Edge| function.literal(edge.case);
     match (function.nodes[block.terminator].op, onward == block.first_edge) {
         (Op::Branch, is_first) => values.is(is_first.into()),
         (_, false) => case(&function.edges[onward]).is_some_and(|bits| values.is(bits)),
@@ -79,7 +79,7 @@ fn may_prune(function: &Function, Thread { edge: e, onward }: Thread) -> bool {
             let values = || Point { function, entered_by: EdgeId::NONE }.values(tested);
             edge.to == function.edges[block.first_edge].to
                 || is_unreachable(function, edge)
-                || literal(function, edge.case).is_some_and(|bits| !values().has(bits))
+                || function.literal(edge.case).is_some_and(|bits| !values().has(bits))
         }
     };
     // Weights go by the positions of the cases.

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use lv_cpu::Solver;
-use lv_ir::{Checker, Function, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
-use lv_opt::Draft;
+use lv_ir::{Definition, Function, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
+use lv_opt::{Editor, Reviser, Summary};
 
 use crate::bounds::assert_within_bounds;
 use crate::examples::notable;
@@ -13,8 +13,8 @@ use crate::sketch::{listing, results};
 #[derive(Default)]
 pub struct Bench {
     solver: Solver,
-    checker: Checker,
-    draft: Draft,
+    reviser: Reviser,
+    editor: Editor,
 }
 
 impl Bench {
@@ -28,10 +28,9 @@ impl Bench {
     /// What the checker makes of `function`.
     pub fn rewrite(&mut self, function: &Function, rewrites: &[Rewrite]) -> Result<Function, Rejection> {
         let plan = Plan { rewrites: rewrites.to_vec(), ..Plan::default() };
-        self.checker.check_reasons(function, &plan)?;
-        self.draft.revise(function, &plan)?;
-        let mut new = Function::default();
-        assert!(self.draft.compact(&mut new), "a value is lost in\n{}", listing(function));
+        let mut definition = Definition::detached(function.clone());
+        self.reviser.revise(&mut self.editor, &mut definition, &plan, &mut Summary::default())?;
+        let new = definition.function;
         assert_eq!(new.validate(), Ok(()));
         let types = |f: &Function| results(f).iter().map(|&v| f.nodes[v].ty).collect::<Vec<_>>();
         assert_eq!(types(function), types(&new), "{}becomes\n{}", listing(function), listing(&new));

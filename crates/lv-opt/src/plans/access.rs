@@ -3,10 +3,10 @@
 //! Each verdict is about the function as it was. They hold together, but for one that rests on a write that
 //! changes too: of two equal stores, each makes the other needless. Such a verdict waits for the next round.
 
-use lv_ir::{Access, Function, FunctionTraits, Node, NodeId, Op, Table, Traits, Type, Word};
+use lv_ir::{Access, Function, FunctionTraits, Marks, NodeId, Op, ScopesId, Table, Type, Word};
 use lv_rules::Work;
 
-use crate::draft::{Draft, Edit, instruction};
+use crate::editor::Editor;
 
 /// What has become of an access.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,24 +27,19 @@ pub struct Forwarder {
 }
 
 impl Forwarder {
-    pub fn run(&mut self, draft: &mut Draft, function: &Function, accesses: &[Access]) {
+    pub fn run(&mut self, editor: &mut Editor, function: &Function, accesses: &[Access]) {
         let work = Work::reading(function);
         self.changes.reset(function.instructions(), Change::None);
         for &Access { node, witness, skipped } in accesses {
             self.changes[node] =
-                Verdict { draft, work: &work, node, witness, skipped }.apply(self.changes[witness]);
-        }
-        for &Access { node, .. } in accesses.iter().rev() {
-            if !draft.stays(node) {
-                draft.log(Edit::Erase { node });
-            }
+                Verdict { editor, work: &work, node, witness, skipped }.apply(self.changes[witness]);
         }
     }
 }
 
 /// A verdict that holds.
 struct Verdict<'a> {
-    draft: &'a mut Draft,
+    editor: &'a mut Editor,
     work: &'a Work<'a>,
     node: NodeId,
     witness: NodeId,
@@ -61,8 +56,7 @@ impl Verdict<'_> {
         }
         match (work.nodes[node].op, work.nodes[witness].op, earlier) {
             (Op::Load, Op::Load, Change::None | Change::Merged) => {
-                self.draft.merge(node, self.draft.value(witness));
-                self.draft.log(Edit::Merge { node });
+                self.editor.merge(node, self.editor.value(witness));
                 Change::Merged
             }
             (Op::Load, Op::Load, Change::Gone) => self.replace(witness),
@@ -78,23 +72,8 @@ impl Verdict<'_> {
     }
 
     fn replace(&mut self, with: NodeId) -> Change {
-        self.draft.replace(self.node, with);
-        if with.is_some() {
-            self.draft.log(Edit::Replace { node: self.node });
-        }
+        self.editor.replace(self.node, with);
         Change::Gone
-    }
-
-    fn instruction(&self, op: Op, ty: Type) -> Node {
-        instruction(op, ty, self.work.nodes[self.node].block)
-    }
-
-    /// Adds an instruction behind `earlier`.
-    fn make(&mut self, earlier: NodeId, node: Node, operands: &[NodeId]) -> NodeId {
-        let made = self.draft.add_node(node, operands.iter().copied());
-        self.draft.insert_after(earlier, made);
-        self.draft.log(Edit::Create { node: made, origin: self.node });
-        made
     }
 
     /// The value of type `ty` that is read from the store or the fill that is the witness.
@@ -102,7 +81,7 @@ impl Verdict<'_> {
         let Self { work, node, witness, .. } = *self;
         if work.nodes[witness].op == Op::Fill {
             let splat = Word::MAX / 0xFF * work.operand_term(witness, 1).bits;
-            return self.draft.add_literal(ty, splat & ty.greatest());
+            return self.editor.add_literal(ty, splat & ty.greatest());
         }
         let stored = work.operand_term(witness, 0);
         if stored.ty == ty {
@@ -113,15 +92,11 @@ impl Verdict<'_> {
             shift = stored.ty.width() - ty.width() - shift;
         }
         if stored.op == Op::Literal {
-            return self.draft.add_literal(ty, stored.bits >> shift & ty.greatest());
+            return self.editor.add_literal(ty, stored.bits >> shift & ty.greatest());
         }
-        let (mut last, mut value) = (node, stored.id);
-        if shift != 0 {
-            let amount = self.draft.add_literal(stored.ty, shift.into());
-            value = self.make(last, self.instruction(Op::Lshr, stored.ty), &[value, amount]);
-            last = value;
-        }
-        self.make(last, self.instruction(Op::Trunc, ty), &[value])
+        let mut cursor = self.editor.behind(node);
+        let value = if shift == 0 { stored.id } else { cursor.make_with(Op::Lshr, stored.id, shift.into()) };
+        cursor.make(Op::Trunc, ty, &[value])
     }
 
     /// Makes a store of a copy whose source holds one known value.
@@ -131,8 +106,8 @@ impl Verdict<'_> {
         let is_stored = work.nodes[witness].op == Op::Store;
         let value =
             self.supplied(if is_stored { work.operand_term(witness, 0).ty } else { Type::integer(8 * size) });
-        let store = Node { traits: Traits::CLOBBERS, key: size, ..self.instruction(Op::Store, Type::VOID) };
-        self.make(node, store, &[value, work.operand_term(node, 0).id]);
+        let alignment = self.editor.cold.origin(node).alignment;
+        self.editor.behind(node).store(value, size, work.operand_term(node, 0).id, alignment);
         self.replace(NodeId::NONE)
     }
 
@@ -143,16 +118,15 @@ impl Verdict<'_> {
         if skipped == Access::RESTORES {
             return self.replace(NodeId::NONE);
         }
-        let mut address = work.operand_term(witness, 1).id;
-        if skipped != 0 {
-            let mut offset = Node { key: skipped, ..self.instruction(Op::Offset, Type::POINTER) };
-            offset.traits |= Traits::FLAGGED | Traits::INBOUNDS | Traits::NSW | Traits::NUW;
-            let is_first = work.blocks[offset.block].first == node;
-            address = self.make(if is_first { NodeId::NONE } else { NodeId(node.0 - 1) }, offset, &[address]);
-        }
-        self.draft.set_operand(work.nodes[node].first + u32::from(is_copy), address);
-        self.draft.forget_detail(node);
-        self.draft.log(Edit::Redirect { node, address, copy: witness, skipped });
+        let mut cursor = self.editor.behind(node);
+        cursor.last = if work.blocks[cursor.block].first == node { NodeId::NONE } else { NodeId(node.0 - 1) };
+        let address = cursor.offset(work.operand_term(witness, 1).id, skipped);
+        self.editor.set_operand(work.nodes[node].first + u32::from(is_copy), address);
+        self.editor.forget_detail(node);
+        let alignment = self.editor.cold.origin(witness).source_alignment.min(skipped.trailing_zeros() as u8);
+        let origin = self.editor.origin_mut(node);
+        *(if is_copy { &mut origin.source_alignment } else { &mut origin.alignment }) = alignment;
+        (origin.marks, origin.scopes) = ((origin.marks - Marks::PART) | Marks::REDIRECTED, ScopesId::NONE);
         Change::Redirected
     }
 }
