@@ -23,6 +23,7 @@ mod rejection;
 mod request;
 mod traits;
 mod validate;
+mod verify;
 
 pub use check::Checker;
 pub use definition::{
@@ -44,3 +45,4 @@ pub use records::{
 pub use rejection::Rejection;
 pub use traits::{BlockTraits, FunctionTraits, Passing, Stages, Traits};
 pub use validate::Malformed;
+pub use verify::Invalid;

@@ -6,11 +6,25 @@ use crate::{
 
 /// A rule of the snapshot format that a function breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Malformed(pub(crate) &'static str);
+#[error("{rule}")]
+pub struct Malformed {
+    rule: &'static str,
+    /// The node that breaks it, or `NONE`.
+    pub(crate) node: NodeId,
+}
+
+impl Malformed {
+    pub(crate) fn new(rule: &'static str) -> Self {
+        Self { rule, node: NodeId::NONE }
+    }
+
+    fn at(node: NodeId) -> impl Fn(Self) -> Self {
+        move |malformed| Self { node, ..malformed }
+    }
+}
 
 fn require(holds: bool, otherwise: &'static str) -> Result<(), Malformed> {
-    if holds { Ok(()) } else { Err(Malformed(otherwise)) }
+    if holds { Ok(()) } else { Err(Malformed::new(otherwise)) }
 }
 
 fn within(first: impl Id, count: u32, len: usize) -> bool {
@@ -42,7 +56,7 @@ impl Function {
         self.validate_blocks()?;
         self.validate_edges()?;
         require(self.details.first() == Some(&Detail::BLANK), "the blank detail is missing")?;
-        self.nodes.ids().try_for_each(|n| self.validate_node(n))?;
+        self.nodes.ids().try_for_each(|n| self.validate_node(n).map_err(Malformed::at(n)))?;
         let count = |op| self.nodes.iter().filter(|node| node.op == op).count() as u32;
         require((count(Op::Assume), count(Op::Phi)) == (self.assumes, self.phis), "a count is wrong")?;
         let truths = self.nodes.get(self.instructions() as usize..).and_then(|rest| rest.get(..2));
@@ -66,7 +80,7 @@ impl Function {
                 let placed = node.block == b
                     && (node.op == Op::Phi) == (n < block.first + block.phis)
                     && node.op.is_terminator() == (n == block.terminator);
-                require(placed, "an instruction is out of place")?;
+                require(placed, "an instruction is out of place").map_err(Malformed::at(n))?;
             }
             let edges = match self.nodes[block.terminator].op {
                 Op::Jump => block.edges == 1,
@@ -76,7 +90,8 @@ impl Function {
                 _ => true,
             };
             let owned = self.edges_of(block).iter().all(|edge| edge.from == b);
-            require(edges && owned, "a terminator has the wrong edges")?;
+            require(edges && owned, "a terminator has the wrong edges")
+                .map_err(Malformed::at(block.terminator))?;
             (next_node, next_edge) = (block.terminator + 1, next_edge + block.edges);
         }
         require(next_edge == self.edges.end(), "an edge has no source")

@@ -54,7 +54,8 @@ pub(super) fn function(reader: &mut Reader) -> Result<Function, FormatError> {
     function.operands = reader.many()?.into();
     let ranges = reader.many()?;
     for stored in nodes {
-        add_node(&mut function, stored, &ranges).ok_or(Malformed("a node has no operation or no range"))?;
+        add_node(&mut function, stored, &ranges)
+            .ok_or(Malformed::new("a node has no operation or no range"))?;
     }
     function.blocks.extend(reader.many()?.into_iter().map(block));
     function.edges.extend(reader.many()?.into_iter().map(edge));

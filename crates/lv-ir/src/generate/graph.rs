@@ -122,6 +122,7 @@ fn in_reverse_postorder(blocks: Vec<Sketch>) -> Vec<Sketch> {
     let mut blocks: Vec<_> = order.iter().map(|&old| blocks[old].clone()).collect();
     blocks.iter_mut().flat_map(|block| &mut block.successors).for_each(|to| *to = position[*to]);
     find_dominators(&mut blocks[..reached]);
+    blocks[reached..].iter_mut().for_each(|block| block.traits |= BlockTraits::UNREACHED);
     blocks
 }
 

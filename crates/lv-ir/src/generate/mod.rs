@@ -125,7 +125,11 @@ mod tests {
                 let functions = workload.generate(size, 32, seed as u64);
                 assert_eq!(functions, workload.generate(size, 32, seed as u64));
                 for function in &functions {
-                    assert_eq!(function.validate(), Ok(()), "{name} of {size}");
+                    assert_eq!(
+                        crate::Definition::detached(function.clone()).verify(),
+                        Ok(()),
+                        "{name} of {size}"
+                    );
                     assert!(!function.has_wide_integers());
                 }
                 let total: usize = functions.iter().map(|function| function.instructions() as usize).sum();
