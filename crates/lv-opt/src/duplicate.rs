@@ -4,7 +4,7 @@
 //! dominator tree, so a PHI in that child can stand for the value and all its copies. Then the edges can move one
 //! by one, in any order.
 
-use lv_ir::{BlockId, Dominators, Function, Node, NodeId, RecordKind, Shown, Table, span};
+use lv_ir::{Block, BlockId, Dominators, Function, Node, NodeId, Origin, RecordKind, Shown, Table, span};
 use rustc_hash::FxHashMap;
 
 use crate::editor::Editor;
@@ -31,14 +31,15 @@ pub struct Duplicator {
 }
 
 impl Duplicator {
-    /// `passages` are the blocks to copy, each with a successor that a copy leads to.
+    /// `passages` are the blocks to copy, each with a successor that a copy leads to. An instruction that is to
+    /// move, and so have no copy, must name its new block already.
     pub fn prepare(
         &mut self,
         editor: &mut Editor,
         function: &Function,
         passages: impl Iterator<Item = (BlockId, BlockId)>,
     ) {
-        self.roles.reset(function.blocks.count(), Role::default());
+        self.roles.reset(editor.function.blocks.count(), Role::default());
         for (copied, target) in passages {
             self.roles[copied].is_copied = true;
             self.roles[target].is_target = true;
@@ -123,9 +124,10 @@ impl Duplicator {
     /// Past its block, a value with copies may not be the one that ran. No PHI is made for a debugger's sake.
     fn confine_records(&mut self, editor: &mut Editor, function: &Function) {
         self.records = editor.cold.records.len();
+        let nodes = &editor.function.nodes;
         let copied_home = |shown: Shown| match shown {
             Shown::Node(v) => {
-                Some((v, function.nodes[v].block)).filter(|it| it.1.is_some() && self.roles[it.1].is_copied)
+                Some((v, nodes[v].block)).filter(|it| it.1.is_some() && self.roles[it.1].is_copied)
             }
             _ => None,
         };
@@ -162,20 +164,46 @@ impl Duplicator {
         to: BlockId,
         copy_of: impl Fn(NodeId) -> NodeId,
     ) {
-        let (records, block) = (&editor.cold.records[..self.records], &function.blocks[b]);
+        let last = editor.at_end(to, Origin::BLANK).last;
+        self.repeat_records(editor, &function.blocks[b], (to, last), |_, v| copy_of(v));
+    }
+
+    /// Repeats it at the start of each successor that only `b` and its copies lead to, with the PHIs there.
+    pub fn pass_records_on(&self, editor: &mut Editor, function: &Function, b: BlockId) {
+        for edge in function.edges_of(&function.blocks[b]) {
+            let (to, block) = (edge.to, &function.blocks[edge.to]);
+            if block.incoming == 1 && self.records != 0 {
+                let last = editor.body(to).take(editor.function.blocks[to].phis as usize).last();
+                let joined = |editor: &Editor, v: NodeId| {
+                    let unjoined = if editor.function.nodes[v].block == b { NodeId::NONE } else { v };
+                    self.exported.get(&(v, to)).map_or(unjoined, |&phi| phi)
+                };
+                self.repeat_records(editor, &function.blocks[b], (to, last.unwrap_or(NodeId::NONE)), joined);
+            }
+        }
+    }
+
+    fn repeat_records(
+        &self,
+        editor: &mut Editor,
+        block: &Block,
+        (to, behind): (BlockId, NodeId),
+        copy_of: impl Fn(&Editor, NodeId) -> NodeId,
+    ) {
+        let records = &editor.cold.records[..self.records];
         let start = records.partition_point(|record| record.before < block.first);
         let count = records[start..].partition_point(|record| record.before <= block.terminator);
         if count == 0 {
             return;
         }
         let anchor = editor.add_anchor(to);
-        editor.append(anchor);
+        editor.insert_after(behind, anchor);
         for k in start..start + count {
             let record = editor.cold.records[k];
             if record.kind == RecordKind::Value {
                 let copy = |&shown: &Shown| match shown {
                     Shown::Node(v) => {
-                        Some(copy_of(v)).filter(|v| v.is_some()).map_or(Shown::Absent, Shown::Node)
+                        Some(copy_of(editor, v)).filter(|v| v.is_some()).map_or(Shown::Absent, Shown::Node)
                     }
                     _ => shown,
                 };

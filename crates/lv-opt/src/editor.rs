@@ -132,6 +132,11 @@ impl Editor {
         iter::successors(listed(self.bodies[b].first), move |&n| listed(self.next[n]))
     }
 
+    /// What follows `n` in the list of block `b`, or is its first if `n` is `NONE`.
+    pub(crate) fn following(&self, b: BlockId, n: NodeId) -> NodeId {
+        if n.is_some() { self.next[n] } else { self.bodies[b].first }
+    }
+
     /// The origin of a new instruction with the location of `n`.
     #[inline]
     pub(crate) fn like(&self, n: NodeId) -> Origin {

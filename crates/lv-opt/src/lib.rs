@@ -14,7 +14,7 @@ mod schedule;
 mod summary;
 
 pub use editor::Editor;
-pub use loops::{Hoister, Rotator};
+pub use loops::{Hoister, Loop, LoopForest, LoopId, Reducer, Rotator};
 pub use plans::{Reviser, rule_name};
 pub use promote::{Constants, Promoter};
 pub use schedule::{Schedule, rounds};

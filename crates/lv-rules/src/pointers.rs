@@ -304,7 +304,7 @@ impl Work<'_> {
 
     /// Whether the call `n`, or other opaque instruction, may write `object`, or else read it.
     #[inline]
-    pub(crate) fn may_touch(&self, n: NodeId, object: NodeId, writes: bool) -> bool {
+    pub fn may_touch(&self, n: NodeId, object: NodeId, writes: bool) -> bool {
         let node = self.nodes[n];
         let exposure = if writes { self.pointers[object].escaped } else { self.pointers[object].shown };
         // flang calls an argument `noalias` even if other threads have it too.
