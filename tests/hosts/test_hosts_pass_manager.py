@@ -101,14 +101,15 @@ def test_replace_skips_only_inside_standard_pipelines(opt):
 @pytest.mark.parametrize("pipeline", ["default<O1>", "default<O3>", "thinlto<O2>", "lto<O3>"])
 def test_the_tier_takes_the_place_of_a_standard_pipeline(opt, pipeline):
     ran = set(passes_run(opt, pipeline, LV_TIER="fast"))
-    assert {"LVOptimizePass", "SROAPass", "LVInlinePass"} <= ran
+    assert "LVFusedPass" in ran
     assert not ran & {"InstCombinePass", "SimplifyCFGPass", "EarlyCSEPass", "GVNPass", "LoopVectorizePass"}
+    assert not ran & {"SROAPass", "LoopRotatePass", "LICMPass"}
 
 
 def test_the_stock_tier_runs_none_of_our_passes(opt):
     for ran in (passes_run(opt, "default<O2>", LV_TIER="fast-stock"), passes_run(opt, "lv-tier<stock>")):
         assert {"EarlyCSEPass", "InlinerPass"} <= set(ran)
-        assert not {"LVInlinePass", "LVOptimizePass", "InstCombinePass"} & set(ran)
+        assert not {"LVFusedPass", "LVInlinePass", "LVOptimizePass", "InstCombinePass"} & set(ran)
 
 
 def test_the_tier_at_level_zero(clang, cpu_trace, c_output, tmp_path):

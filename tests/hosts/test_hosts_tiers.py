@@ -14,7 +14,7 @@ SCALE = "void scale(float *values, int n) { %s for (int i = 0; i < n; i++) value
 def tier_of(log):
     """The tier that the passes in a log of the pass manager belong to."""
     ran = set(re.findall(r"^Running pass: (\w+)", log, re.MULTILINE))
-    if "LVInlinePass" not in ran:
+    if "LVFusedPass" not in ran:
         return "off"
     assert "GVNPass" not in ran
     return "release" if "DivRemPairsPass" in ran else "fast"
@@ -62,7 +62,7 @@ def test_off_is_the_plain_compiler(clang, setting, level):
 def test_the_stock_release_tier_runs_none_of_our_passes(opt, cpu_trace):
     log = opt("lv-tier<release;stock>", "-debug-pass-manager", env=cpu_trace.settings()).stderr
     assert all(f"Running pass: {name}" in log for name in ("InlinerPass", "GVNPass", "DivRemPairsPass"))
-    assert "LVInlinePass" not in log and not cpu_trace.path.exists()
+    assert "LVFusedPass" not in log and not cpu_trace.path.exists()
 
 
 @pytest.mark.parametrize("kind", ["full", "thin"])

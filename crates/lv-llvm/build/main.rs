@@ -1,5 +1,6 @@
 //! Finds the chosen LLVM and compiles the C++ shim against it.
 
+mod border;
 mod llvm;
 mod shim;
 

@@ -15,8 +15,9 @@ use crate::{Result, output, setting};
 pub fn build(llvm: &Llvm) -> Result<()> {
     println!("cargo::rerun-if-changed=shim");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    crate::border::generate(&out)?;
     let mut build = cc::Build::new();
-    build.cpp(true).opt_level(2).debug(false).warnings(false);
+    build.include(&out).include("shim").cpp(true).opt_level(2).debug(false).warnings(false);
     for flag in llvm.query("--cxxflags")?.split_whitespace() {
         match flag.strip_prefix("-I") {
             Some(directory) => build.flag("-isystem").flag(directory),
@@ -67,7 +68,7 @@ fn compile(compiler: &cc::Tool, llvm: &Llvm, source: &Path, out: &Path) -> Resul
     let object = out.join(source.file_name().unwrap_or_default()).with_extension("o");
     let mut hasher = DefaultHasher::new();
     (compiler.path(), compiler.args(), &llvm.version).hash(&mut hasher);
-    hash_with_headers(source, &mut BTreeSet::new(), &mut hasher)?;
+    hash_with_headers(source, out, &mut BTreeSet::new(), &mut hasher)?;
     let (stamp, fingerprint) = (object.with_extension("stamp"), hasher.finish().to_string());
     if !fs::read_to_string(&stamp).is_ok_and(|old| old == fingerprint) {
         fs::write(&stamp, "")?;
@@ -77,13 +78,19 @@ fn compile(compiler: &cc::Tool, llvm: &Llvm, source: &Path, out: &Path) -> Resul
     Ok(object)
 }
 
-fn hash_with_headers(file: &Path, seen: &mut BTreeSet<PathBuf>, hasher: &mut DefaultHasher) -> Result<()> {
+fn hash_with_headers(
+    file: &Path,
+    out: &Path,
+    seen: &mut BTreeSet<PathBuf>,
+    hasher: &mut DefaultHasher,
+) -> Result<()> {
     let text = fs::read_to_string(file)?;
     text.hash(hasher);
     for name in text.lines().filter_map(|line| line.strip_prefix("#include \"")?.split('"').next()) {
-        let header = file.with_file_name(name);
-        if header.is_file() && seen.insert(header.clone()) {
-            hash_with_headers(&header, seen, hasher)?;
+        for header in [Path::new("shim").join(name), out.join(name)] {
+            if header.is_file() && seen.insert(header.clone()) {
+                hash_with_headers(&header, out, seen, hasher)?;
+            }
         }
     }
     Ok(())

@@ -24,7 +24,6 @@ struct Blueprint {
   /// A predicate, an intrinsic, or the size of a GEP's elements.
   uint32_t Detail;
 };
-LV_ASSERT_LAYOUT(Blueprint, 12, Detail, 8);
 
 } // namespace lv
 

@@ -5,4 +5,4 @@
 #pragma weak LLVMCreateStringError
 
 /// Null if this process shows us no LLVM.
-extern "C" decltype(&LLVMCreateStringError) lv_shim_error_maker() { return LLVMCreateStringError; }
+extern "C" void *lv_shim_error_maker() { return reinterpret_cast<void *>(LLVMCreateStringError); }

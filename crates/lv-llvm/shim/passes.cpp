@@ -1,7 +1,10 @@
 // Runs our passes: gathers a batch, calls Rust, and reports to the pass manager and the user.
 
 #include "passes.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/raw_ostream.h"
 #include <atomic>
@@ -11,8 +14,9 @@ using namespace llvm;
 
 namespace lv {
 
-struct Report {
+struct PassReport {
   SmallVector<Change, 1> Changes;
+  SmallVector<Function *, 0> Dead;
   std::optional<std::string> Error, Warning;
 };
 
@@ -25,47 +29,98 @@ void diagnose(Module &M, StringRef Message, DiagnosticSeverity Severity) {
   M.getContext().diagnose(DiagnosticInfoInlineAsm(/*LocCookie=*/0, "LLVMVulkan: " + Message, Severity));
 }
 
+using Argument = DiagnosticInfoOptimizationBase::Argument;
+
 void remarkChange(const char *Pass, const Change &C) {
-  using Argument = DiagnosticInfoOptimizationBase::Argument;
-  OptimizationRemark Remark(Pass, "Changed", C.Function);
-  Remark << "changed " << Argument("Function", C.Function) << ": " << Argument("Folded", C.Folded)
-         << " folded, " << Argument("Merged", C.Merged) << " merged, " << Argument("Erased", C.Erased)
-         << " erased, " << Argument("Branches", C.Branches) << " branches rewritten, "
-         << Argument("Blocks", C.Blocks) << " blocks removed";
-  C.Function->getContext().diagnose(Remark);
+  Function *F = as<Function>(C.function);
+  OptimizationRemark Remark(Pass, "Changed", F);
+  Remark << "changed " << Argument("Function", F) << ": " << Argument("Folded", C.counts.folded) << " folded, "
+         << Argument("Merged", C.counts.merged) << " merged, " << Argument("Erased", C.counts.erased)
+         << " erased, " << Argument("Branches", C.counts.branches) << " branches rewritten, "
+         << Argument("Blocks", C.counts.blocks) << " blocks removed";
+  F->getContext().diagnose(Remark);
 }
 
 PreservedAnalyses preservedBy(const Change &C) {
   PreservedAnalyses Preserved;
-  if (!C.CfgChanged)
+  if (!C.changes_flow)
     Preserved.preserveSet<CFGAnalyses>();
   return Preserved;
+}
+
+/// Erases those of `Candidates` that only others of them use. The members of a comdat stay or go together.
+void eraseUnused(ArrayRef<Function *> Candidates, FunctionAnalysisManager &Analyses) {
+  SmallPtrSet<const Value *, 32> Dead(Candidates.begin(), Candidates.end());
+  auto IsDead = [&](const Value *V) {
+    auto *I = dyn_cast<Instruction>(V);
+    return Dead.contains(I ? I->getFunction() : V);
+  };
+  SmallVector<Value *> Kept;
+  for (Function *F : Candidates) {
+    F->removeDeadConstantUsers();
+    if (!all_of(F->users(), IsDead) || (F->hasComdat() && !all_of(F->getComdat()->getUsers(), IsDead)))
+      Kept.push_back(F);
+  }
+  while (!Kept.empty()) {
+    auto *F = dyn_cast<Function>(Kept.pop_back_val());
+    if (!F || !Dead.erase(F))
+      continue;
+    append_range(Kept, F->operand_values());
+    for (Instruction &I : instructions(*F))
+      append_range(Kept, I.operand_values());
+    if (F->hasComdat())
+      append_range(Kept, F->getComdat()->getUsers());
+  }
+  SmallVector<Function *> Going(make_filter_range(Candidates, IsDead));
+  for (Function *F : Going) {
+    Analyses.clear(*F, F->getName());
+    F->dropAllReferences();
+  }
+  for (Function *F : Going)
+    F->eraseFromParent();
 }
 
 /// All of a pass but its class name, which the pass manager wants as a type.
 class Runner {
 public:
-  Runner(std::shared_ptr<Host> Owner, PassKind Kind, StringRef Parameters)
-      : Owner(std::move(Owner)), Name(Passes[size_t(Kind)].Name), Parameters(Parameters),
-        Config(this->Owner->Rust.CreatePass(this->Owner->State, Kind, Text::of(Parameters)),
-               this->Owner->Rust.DropPass) {}
+  Runner(std::shared_ptr<Host> Owner, Entry Written, Sequence Cleanup = {})
+      : Owner(std::move(Owner)), Written(std::move(Written)), Cleanup(std::move(Cleanup)),
+        Config(this->Owner->Rust.create_pass(this->Owner->State, Text::of(this->Written.Pass->Name),
+                                             Text::of(this->Written.Contents),
+                                             Text::of(this->Written.Parameters)),
+               this->Owner->Rust.drop_pass) {}
 
-  PreservedAnalyses run(Function &F) {
-    Report Result = solve(*F.getParent(), {&F});
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Managed) {
+    PassReport Result = solve(*F.getParent(), {&F}, Managed);
     return Result.Changes.empty() ? PreservedAnalyses::all() : preservedBy(Result.Changes.front());
   }
 
   /// Says whether any function changed. Those that did not keep their analyses.
-  bool run(Module &M, SmallVector<Function *> Functions, FunctionAnalysisManager &Analyses) {
-    Report Result = solve(M, std::move(Functions));
-    for (const Change &C : Result.Changes)
-      Analyses.invalidate(*C.Function, preservedBy(C));
-    return !Result.Changes.empty();
+  bool run(Module &M, ArrayRef<Function *> Functions, FunctionAnalysisManager &Managed,
+           Analyses *ForInliner = nullptr) {
+    PassReport Result = solve(M, Functions, Managed, ForInliner);
+    SmallVector<Function *> Edited;
+    for (const Change &C : Result.Changes) {
+      Managed.invalidate(*as<Function>(C.function), preservedBy(C));
+      if (C.is_edited && !Cleanup.Parts.empty())
+        Edited.push_back(as<Function>(C.function));
+    }
+    eraseUnused(Result.Dead, Managed);
+    if (!Edited.empty())
+      Cleanup.run(M, Edited, Managed);
+    return !Result.Changes.empty() || !Result.Dead.empty();
   }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
-    auto &FunctionAnalyses = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-    if (!run(M, SmallVector<Function *>(make_pointer_range(M)), FunctionAnalyses))
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &OfModule) {
+    auto &Managed = OfModule.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    SmallVector<Function *> Functions(make_pointer_range(M));
+    if (Written.inlines()) {
+      auto &Profile = OfModule.getResult<ProfileSummaryAnalysis>(M);
+      Profile.refresh();
+      Analyses ForInliner{M, Managed, Profile.hasProfileSummary() ? &Profile : nullptr, Owner->Machine};
+      return run(M, Functions, Managed, &ForInliner) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    }
+    if (!run(M, Functions, Managed))
       return PreservedAnalyses::all();
     PreservedAnalyses Preserved;
     Preserved.preserveSet<AllAnalysesOn<Function>>();
@@ -73,60 +128,64 @@ public:
     return Preserved;
   }
 
-  void print(raw_ostream &Out) const {
-    Out << Name;
-    if (!Parameters.empty())
-      Out << '<' << Parameters << '>';
-  }
+  void print(raw_ostream &Out) const { Out << Written.Spelling; }
 
 private:
-  Report solve(Module &M, SmallVector<Function *> Functions) {
-    Report Result;
+  PassReport solve(Module &M, ArrayRef<Function *> Functions, FunctionAnalysisManager &Managed,
+                   Analyses *ForInliner = nullptr) {
+    PassReport Result;
     if (Owner->hasFailed(M))
       return Result;
+    // What the solver does inside another pass is told under its own name.
+    const char *Name = Written.Pass < Fused ? Written.Pass->Name : "lv-optimize";
+    SmallVector<Handle> Chosen;
     size_t Skipped = 0;
-    erase_if(Functions, [&](Function *F) {
-      if (F->empty())
-        return true;
-      if (!F->hasOptNone())
-        return false;
-      ++Skipped;
-      remarkOptNone(Name, *F);
-      return true;
-    });
-    Batch Work{Functions.data(), Functions.size(), Skipped, Text::of(M.getModuleIdentifier())};
-    Owner->Rust.RunPass(Config.get(), &Work, &Result);
+    for (Function *F : Functions)
+      if (!F->empty() && F->hasOptNone()) {
+        ++Skipped;
+        remarkOptNone(Name, *F);
+      } else if (!F->empty()) {
+        Chosen.push_back(handleOf(F));
+      }
+    Batch Work{handleOf(&M), Text::of(M.getModuleIdentifier()), spanOf(Chosen), Skipped, ForInliner};
+    Owner->Rust.run_pass(Config.get(), &Work, &Result);
     if (Result.Warning)
       Owner->warn(M, *Result.Warning);
     if (Result.Error)
       Owner->fail(M, *Result.Error);
-    if (!Result.Changes.empty() && wantsRemarks(Name, M.getContext()))
-      for (const Change &C : Result.Changes)
+    bool Remarks = !Result.Changes.empty() && wantsRemarks(Name, M.getContext());
+    for (const Change &C : Result.Changes) {
+      // This cache outlives invalidation, and has not heard of copied assumptions.
+      if (auto *Assumptions = Managed.getCachedResult<AssumptionAnalysis>(*as<Function>(C.function)))
+        Assumptions->clear();
+      auto [Folded, Merged, Erased, Branches, Blocks] = C.counts;
+      if (Remarks && (Folded | Merged | Erased | Branches | Blocks))
         remarkChange(Name, C);
+    }
     return Result;
   }
 
   std::shared_ptr<Host> Owner;
-  const char *Name;
-  std::string Parameters;
+  Entry Written;
+  Sequence Cleanup;
   std::unique_ptr<PassConfig, void (*)(PassConfig *)> Config;
 };
 
-template <PassKind Kind> struct Pass : OptionalPass<Pass<Kind>> {
+template <size_t Index> struct Pass : OptionalPass<Pass<Index>> {
   explicit Pass(Runner Body) : Body(std::move(Body)) {}
-  static StringRef name() { return Passes[size_t(Kind)].Class; }
+  static StringRef name() { return Passes[Index].Class; }
   void printPipeline(raw_ostream &Out, ClassToName) { Body.print(Out); }
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) { return Body.run(M, Analyses); }
-  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) { return Body.run(F); }
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) { return Body.run(F, Analyses); }
 
   Runner Body;
 };
 
-template <size_t Index = 0, typename ManagerT> void add(ManagerT &Manager, PassKind Kind, Runner Body) {
-  if (size_t(Kind) == Index)
-    Manager.addPass(Pass<PassKind(Index)>(std::move(Body)));
+template <size_t Index = 0, typename ManagerT> void add(ManagerT &Manager, const PassNames *Names, Runner Body) {
+  if (Names == &Passes[Index])
+    Manager.addPass(Pass<Index>(std::move(Body)));
   else if constexpr (Index + 1 < std::size(Passes))
-    add<Index + 1>(Manager, Kind, std::move(Body));
+    add<Index + 1>(Manager, Names, std::move(Body));
 }
 
 struct StockSwitchPass : RequiredPass<StockSwitchPass> {
@@ -209,18 +268,18 @@ void remarkOptNone(const char *Pass, const Function &F) {
   F.getContext().diagnose(Remark);
 }
 
-void addPass(ModulePassManager &Manager, std::shared_ptr<Host> Owner, PassKind Kind, StringRef Parameters) {
-  add(Manager, Kind, Runner(std::move(Owner), Kind, Parameters));
+void addPass(ModulePassManager &Manager, std::shared_ptr<Host> Owner, Entry Written, Sequence Cleanup) {
+  add(Manager, Written.Pass, Runner(std::move(Owner), Written, std::move(Cleanup)));
 }
 
-void addPass(FunctionPassManager &Manager, std::shared_ptr<Host> Owner, PassKind Kind, StringRef Parameters) {
-  add(Manager, Kind, Runner(std::move(Owner), Kind, Parameters));
+void addPass(FunctionPassManager &Manager, std::shared_ptr<Host> Owner, Entry Written) {
+  add(Manager, Written.Pass, Runner(std::move(Owner), Written));
 }
 
-BatchPass makeBatchPass(std::shared_ptr<Host> Owner, PassKind Kind, StringRef Parameters) {
-  return [Body = std::make_shared<Runner>(std::move(Owner), Kind, Parameters)](
+BatchPass makeBatchPass(std::shared_ptr<Host> Owner, Entry Written) {
+  return [Body = std::make_shared<Runner>(std::move(Owner), std::move(Written))](
              Module &M, ArrayRef<Function *> Functions, FunctionAnalysisManager &Analyses) {
-    Body->run(M, SmallVector<Function *>(Functions), Analyses);
+    Body->run(M, Functions, Analyses);
   };
 }
 
@@ -251,10 +310,18 @@ void addFailure(FunctionPassManager &Manager, std::shared_ptr<Host> Owner, std::
   Manager.addPass(FailurePass(std::move(Owner), std::move(Message)));
 }
 
-extern "C" void lv_shim_report_change(Report *Result, const Change *C) { Result->Changes.push_back(*C); }
-extern "C" void lv_shim_report_error(Report *Result, Text Message) { Result->Error = Message.ref().str(); }
-extern "C" void lv_shim_report_warning(Report *Result, Text Message) {
-  Result->Warning = Message.ref().str();
+void lv_shim_report_inlined(PassReport *, Handle Caller, Handle Callee, Handle Call) {
+  Function *Into = as<Function>(Caller);
+  if (!wantsRemarks(Inliner->Name, Into->getContext()))
+    return;
+  OptimizationRemark Remark(Inliner->Name, "Inlined", as<Instruction>(Call)->getDebugLoc(), &Into->front());
+  Remark << "inlined " << Argument("Callee", as<Function>(Callee)) << " into " << Argument("Caller", Into);
+  Into->getContext().diagnose(Remark);
 }
+
+void lv_shim_report_change(PassReport *Result, const Change *C) { Result->Changes.push_back(*C); }
+void lv_shim_report_dead(PassReport *Result, Handle F) { Result->Dead.push_back(as<Function>(F)); }
+void lv_shim_report_error(PassReport *Result, Text Message) { Result->Error = Message.ref().str(); }
+void lv_shim_report_warning(PassReport *Result, Text Message) { Result->Warning = Message.ref().str(); }
 
 } // namespace lv

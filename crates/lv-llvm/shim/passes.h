@@ -14,6 +14,7 @@
 #include <vector>
 
 namespace llvm {
+class ProfileSummaryInfo;
 class TargetMachine;
 }
 
@@ -34,12 +35,36 @@ struct PassNames {
   const char *Class;
 };
 
-/// Indexed by PassKind.
+/// The passes that Rust runs. The last two hold others, and `lv-inline` needs the whole module.
 inline constexpr PassNames Passes[] = {
-    {"lv-fold", "LVFoldPass"},       {"lv-cse", "LVCSEPass"},       {"lv-gvn", "LVGVNPass"},
-    {"lv-cfg", "LVCFGPass"},         {"lv-dce", "LVDCEPass"},       {"lv-pipeline", "LVPipelinePass"},
-    {"lv-combine", "LVCombinePass"}, {"lv-thread", "LVThreadPass"}, {"lv-dse", "LVDSEPass"},
-    {"lv-optimize", "LVOptimizePass"},
+    {"lv-fold", "LVFoldPass"},         {"lv-cse", "LVCSEPass"},         {"lv-gvn", "LVGVNPass"},
+    {"lv-cfg", "LVCFGPass"},           {"lv-dce", "LVDCEPass"},         {"lv-pipeline", "LVPipelinePass"},
+    {"lv-combine", "LVCombinePass"},   {"lv-thread", "LVThreadPass"},   {"lv-dse", "LVDSEPass"},
+    {"lv-optimize", "LVOptimizePass"}, {"lv-promote", "LVPromotePass"}, {"lv-tidy", "LVTidyPass"},
+    {"lv-rotate", "LVRotatePass"},     {"lv-hoist", "LVHoistPass"},     {"lv-copy", "LVCopyPass"},
+    {"lv-fused", "LVFusedPass"},       {"lv-inline", "LVInlinePass"},
+};
+inline constexpr const PassNames *Fused = std::end(Passes) - 2, *Inliner = std::end(Passes) - 1;
+
+/// One entry of a pipeline that Rust runs between one import and one export.
+struct Entry {
+  const PassNames *Pass;
+  /// The entry as it was written.
+  std::string Spelling;
+  /// The passes that it stands for, and the settings of them all.
+  std::string Contents, Parameters;
+
+  bool inlines() const { return llvm::StringRef(Contents).contains(Inliner->Name); }
+};
+
+/// What the inliner's oracle may ask.
+struct Analyses {
+  llvm::Module &M;
+  llvm::FunctionAnalysisManager &Functions;
+  /// Null if the module has no profile.
+  llvm::ProfileSummaryInfo *Profile;
+  /// Null if the host knows no target.
+  llvm::TargetMachine *Machine;
 };
 
 /// The pass that turns the skipping of stock passes on and off: `lv-stock<skip>`, `lv-stock<run>`.
@@ -47,9 +72,9 @@ inline constexpr PassNames StockSwitch = {"lv-stock", "LVStockSwitchPass"};
 
 class Host {
 public:
-  Host(const Registration &R, llvm::TargetMachine *Machine) : Rust(*R.Rust), State(R.State), Machine(Machine) {}
+  Host(const Registration &R, llvm::TargetMachine *Machine) : Rust(*R.callbacks), State(R.session), Machine(Machine) {}
   Host(const Host &) = delete;
-  ~Host() { Rust.DropSession(State); }
+  ~Host() { Rust.drop_session(State); }
 
   /// Reports a failure, after which our passes leave this module alone.
   void fail(llvm::Module &M, llvm::StringRef Message);
@@ -82,13 +107,10 @@ private:
   std::string LastWarning;
 };
 
-void addPass(llvm::ModulePassManager &, std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
-void addPass(llvm::FunctionPassManager &, std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
-
 /// One of our passes, for a caller that picks the functions of each batch.
 using BatchPass =
     std::function<void(llvm::Module &, llvm::ArrayRef<llvm::Function *>, llvm::FunctionAnalysisManager &)>;
-BatchPass makeBatchPass(std::shared_ptr<Host>, PassKind, llvm::StringRef Parameters);
+BatchPass makeBatchPass(std::shared_ptr<Host>, Entry);
 
 /// Passes for a chosen set of functions. Each of ours takes them all in one batch.
 struct Sequence {
@@ -104,6 +126,10 @@ struct Sequence {
 
   std::vector<Part> Parts;
 };
+
+/// Adds one of our passes. `Cleanup` then runs on the functions whose bodies it changed.
+void addPass(llvm::ModulePassManager &, std::shared_ptr<Host>, Entry, Sequence Cleanup = {});
+void addPass(llvm::FunctionPassManager &, std::shared_ptr<Host>, Entry);
 
 void addStockSwitch(llvm::ModulePassManager &, std::shared_ptr<Host>, bool Skip);
 

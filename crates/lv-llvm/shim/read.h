@@ -78,7 +78,6 @@ struct RawInstruction {
   uint32_t FirstOperand;
   uint32_t Operands;
 };
-LV_ASSERT_LAYOUT(RawInstruction, 48, Operands, 44);
 
 /// RawBlock::Flags.
 enum : uint32_t {
@@ -99,7 +98,6 @@ struct RawBlock {
   /// The weights of a two-way branch, or zeros.
   uint32_t Weights[2];
 };
-LV_ASSERT_LAYOUT(RawBlock, 40, Weights, 32);
 
 /// RawFunction::Flags.
 enum : uint32_t {
@@ -123,7 +121,6 @@ struct RawFunction {
   uint32_t PointerBits;
   uint32_t Flags;
 };
-LV_ASSERT_LAYOUT(RawFunction, 96, Flags, 88);
 
 /// Promise::Flags.
 enum : uint32_t {
@@ -143,7 +140,6 @@ struct Promise {
   /// The logarithm of a pointer's alignment.
   uint32_t Alignment;
 };
-LV_ASSERT_LAYOUT(Promise, 24, Alignment, 20);
 
 enum class ValueKind : uint32_t { Argument, Variable, Integer, Null, Undef, Poison, Other };
 
@@ -153,7 +149,6 @@ struct RawValue {
   uint32_t TypeKind;
   ValueKind Kind;
 };
-LV_ASSERT_LAYOUT(RawValue, 40, Kind, 36);
 
 /// RawCall::Flags.
 enum : uint32_t {
@@ -184,14 +179,12 @@ struct RawReach {
   /// It comes back, waits for no thread, and touches only what its arguments point to.
   bool IsConfined;
 };
-LV_ASSERT_LAYOUT(RawReach, 8, IsConfined, 4);
 
 struct RawCall {
   Promise Promised;
   uint32_t Intrinsic;
   uint32_t Flags;
 };
-LV_ASSERT_LAYOUT(RawCall, 32, Flags, 28);
 
 /// The integer, or the null pointer, that Load reads from a constant global, if that is plain to see.
 std::optional<uint64_t> readInitializer(const llvm::LoadInst &Load);

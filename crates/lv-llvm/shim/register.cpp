@@ -1,8 +1,6 @@
 // Ties our passes to a PassBuilder: pipeline text, hook points, instrumentation, and a builder of our own.
 
-#include "inliner.h"
 #include "loops.h"
-#include "tidy.h"
 #include "tier.h"
 #include "llvm-c/Core.h"
 #include "llvm-c/TargetMachine.h"
@@ -43,12 +41,12 @@ template <typename T, typename UnitT> const T *unitAs(const UnitT &Unit) {
   }
 }
 
-Effort effortOf(OptimizationLevel Level) {
-  return Level == OptimizationLevel::O0   ? Effort::O0
-         : Level == OptimizationLevel::O1 ? Effort::O1
-         : Level == OptimizationLevel::O2 ? Effort::O2
-         : Level == OptimizationLevel::O3 ? Effort::O3
-                                          : Effort::Size;
+lv::Level levelOf(OptimizationLevel Level) {
+  return Level == OptimizationLevel::O0   ? lv::Level::O0
+         : Level == OptimizationLevel::O1 ? lv::Level::O1
+         : Level == OptimizationLevel::O2 ? lv::Level::O2
+         : Level == OptimizationLevel::O3 ? lv::Level::O3
+                                          : lv::Level::Size;
 }
 
 /// `name<parameters>`, taken apart.
@@ -67,6 +65,25 @@ std::string spell(const Element &E, function_ref<std::string(StringRef)> Rename 
   for (const Element &Inner : E.InnerPipeline)
     Result += (&Inner == &E.InnerPipeline.front() ? "(" : ",") + spell(Inner, Rename);
   return E.InnerPipeline.empty() ? Result : Result + ")";
+}
+
+const PassNames *passNamed(StringRef Name) {
+  auto *Found = find_if(Passes, [&](const PassNames &Pass) { return Name == Pass.Name; });
+  return Found == std::end(Passes) ? nullptr : Found;
+}
+
+/// The entry that `E` is, if Rust runs it. The inliner's parameter is part of its name there.
+std::optional<Entry> entryOf(const Element &E) {
+  Spelling Written(E.Name);
+  const PassNames *Pass = passNamed(Written.Name);
+  if (Pass == Inliner)
+    return Entry{Pass, spell(E), spell(E), ""};
+  if (Pass == Fused)
+    return Entry{Pass, spell(E), join(map_range(E.InnerPipeline, [](auto &Inner) { return spell(Inner); }), ","),
+                 Written.Parameters.str()};
+  if (!Pass || !E.InnerPipeline.empty())
+    return std::nullopt;
+  return Entry{Pass, spell(E), Pass->Name, Written.Parameters.str()};
 }
 
 /// What the callbacks of one PassBuilder share. They live inside it, so the reference holds.
@@ -89,8 +106,8 @@ struct Glue {
   /// What a pass's name means inside `lv<Shared>(...)`.
   std::string rename(StringRef Whole, StringRef Shared) const {
     Spelling Written(Whole);
-    StringRef Ours = Owner->Rust.Replacement(Text::of(Written.Name)).ref();
-    if (Ours.empty() && any_of(Passes, [&](const PassNames &P) { return Written.Name == P.Name; }))
+    StringRef Ours = Owner->Rust.replacement(Text::of(Written.Name)).ref();
+    if (const PassNames *Pass = passNamed(Written.Name); Ours.empty() && Pass && Pass != Inliner)
       Ours = Written.Name;
     else if (!Ours.empty() && !Written.Parameters.empty() && isStockSpelling(Whole))
       Written.Parameters = ""; // The stock pass's own options, such as `memssa`, mean nothing to ours.
@@ -133,29 +150,32 @@ struct Glue {
 
   Sequence sequence(ArrayRef<Element> Pipeline) const {
     std::vector<Sequence::Part> Parts;
-    for (const Element &E : Pipeline) {
-      Spelling Written(E.Name);
-      auto *Ours = find_if(Passes, [&](const PassNames &Pass) { return Written.Name == Pass.Name; });
-      if (Ours != std::end(Passes) && E.InnerPipeline.empty())
-        Parts.push_back({spell(E), makeBatchPass(Owner, PassKind(Ours - Passes), Written.Parameters),
-                         FunctionPassManager()});
+    for (const Element &E : Pipeline)
+      if (std::optional<Entry> Ours = entryOf(E); Ours && !Ours->inlines())
+        Parts.push_back({spell(E), makeBatchPass(Owner, *Ours), FunctionPassManager()});
       else
         Parts.push_back({spell(E), nullptr, functionPasses(E)});
-    }
     return {std::move(Parts)};
+  }
+
+  /// Where not all of its passes can work on the arrays, they run once the inliner has exported.
+  void addInliner(ModulePassManager &Manager, Entry Ours, const Element &E) const {
+    StringRef Goal = Spelling(E.Name).Parameters;
+    if (Owner->Rust.fuses(Text::of(Ours.Contents))) {
+      addPass(Manager, Owner, Ours);
+    } else if (Owner->Rust.fuses(Text::of(E.Name))) {
+      Ours.Contents = E.Name.str();
+      addPass(Manager, Owner, Ours, sequence(E.InnerPipeline));
+    } else {
+      addFailure(Manager, Owner,
+                 ("lv-inline: unknown pass parameter '" + Goal + "': expected fast or release").str());
+    }
   }
 
   /// The module passes from which LV_REPLACE and LV_TIER are built.
   bool parseScaffolding(Spelling Written, ModulePassManager &Manager, ArrayRef<Element> Inner) const {
     auto [Name, Parameters] = Written;
-    if (Name == Inliner.Name) {
-      if (Parameters.empty() || Parameters == "fast" || Parameters == "release")
-        addInliner(Manager, Owner, Parameters == "release", sequence(Inner));
-      else
-        addFailure(
-            Manager, Owner,
-            ("lv-inline: unknown pass parameter '" + Parameters + "': expected fast or release").str());
-    } else if (int Threshold; Name == "lv-stock-inline" && !Parameters.getAsInteger(10, Threshold)) {
+    if (int Threshold; Name == "lv-stock-inline" && !Parameters.getAsInteger(10, Threshold)) {
       // LLVM's pipeline text has no way to give its inliner a threshold.
       ModuleInlinerWrapperPass Stock(getInlineParams(Threshold), /*MandatoryFirst=*/false);
       Stock.getPM().addPass(createCGSCCToFunctionPassAdaptor(functionPasses(Inner)));
@@ -164,7 +184,7 @@ struct Glue {
       addHostCallbacks(Manager);
     } else if (Name == "lv-tier" && Inner.empty()) {
       bool IsError = false;
-      std::string Answer = Owner->Rust.WrittenTier(Owner->State, Text::of(Parameters), &IsError).ref().str();
+      std::string Answer = Owner->Rust.written_tier(Owner->State, Text::of(Parameters), &IsError).ref().str();
       IsError ? addFailure(Manager, Owner, Answer) : addText(Manager, Answer);
     } else if (Name == "lv-when") {
       ModulePassManager Passes;
@@ -208,19 +228,19 @@ struct Glue {
     if constexpr (std::is_same_v<ManagerT, ModulePassManager>)
       if (parseScaffolding(Written, Manager, Inner))
         return true;
-    if (!Inner.empty())
+    Element E{Whole, Inner};
+    std::optional<Entry> Ours = entryOf(E);
+    if constexpr (std::is_same_v<ManagerT, ModulePassManager>) {
+      if (Ours && Ours->Pass == Inliner) {
+        addInliner(Manager, *Ours, E);
+        return true;
+      }
+    } else if (Ours && Ours->inlines()) {
       return false;
-    if constexpr (std::is_same_v<ManagerT, FunctionPassManager>)
-      if (Whole == "lv-tidy") {
-        addTidying(Manager);
-        return true;
-      }
-    for (auto [Index, Pass] : enumerate(Passes))
-      if (Written.Name == Pass.Name) {
-        addPass(Manager, Owner, PassKind(Index), Written.Parameters);
-        return true;
-      }
-    return false;
+    }
+    if (Ours)
+      addPass(Manager, Owner, *Ours);
+    return Ours.has_value();
   }
 
   template <typename ManagerT>
@@ -240,14 +260,12 @@ struct Glue {
           });
     const PipelineTuningOptions &Tuning = tuningOf(Builder);
     // A library's caller may use its machine for other modules too.
-    Place Here{Where,
-               Stage,
-               effortOf(Level),
-               Tuning.LoopVectorization,
-               Tuning.LoopInterleaving,
-               Tuning.SLPVectorization,
-               /*MayChooseSelector=*/!Owner->ReturnsFailure};
-    addText(Manager, Owner->Rust.PipelineAt(Owner->State, &Here).ref().str());
+    HookSite Here{Where,
+                  Stage,
+                  levelOf(Level),
+                  {Tuning.LoopVectorization, Tuning.LoopInterleaving, Tuning.SLPVectorization},
+                  /*may_choose_selector=*/!Owner->ReturnsFailure};
+    addText(Manager, Owner->Rust.pipeline_at(Owner->State, &Here).ref().str());
   }
 };
 
@@ -270,8 +288,7 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
   Instruments.registerClassToPassNameCallback([&Instruments] {
     for (const PassNames &Pass : Passes)
       Instruments.addClassToPassName(Pass.Class, Pass.Name);
-    for (const PassNames &Pass : {StockSwitch, Inliner})
-      Instruments.addClassToPassName(Pass.Class, Pass.Name);
+    Instruments.addClassToPassName(StockSwitch.Class, StockSwitch.Name);
   });
   // The pass manager keeps optnone functions from function passes, so ours cannot speak for themselves.
   Instruments.registerBeforeSkippedPassCallback([](StringRef Class, const auto &Unit) {
@@ -283,7 +300,7 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
   if (SkipsPasses)
     Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, const auto &Unit) {
       return !Owner->InStandardPipeline ||
-             !Owner->Rust.Skips(Owner->State, Text::of(Class), unitAs<Loop>(Unit) != nullptr);
+             !Owner->Rust.skips(Owner->State, Text::of(Class), unitAs<Loop>(Unit) != nullptr);
     });
 }
 
@@ -308,10 +325,10 @@ std::shared_ptr<Host> registerWith(PassBuilder &Builder, const Registration &R) 
     return Written.Name == "lv-where" && all_of(Inner, Add) &&
            addLoopFilter(PM, Written.Parameters, std::move(Passes));
   });
-  if (R.UsesHooks)
+  if (R.uses_hooks)
     registerHooks(G);
   if (PassInstrumentationCallbacks *Instruments = Builder.getPassInstrumentationCallbacks())
-    registerInstrumentation(*Instruments, G.Owner, R.SkipsPasses);
+    registerInstrumentation(*Instruments, G.Owner, R.skips_passes);
   return G.Owner;
 }
 
@@ -330,11 +347,12 @@ OwnedMachine machineFor(LLVMModuleRef M) {
 
 } // namespace
 
-extern "C" void lv_shim_register(PassBuilder *Builder, const Registration *R) { registerWith(*Builder, *R); }
+void lv_shim_register(void *Builder, const Registration *R) { registerWith(*static_cast<PassBuilder *>(Builder), *R); }
 
-/// Runs `Pipeline` on `M`, and gives a failure's message to `Fail`.
-extern "C" void lv_shim_run_pipeline(LLVMModuleRef M, Text Pipeline, LLVMTargetMachineRef Machine,
-                                     const Registration *R, void (*Fail)(void *, Text), void *FailContext) {
+void lv_shim_run_pipeline(Handle Subject, Text Pipeline, Handle Target, const Registration *R,
+                          void (*Fail)(void *, Text), void *FailContext) {
+  auto *M = as<LLVMOpaqueModule>(Subject);
+  auto *Machine = as<LLVMOpaqueTargetMachine>(Target);
   OwnedMachine Fallback = Machine ? OwnedMachine(nullptr, nullptr) : machineFor(M);
   PassInstrumentationCallbacks Instruments;
   PassBuilder Builder(reinterpret_cast<TargetMachine *>(Machine ? Machine : Fallback.get()),
@@ -371,12 +389,12 @@ extern "C" void lv_shim_run_pipeline(LLVMModuleRef M, Text Pipeline, LLVMTargetM
 static_assert(sizeof(PassPluginLibraryInfo) == LV_PLUGIN_INFO_WORDS * sizeof(void *),
               "build/llvm.rs misread PassPluginLibraryInfo");
 
-extern "C" void lv_shim_plugin_info(void *Out, const char *Version, void (*Register)(PassBuilder &)) {
+void lv_shim_plugin_info(void *Out, const char *Version, void (*Register)(void *)) {
   auto *Info = new (Out) PassPluginLibraryInfo{};
   Info->APIVersion = LLVM_PLUGIN_API_VERSION;
   Info->PluginName = "LLVMVulkan";
   Info->PluginVersion = Version;
-  Info->RegisterPassBuilderCallbacks = Register;
+  Info->RegisterPassBuilderCallbacks = reinterpret_cast<void (*)(PassBuilder &)>(Register);
 }
 
 } // namespace lv

@@ -180,7 +180,7 @@ void addTagReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
         Distinct.insert(Tag);
     }
     SmallVector<Text, 4> Tags(map_range(Distinct, Text::of));
-    Owner->ModuleTier = Owner->Rust.LinkTier(Owner->State, Tags.data(), Tags.size()).ref();
+    Owner->ModuleTier = Owner->Rust.link_tier(Owner->State, spanOf(Tags)).ref();
     return PreservedAnalyses::all();
   }));
 }

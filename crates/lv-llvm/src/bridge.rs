@@ -1,18 +1,22 @@
-//! What crosses between Rust and the pass manager glue. `shim/bridge.h` is the other half.
+//! What crosses between Rust and the pass manager glue.
 
 use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
-use llvm_sys::target_machine::LLVMTargetMachineRef;
+use lv_ir::Handle;
+use lv_opt::{Counts, Pass};
 use lv_settings::{Settings, SettingsError};
 use lv_tier::{Goal, Tier};
 
-use crate::hooks::{self, Place};
-use crate::inliner::Inlining;
-use crate::optimize;
-use crate::pass::{OptNoneNote, Pass, PassKind};
+use crate::hooks::{self, HookSite};
+use crate::pass::{OptNoneNote, PassConfig};
+
+/// The shim's: the analyses of the module that is being inlined.
+pub struct Analyses(());
+
+/// The shim's: what one run did.
+pub struct PassReport(());
 
 /// Borrowed text, not terminated.
 #[repr(C)]
@@ -21,7 +25,6 @@ pub struct Text {
     data: *const u8,
     size: usize,
 }
-lv_tier::assert_layout!(Text, 16, size, 8);
 
 impl Text {
     pub fn of(text: &str) -> Self {
@@ -43,15 +46,19 @@ unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
     if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data, count) } }
 }
 
-/// An array that the shim lends.
+/// A borrowed array.
 #[repr(C)]
 pub struct Span<T> {
     data: *const T,
     size: usize,
 }
-lv_tier::assert_layout!(Span<u8>, 16, size, 8);
 
 impl<T> Span<T> {
+    #[allow(dead_code)]
+    pub fn of(items: &[T]) -> Self {
+        Self { data: items.as_ptr(), size: items.len() }
+    }
+
     /// # Safety
     /// The array must stay as it is for `'a`.
     pub unsafe fn borrow<'a>(&self) -> &'a [T] {
@@ -60,63 +67,65 @@ impl<T> Span<T> {
     }
 }
 
+/// The functions of one run.
 #[repr(C)]
-struct Batch {
-    functions: *const LLVMValueRef,
-    count: usize,
-    skipped_optnone: usize,
-    module_name: Text,
+pub struct Batch {
+    pub module: Handle,
+    pub module_name: Text,
+    pub functions: Span<Handle>,
+    pub skipped_optnone: usize,
+    /// Null unless the run inlines.
+    pub analyses: *mut Analyses,
 }
-lv_tier::assert_layout!(Batch, 40, module_name, 24);
 
+/// What a run did to one function.
 #[repr(C)]
-struct Change {
-    function: LLVMValueRef,
-    /// Folded, merged, erased, branches and blocks.
-    counts: [u64; 5],
-    cfg_changed: bool,
-}
-lv_tier::assert_layout!(Change, 56, cfg_changed, 48);
-
-impl From<&optimize::Change> for Change {
-    fn from(change: &optimize::Change) -> Self {
-        let counts = [change.folded, change.merged, change.erased, change.branches, change.blocks];
-        Self { function: change.function, counts: counts.map(u64::from), cfg_changed: change.cfg_changed }
-    }
+pub struct Change {
+    pub function: Handle,
+    pub counts: Counts,
+    /// More than its attributes has changed.
+    pub is_edited: bool,
+    pub changes_flow: bool,
 }
 
 /// The settings of one pass builder, read once.
-struct Session {
+pub struct Session {
     settings: Result<Settings, SettingsError>,
     /// The answer to the last request for a pipeline, which C++ borrows.
     pipeline: String,
     optnone_note: OptNoneNote,
 }
 
+/// What the shim asks of Rust. A text that it gets lives until the session's next call.
 #[repr(C)]
-struct Callbacks {
+pub struct Callbacks {
     drop_session: extern "C" fn(Box<Session>),
-    pipeline_at: extern "C" fn(&mut Session, &Place) -> Text,
-    written_tier: unsafe extern "C" fn(&mut Session, Text, &mut bool) -> Text,
-    link_tier: unsafe extern "C" fn(&Session, *const Text, usize) -> Text,
-    skips: unsafe extern "C" fn(&Session, Text, bool) -> bool,
-    replacement: unsafe extern "C" fn(Text) -> Text,
-    create_pass: unsafe extern "C" fn(&Session, PassKind, Text) -> Box<Pass>,
-    drop_pass: extern "C" fn(Box<Pass>),
-    run_pass: unsafe extern "C" fn(&Pass, &Batch, *mut c_void),
-    inline: unsafe extern "C" fn(*mut Session, Inlining, bool) -> Text,
+    /// The pipeline to add at a hook.
+    pipeline_at: extern "C" fn(&mut Session, &HookSite) -> Text,
+    /// The pipeline that `lv-tier` stands for, or else an error's message.
+    written_tier: unsafe extern "C" fn(&mut Session, parameters: Text, is_error: &mut bool) -> Text,
+    /// The tier of a link's module whose functions have these tags; empty for the host's pipeline.
+    link_tier: unsafe extern "C" fn(&Session, tags: Span<Text>) -> Text,
+    /// Whether a standard pipeline skips the stock pass of this class.
+    skips: unsafe extern "C" fn(&Session, class_name: Text, is_loop_pass: bool) -> bool,
+    /// Our passes for a stock name; empty if there are none.
+    replacement: unsafe extern "C" fn(stock_name: Text) -> Text,
+    /// Whether these passes can run between one import and one export.
+    fuses: unsafe extern "C" fn(passes: Text) -> bool,
+    create_pass:
+        unsafe extern "C" fn(&Session, name: Text, passes: Text, parameters: Text) -> Box<PassConfig>,
+    drop_pass: extern "C" fn(Box<PassConfig>),
+    run_pass: unsafe extern "C" fn(&PassConfig, &Batch, *mut PassReport),
 }
-lv_tier::assert_layout!(Callbacks, 80, inline, 72);
 
 /// One registration. The shim takes over its session.
 #[repr(C)]
 pub struct Registration {
-    callbacks: *const c_void,
-    session: *mut c_void,
+    callbacks: &'static Callbacks,
+    session: *mut Session,
     uses_hooks: bool,
     skips_passes: bool,
 }
-lv_tier::assert_layout!(Registration, 24, skips_passes, 17);
 
 impl Registration {
     pub fn new(settings: Result<Settings, SettingsError>) -> Self {
@@ -127,29 +136,26 @@ impl Registration {
             link_tier,
             skips,
             replacement,
+            fuses,
             create_pass,
             drop_pass: release,
             run_pass,
-            inline,
         };
         let uses_hooks = settings.as_ref().map_or(true, hooks::are_used);
         let skips_passes = settings.as_ref().is_ok_and(hooks::skips_any);
-        let session = Box::into_raw(Box::new(Session {
-            settings,
-            pipeline: String::new(),
-            optnone_note: OptNoneNote::default(),
-        }))
-        .cast();
-        Self { callbacks: (&raw const CALLBACKS).cast(), session, uses_hooks, skips_passes }
+        let session = Session { settings, pipeline: String::new(), optnone_note: OptNoneNote::default() };
+        Self { callbacks: &CALLBACKS, session: Box::into_raw(Box::new(session)), uses_hooks, skips_passes }
     }
 }
 
+#[allow(improper_ctypes, reason = "the shim only passes sessions and passes back")]
 unsafe extern "C" {
     pub fn lv_shim_register(builder: *mut c_void, registration: &Registration);
+    /// Runs `pipeline` on `module`, and gives a failure's message to `fail`.
     pub fn lv_shim_run_pipeline(
-        module: LLVMModuleRef,
+        module: Handle,
         pipeline: Text,
-        machine: LLVMTargetMachineRef,
+        machine: Handle,
         registration: &Registration,
         fail: unsafe extern "C" fn(*mut c_void, Text),
         fail_context: *mut c_void,
@@ -157,21 +163,24 @@ unsafe extern "C" {
     pub fn lv_shim_plugin_info(
         out: *mut c_void,
         version: *const c_char,
-        register: unsafe extern "C" fn(*mut c_void),
+        add: unsafe extern "C" fn(*mut c_void),
     );
-    pub safe fn lv_shim_error_maker() -> Option<crate::host::ErrorMaker>;
-    fn lv_shim_report_change(report: *mut c_void, change: &Change);
-    fn lv_shim_report_error(report: *mut c_void, message: Text);
-    fn lv_shim_report_warning(report: *mut c_void, message: Text);
+    /// `LLVMCreateStringError`, or null.
+    pub safe fn lv_shim_error_maker() -> *mut c_void;
+    pub fn lv_shim_report_inlined(report: *mut PassReport, caller: Handle, callee: Handle, call: Handle);
+    pub fn lv_shim_report_change(report: *mut PassReport, change: &Change);
+    pub fn lv_shim_report_dead(report: *mut PassReport, function: Handle);
+    pub fn lv_shim_report_error(report: *mut PassReport, message: Text);
+    pub fn lv_shim_report_warning(report: *mut PassReport, message: Text);
 }
 
 extern "C" fn release<T>(_: Box<T>) {}
 
-extern "C" fn pipeline_at(session: &mut Session, place: &Place) -> Text {
+extern "C" fn pipeline_at(session: &mut Session, site: &HookSite) -> Text {
     session.pipeline = match &session.settings {
-        Ok(settings) => hooks::pipeline_at(settings, place),
+        Ok(settings) => hooks::pipeline_at(settings, site),
         // The pass reports the bad setting, which may be the very one that asks for it.
-        Err(_) => PassKind::Pipeline.name().to_owned(),
+        Err(_) => "lv-pipeline".to_owned(),
     };
     Text::of(&session.pipeline)
 }
@@ -184,9 +193,9 @@ unsafe extern "C" fn written_tier(session: &mut Session, parameters: Text, is_er
     Text::of(&session.pipeline)
 }
 
-unsafe extern "C" fn link_tier(session: &Session, tags: *const Text, count: usize) -> Text {
+unsafe extern "C" fn link_tier(session: &Session, tags: Span<Text>) -> Text {
     // SAFETY: the shim lends the array and its texts for this call.
-    let tags: Vec<_> = unsafe { slice(tags, count).iter().map(|tag| tag.get()).collect() };
+    let tags: Vec<_> = unsafe { tags.borrow().iter().map(|tag| tag.get()).collect() };
     let choice = session.settings.as_ref().ok().and_then(|settings| settings.tier);
     let goal = choice.and_then(|choice| lv_tier::at_link(choice, tags.iter().map(|tag| &**tag)));
     Text::of(goal.map_or("", Goal::name))
@@ -204,40 +213,50 @@ unsafe extern "C" fn replacement(stock_name: Text) -> Text {
     Text::of(hooks::replacement(&stock_name))
 }
 
-unsafe extern "C" fn create_pass(session: &Session, kind: PassKind, parameters: Text) -> Box<Pass> {
+unsafe extern "C" fn fuses(passes: Text) -> bool {
     // SAFETY: the shim lends the text for this call.
-    Box::new(Pass::new(kind, session.settings.clone(), session.optnone_note.clone(), &unsafe {
-        parameters.get()
-    }))
+    Pass::list(&unsafe { passes.get() }).is_some()
 }
 
-unsafe extern "C" fn run_pass(pass: &Pass, batch: &Batch, report: *mut c_void) {
+unsafe extern "C" fn create_pass(
+    session: &Session,
+    name: Text,
+    passes: Text,
+    parameters: Text,
+) -> Box<PassConfig> {
+    // SAFETY: the shim lends the texts for this call.
+    let [name, passes, parameters] = [name, passes, parameters].map(|text| unsafe { text.get() });
+    Box::new(PassConfig::new(
+        &name,
+        &passes,
+        &parameters,
+        session.settings.clone(),
+        session.optnone_note.clone(),
+    ))
+}
+
+unsafe extern "C" fn run_pass(pass: &PassConfig, batch: &Batch, report: *mut PassReport) {
     // SAFETY: the shim lends the batch and the report for this call, and the pass manager gives a
     // running pass sole use of its functions.
     unsafe {
-        let (functions, module) = (slice(batch.functions, batch.count), batch.module_name.get());
-        let run = AssertUnwindSafe(|| pass.run(functions, &module, batch.skipped_optnone));
+        let announce = |caller, summary: &lv_opt::Summary| {
+            summary
+                .inlined
+                .iter()
+                .for_each(|frame| lv_shim_report_inlined(report, caller, frame.callee, frame.call));
+        };
+        let run = AssertUnwindSafe(|| pass.run(batch, announce));
         match catch_unwind(run).unwrap_or_else(|panic| Err(describe_panic(&*panic))) {
-            Ok(outcome) => {
-                for change in &outcome.changes {
-                    lv_shim_report_change(report, &change.into());
-                }
-                if let Some(warning) = &outcome.warning {
+            Ok(effect) => {
+                effect.changes.iter().for_each(|change| lv_shim_report_change(report, change));
+                effect.dead.iter().for_each(|&function| lv_shim_report_dead(report, function));
+                if let Some(warning) = &effect.warning {
                     lv_shim_report_warning(report, Text::of(warning));
                 }
             }
             Err(message) => lv_shim_report_error(report, Text::of(&message)),
         }
     }
-}
-
-unsafe extern "C" fn inline(session: *mut Session, mut module: Inlining, for_release: bool) -> Text {
-    let goal = if for_release { Goal::Release } else { Goal::Fast };
-    let result = catch_unwind(AssertUnwindSafe(|| lv_tier::inline::run(&mut module, goal)));
-    // SAFETY: the shim owns the session, and the cleanup passes that borrowed it have returned.
-    let session = unsafe { &mut *session };
-    session.pipeline = result.err().map(|panic| describe_panic(&*panic)).unwrap_or_default();
-    Text::of(&session.pipeline)
 }
 
 fn describe_panic(panic: &(dyn std::any::Any + Send)) -> String {

@@ -59,7 +59,11 @@ const ERROR_WITHOUT_LLVM: LLVMErrorRef = std::ptr::without_provenance_mut(usize:
 /// Makes an error for a C caller, which is never null. If the process has no LLVM to make one, this prints
 /// the message.
 pub fn llvm_error(message: &str) -> LLVMErrorRef {
-    let Some(create) = bridge::lv_shim_error_maker().or_else(host::private_error_maker) else {
+    // SAFETY: the shim gives that function, or null.
+    let linked = unsafe {
+        std::mem::transmute::<*mut c_void, Option<host::ErrorMaker>>(bridge::lv_shim_error_maker())
+    };
+    let Some(create) = linked.or_else(host::private_error_maker) else {
         host::print_error(message);
         return ERROR_WITHOUT_LLVM;
     };
@@ -99,9 +103,9 @@ pub unsafe fn run_pipeline(
     // SAFETY: the caller's promise, and the host's LLVM is the shim's.
     unsafe {
         bridge::lv_shim_run_pipeline(
-            module,
+            module.expose_provenance(),
             Text::of(pipeline),
-            machine,
+            machine.expose_provenance(),
             &registration,
             fail,
             (&raw mut result).cast(),

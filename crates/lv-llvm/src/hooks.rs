@@ -7,7 +7,7 @@ use lv_tier::{Goal, Level, Tier, flags};
 /// From LLVM 23 on, `-Os` and `-Oz` run the pipeline of `-O2`, and only attributes tell them from it.
 const SIZE_COMES_AS_O2: bool = cfg!(any(llvm = "23", llvm = "24"));
 
-/// The pass builder's extension points, in the order of `lv::Hook`.
+/// The pass builder's extension points.
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq)]
 #[allow(dead_code, reason = "the shim makes the values")]
@@ -23,7 +23,7 @@ pub enum Hook {
     FullLtoLast,
 }
 
-/// In the order of `lv::Phase`.
+/// The part of a build that a pipeline is for.
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq)]
 #[allow(dead_code, reason = "the shim makes the values")]
@@ -36,16 +36,15 @@ pub enum Phase {
 
 /// A hook, and the standard pipeline that it is in.
 #[repr(C)]
-pub struct Place {
+pub struct HookSite {
     hook: Hook,
     phase: Phase,
     level: Level,
     tuning: Tuning,
     may_choose_selector: bool,
 }
-lv_tier::assert_layout!(Place, 16, may_choose_selector, 15);
 
-impl Place {
+impl HookSite {
     fn is_in_link(&self) -> bool {
         self.phase == Phase::ThinPostLink || matches!(self.hook, Hook::FullLtoEarly | Hook::FullLtoLast)
     }
@@ -99,23 +98,23 @@ fn stand_in(replaced: StockPasses) -> &'static str {
     if replaced.names().any(is_beyond_pipeline) { "lv-optimize" } else { "lv-pipeline" }
 }
 
-/// The text of the pipeline to add at `place`.
-pub fn pipeline_at(settings: &Settings, place: &Place) -> String {
+/// The text of the pipeline to add at `site`.
+pub fn pipeline_at(settings: &Settings, site: &HookSite) -> String {
     match settings.tier {
-        Some(TierChoice::Off) if place.is_in_link() => String::new(),
-        Some(choice) if place.is_in_link() => tiers_of_link(choice, place),
-        Some(TierChoice::Auto) if SIZE_COMES_AS_O2 && place.level == Level::O2 => {
-            release_unless_for_size(place)
+        Some(TierChoice::Off) if site.is_in_link() => String::new(),
+        Some(choice) if site.is_in_link() => tiers_of_link(choice, site),
+        Some(TierChoice::Auto) if SIZE_COMES_AS_O2 && site.level == Level::O2 => {
+            release_unless_for_size(site)
         }
-        Some(choice) => match Tier::choose(choice, place.level) {
-            Some(tier) => tier_at(tier, place),
-            None => off_at(place).to_owned(),
+        Some(choice) => match Tier::choose(choice, site.level) {
+            Some(tier) => tier_at(tier, site),
+            None => off_at(site).to_owned(),
         },
         None => {
-            let is_wanted = is_among(settings.auto_insert, place.hook, place.phase)
-                || (place.level != Level::O0 && stands_in(settings.replace, place.hook));
+            let is_wanted = is_among(settings.auto_insert, site.hook, site.phase)
+                || (site.level != Level::O0 && stands_in(settings.replace, site.hook));
             let ours = if is_wanted { stand_in(settings.replace) } else { "" };
-            if skips_any(settings) { between_switches(place.hook, ours) } else { ours.to_owned() }
+            if skips_any(settings) { between_switches(site.hook, ours) } else { ours.to_owned() }
         }
     }
 }
@@ -137,18 +136,18 @@ fn between_switches(hook: Hook, ours: &str) -> String {
 }
 
 /// A link builds its pipeline before it sees a module, so the pipeline holds both tiers.
-fn tiers_of_link(choice: TierChoice, place: &Place) -> String {
-    let stock = Tier::choose(choice, place.level).is_some_and(|tier| tier.stock);
+fn tiers_of_link(choice: TierChoice, site: &HookSite) -> String {
+    let stock = Tier::choose(choice, site.level).is_some_and(|tier| tier.stock);
     let [fast, release] =
-        [Goal::Fast, Goal::Release].map(|goal| when(goal.name(), &tier_at(Tier { goal, stock }, place)));
-    let is_first = matches!(place.hook, Hook::Early | Hook::FullLtoEarly);
+        [Goal::Fast, Goal::Release].map(|goal| when(goal.name(), &tier_at(Tier { goal, stock }, site)));
+    let is_first = matches!(site.hook, Hook::Early | Hook::FullLtoEarly);
     joined(&[if is_first { "lv-read-tags" } else { "" }, &fast, &release])
 }
 
-fn release_unless_for_size(place: &Place) -> String {
-    let release = tier_at(Tier { goal: Goal::Release, stock: false }, place);
-    let first = if place.hook == Hook::Start { "lv-read-size" } else { "" };
-    joined(&[first, &when(Goal::Release.name(), &release), &when("off", off_at(place))])
+fn release_unless_for_size(site: &HookSite) -> String {
+    let release = tier_at(Tier { goal: Goal::Release, stock: false }, site);
+    let first = if site.hook == Hook::Start { "lv-read-size" } else { "" };
+    joined(&[first, &when(Goal::Release.name(), &release), &when("off", off_at(site))])
 }
 
 /// Runs `passes` only on a module whose tier has this name.
@@ -156,35 +155,35 @@ fn when(tier: &str, passes: &str) -> String {
     if passes.is_empty() { String::new() } else { format!("lv-when<{tier}>({passes})") }
 }
 
-fn off_at(place: &Place) -> &'static str {
-    if place.hook == Hook::End && place.is_before_link() { "lv-tag<off>" } else { "" }
+fn off_at(site: &HookSite) -> &'static str {
+    if site.hook == Hook::End && site.is_before_link() { "lv-tag<off>" } else { "" }
 }
 
-fn tier_at(tier: Tier, place: &Place) -> String {
+fn tier_at(tier: Tier, site: &HookSite) -> String {
     // A link line says nothing of what its inputs were compiled for.
-    let finish = || pipeline::finish(tier, if place.is_in_link() { Tuning::ALL } else { place.tuning });
+    let finish = || pipeline::finish(tier, if site.is_in_link() { Tuning::ALL } else { site.tuning });
     let is_quick = tier.goal == Goal::Fast
-        && place.may_choose_selector
+        && site.may_choose_selector
         && std::env::var_os(flags::QUICK_SELECTOR_VARIABLE).is_some_and(|value| value == "1");
     let selector = if is_quick { flags::QUICK_SELECTOR_PASS } else { "" };
-    let ours = match place.hook {
+    let ours = match site.hook {
         // At -O0 the host runs its callbacks and lowers coroutines outside any inliner.
-        Hook::Early if place.level == Level::O0 => pipeline::simplify(tier),
+        Hook::Early if site.level == Level::O0 => pipeline::simplify(tier),
         // Otherwise both live in the stock inliner's walk, which we skip whole.
         Hook::Early => {
-            let splits = place.phase != Phase::ThinPreLink;
+            let splits = site.phase != Phase::ThinPreLink;
             let coroutines = if splits { pipeline::coroutines(tier) } else { String::new() };
             joined(&[&pipeline::simplify(tier), "lv-host-callbacks", &coroutines])
         }
-        Hook::Last if place.is_before_link() => pipeline::before_link(tier),
+        Hook::Last if site.is_before_link() => pipeline::before_link(tier),
         Hook::Last => finish(),
-        Hook::End if place.is_before_link() => format!("lv-tag<{}>", tier.goal.name()),
+        Hook::End if site.is_before_link() => format!("lv-tag<{}>", tier.goal.name()),
         Hook::End => selector.to_owned(),
         // After devirtualization, which has to find calls as the front end wrote them.
         Hook::FullLtoLast => joined(&[&pipeline::simplify(tier), &finish(), selector]),
         Hook::Start | Hook::ScalarLate | Hook::FullLtoEarly => String::new(),
     };
-    between_switches(place.hook, &ours)
+    between_switches(site.hook, &ours)
 }
 
 /// Whether our pass runs at `hook` to do the work of the `replaced` passes.

@@ -12,14 +12,15 @@ pub extern crate llvm_sys_221 as llvm_sys;
 #[cfg(any(llvm = "23", llvm = "24"))]
 pub extern crate llvm_sys_231 as llvm_sys;
 
-mod apply;
 mod bridge;
-mod capture;
+mod constants;
 mod entry;
+mod export;
 mod hooks;
 mod host;
-mod inliner;
-mod optimize;
+mod import;
+mod module;
+mod oracle;
 mod pass;
 mod trace;
 

@@ -5,17 +5,21 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::time::Duration;
 
+use lv_device::Statistics;
+use lv_opt::{Summary, Times};
 use lv_settings::{Settings, TraceFormat};
 use serde_json::Value;
-
-use crate::optimize::Outcome;
 
 pub struct Run<'a> {
     pub module: &'a str,
     pub pass: &'a str,
     pub skipped_optnone: usize,
+    pub instructions: u64,
+    pub summaries: &'a [Summary],
+    pub statistics: &'a Statistics,
+    pub times: Times,
+    pub apply: Duration,
     pub wall: Duration,
-    pub outcome: &'a Outcome,
 }
 
 pub struct Trace<'a> {
@@ -55,35 +59,41 @@ fn unwritable(settings: &Settings, error: &io::Error) -> String {
 fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
     let rounded = |ms: f64| Value::from((ms * 1e3).round() / 1e3);
     let ms = |time: Duration| rounded(time.as_secs_f64() * 1e3);
-    let outcome = run.outcome;
+    let Statistics { cpu_calls, vulkan_calls, service_calls, vulkan, .. } = run.statistics;
+    let device = match (cpu_calls, vulkan_calls) {
+        (0, 0) => "none-no-work",
+        (_, 0) => "cpu",
+        _ => &vulkan.device,
+    };
     let mut fields = vec![
         ("module", run.module.into()),
         ("pass", run.pass.into()),
         ("backend", settings.backend.name().into()),
-        ("device", outcome.device.as_str().into()),
-        ("work", outcome.work.into()),
-        ("changed", outcome.changed.into()),
+        ("device", device.into()),
+        ("work", run.instructions.into()),
+        ("changed", run.summaries.iter().map(|summary| summary.rewrites).sum::<u64>().into()),
         ("skipped_optnone", run.skipped_optnone.into()),
-        ("cpu_calls", outcome.cpu_calls.into()),
-        ("vulkan_calls", outcome.vulkan_calls.into()),
-        ("dispatches", outcome.dispatches.into()),
-        ("bytes_up", outcome.bytes_up.into()),
-        ("bytes_down", outcome.bytes_down.into()),
-        ("snapshot_ms", ms(outcome.snapshot)),
-        ("solve_ms", ms(outcome.solve)),
-        ("check_ms", ms(outcome.check)),
-        ("apply_ms", ms(outcome.apply)),
+        ("cpu_calls", (*cpu_calls).into()),
+        ("vulkan_calls", (*vulkan_calls).into()),
+        ("dispatches", vulkan.dispatches.into()),
+        ("bytes_up", vulkan.bytes_up.into()),
+        ("bytes_down", vulkan.bytes_down.into()),
+        ("snapshot_ms", ms(run.times.import)),
+        ("solve_ms", ms(run.times.solve)),
+        ("check_ms", ms(run.times.check)),
+        ("apply_ms", ms(run.apply)),
         ("wall_ms", ms(run.wall)),
     ];
-    fields.extend(outcome.device_ms.map(|time| ("device_ms", rounded(time))));
-    if settings.trace == TraceFormat::Json && !outcome.rules.is_empty() {
-        let mut counts = BTreeMap::<_, u64>::new();
-        for name in outcome.rules.iter().filter_map(|&rule| lv_opt::rule_name(rule)) {
-            *counts.entry(name).or_default() += 1;
-        }
+    fields.extend(vulkan.device_ms().map(|time| ("device_ms", rounded(time))));
+    let mut counts = BTreeMap::<_, u64>::new();
+    let rules = run.summaries.iter().flat_map(|summary| &summary.rules);
+    for name in rules.filter_map(|&rule| lv_opt::rule_name(rule)) {
+        *counts.entry(name).or_default() += 1;
+    }
+    if settings.trace == TraceFormat::Json && !counts.is_empty() {
         fields.push(("rules", counts.into_iter().collect()));
     }
-    fields.extend(outcome.used_service.then(|| ("service", 1.into())));
+    fields.extend((*service_calls > 0).then(|| ("service", 1.into())));
     fields
 }
 

@@ -12,6 +12,11 @@ pub trait Oracle: Sync {}
 pub struct Inliner {}
 
 impl Inliner {
+    /// The most waves that `goal` takes.
+    pub fn waves(_goal: Goal) -> usize {
+        2
+    }
+
     /// Inlines throughout `subjects`, callees first, and promotes in each caller that changes. Gives the indices
     /// of those, in order.
     pub fn wave(

@@ -8,20 +8,26 @@ mod duplicate;
 mod editor;
 pub mod inline;
 mod loops;
+mod pass;
 mod plans;
 mod promote;
+mod recopy;
+mod run;
 mod schedule;
 mod summary;
 
 pub use editor::Editor;
 pub use loops::{Hoister, Loop, LoopForest, LoopId, Reducer, Rotator};
+pub use pass::Pass;
 pub use plans::{Reviser, rule_name};
 pub use promote::{Constants, Promoter};
+pub use recopy::Recopier;
+pub use run::{Backend, Change, Error, Host, Pool, Report, Times, run};
 pub use schedule::{Schedule, rounds};
 pub use summary::{Counts, Summary};
 
 /// A function on its way through a run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Subject {
     /// The function as the steps so far have left it.
     pub definition: lv_ir::Definition,
@@ -29,4 +35,6 @@ pub struct Subject {
     pub summary: Summary,
     /// Nothing can need it any more, so later steps pass it by and the host erases it.
     pub is_dead: bool,
+    /// What may still be found in it.
+    pub schedule: Schedule,
 }

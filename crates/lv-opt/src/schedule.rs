@@ -36,9 +36,14 @@ pub fn rounds(pass: Request) -> Vec<Request> {
 pub struct Schedule(Stages);
 
 impl Schedule {
-    /// Before the first round of `pass`.
-    pub fn new(pass: &Request) -> Self {
-        Self(pass.stages)
+    /// Before the first round of passes that look for `stages`.
+    pub fn new(stages: Stages) -> Self {
+        Self(stages)
+    }
+
+    /// Notes that something other than a round has changed the function.
+    pub fn note_change(&mut self) {
+        self.0 = Stages::all();
     }
 
     /// Whether the function needs `round`. A pass with nothing to look for still asks its backend.

@@ -19,7 +19,7 @@ pub struct Counts {
 }
 
 /// What was done to one function.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Summary {
     /// How many rewrites were made, as `LV_REWRITE_LIMIT` counts them.
     pub rewrites: u64,

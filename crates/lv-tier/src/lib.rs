@@ -3,9 +3,7 @@
 //! This crate only decides. `lv-llvm` hands its pipelines to LLVM, and the command its flags to compilers.
 
 pub mod flags;
-pub mod inline;
 pub mod pipeline;
-mod shared;
 mod skipped;
 
 pub use lv_settings::TierChoice;

@@ -37,17 +37,16 @@ fn scalar(tier: Tier) -> &'static str {
     }
 }
 
+/// Inlines, and cleans up the callers that changed.
 fn inline(tier: Tier, more_cleanup: &str) -> String {
     let scalar = scalar(tier);
     match (tier.goal, tier.stock) {
-        (Goal::Fast, false) => "lv-inline(sroa,lv-tidy)".to_owned(),
+        (Goal::Fast, false) => format!("lv-inline({scalar})"),
         // The threshold at which LLVM's inliner makes code most like ours.
-        (Goal::Fast, true) => "lv-stock-inline<50>(sroa,lv-tidy)".to_owned(),
-        (Goal::Release, false) => format!("lv-inline<release>(sroa,lv-tidy,{scalar}{more_cleanup})"),
+        (Goal::Fast, true) => "lv-stock-inline<50>(sroa)".to_owned(),
+        (Goal::Release, false) => format!("lv-inline<release>({scalar},lv-promote{more_cleanup})"),
         (Goal::Release, true) => {
-            format!(
-                "always-inline,cgscc(inline,function-attrs,function(sroa,lv-tidy,{scalar}{more_cleanup}))"
-            )
+            format!("always-inline,cgscc(inline,function-attrs,function(sroa,{scalar}{more_cleanup}))")
         }
     }
 }
@@ -55,29 +54,34 @@ fn inline(tier: Tier, more_cleanup: &str) -> String {
 /// Some programs build only if a call or an operand is folded. LLVM's passes decide which do.
 const FOLD_WHAT_MUST_FOLD: &str = "lv-when<unfolded>(ipsccp,globalopt,lv-stock-simplify,globaldce)";
 
-/// Drops dead functions, promotes allocas and inlines.
+/// Drops dead functions, promotes allocas and inlines. The fast tier does all its work on the arrays here,
+/// between one import and one export.
 pub fn simplify(tier: Tier) -> String {
-    let across_functions = if tier.goal == Goal::Release { "globalopt," } else { "" };
     let (scalar, inline) = (scalar(tier), inline(tier, ""));
-    format!(
-        "globaldce,function(sroa,lv-tidy),{scalar},{across_functions}{inline},globaldce,lv-stock-libcalls,\
-         {FOLD_WHAT_MUST_FOLD}"
-    )
+    let middle = match (tier.goal, tier.stock) {
+        (Goal::Fast, false) => format!("lv-fused(lv-promote,{scalar},{inline},{OUR_LOOPS})"),
+        (Goal::Fast, true) => format!("function(sroa),{scalar},{inline}"),
+        (Goal::Release, false) => format!("lv-fused(lv-promote,{scalar}),globalopt,{inline}"),
+        (Goal::Release, true) => format!("function(sroa),{scalar},globalopt,{inline}"),
+    };
+    format!("globaldce,{middle},globaldce,lv-stock-libcalls,{FOLD_WHAT_MUST_FOLD}")
 }
 
 /// Splits coroutines, which the host does in its inliner's walk.
 pub fn coroutines(tier: Tier) -> String {
     match tier.goal {
-        Goal::Fast => "coro-cond(cgscc(coro-split<reuse-storage>))".to_owned(),
+        Goal::Fast => format!("coro-cond(cgscc(coro-split<reuse-storage>),{})", scalar(tier)),
+        // Eliding a frame makes its calls direct, so those are inlined next.
         Goal::Release => {
-            format!("coro-cond(cgscc(coro-split<reuse-storage>),{})", inline(tier, ",coro-elide"))
+            let (eliding, again) = (inline(tier, ",coro-elide"), inline(tier, ""));
+            format!("coro-cond(cgscc(coro-split<reuse-storage>),{eliding},{again})")
         }
     }
 }
 
 /// What is left to do in a module that a link will optimize again.
 pub fn before_link(tier: Tier) -> String {
-    scalar(tier).to_owned()
+    if tier.goal == Goal::Fast && !tier.stock { String::new() } else { scalar(tier).to_owned() }
 }
 
 /// Optimizes loops, and cleans up after the lowering of `llvm.is.constant` and the like.
@@ -86,7 +90,8 @@ pub fn before_link(tier: Tier) -> String {
 pub fn finish(tier: Tier, tuning: Tuning) -> String {
     let scalar = scalar(tier);
     match tier.goal {
-        Goal::Fast => format!("{scalar},{TIGHT_LOOPS},function(tailcallelim)"),
+        Goal::Fast if tier.stock => format!("{scalar},{TIGHT_LOOPS},function(tailcallelim)"),
+        Goal::Fast => "function(tailcallelim)".to_owned(),
         Goal::Release => format!(
             "lv-when<profile>({},globaldce),{ALL_LOOPS},lv-where<leaf>({LEAF_LOOPS},{scalar},{}),\
              {scalar},function(div-rem-pairs,tailcallelim)",
@@ -96,7 +101,11 @@ pub fn finish(tier: Tier, tuning: Tuning) -> String {
     }
 }
 
-/// Strength reduction goes last and alone, as in the code generator, where the fast tier switches it off.
+/// What the fast tier does to tight loops.
+const OUR_LOOPS: &str = "lv-rotate,lv-hoist";
+
+/// The same by LLVM's passes. Strength reduction goes last and alone, as in the code generator, where the fast
+/// tier switches it off.
 const TIGHT_LOOPS: &str = "\
     lv-where<tight>(loop-mssa(lv-where<tight>(loop-rotate,licm,lv-where<indexing>(indvars)))),\
     lv-where<indexing>(loop(lv-where<indexing>(loop-reduce)))";

@@ -73,6 +73,8 @@ class Builder:
         self.bounds: list[int] = []
         """The ends of the ranges promised so far."""
         self.slots: list[Value] = []
+        self.variables: list[Value] = []
+        """The stack slots that are in no scope."""
         self.counters: list[Value] = []
         """Those of the loops. Each runs from 0 to at most 3."""
         self.classes: dict[str, str] = {}

@@ -8,8 +8,9 @@ assumption, an `unreachable` arm, a flagged condition): the referee drops the in
 
 from collections.abc import Callable, Iterable
 
-from lvtools.fuzz import atomics, instructions, memory, patterns
+from lvtools.fuzz import atomics, instructions, memory, patterns, variables
 from lvtools.fuzz.builder import OBJECT_SIZE, Block, Builder, Value
+from lvtools.fuzz.counters import Counter
 
 PRELUDE = f"""target datalayout = "e-m:e-i64:64-i128:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
@@ -62,14 +63,26 @@ _PURE = instructions.PURE | memory.PURE
 
 
 class _Function:
-    def __init__(self, seed: int) -> None:
-        self.b = b = Builder(seed)
-        self.name = f"@f{seed}"
-        self.budget = b.random.choice((2, 4, 6, 10, 16))
+    def __init__(self, seed: int, caller: Builder | None = None) -> None:
+        self.b = b = Builder(seed + (1 << 32) if caller else seed)
+        self.name, self.is_callee = f"@{'g' if caller else 'f'}{seed}", bool(caller)
+        self.budget = b.random.choice((1, 1, 2, 4) if caller else (2, 4, 6, 10, 16))
+        if caller:
+            b.types, b.declarations = caller.types, caller.declarations
+        self.types = [*b.types, *b.types, "i1", b.types[0]]
+        """Those of its integer parameters. The last may be poison."""
+        self.by_value = f"byval([{OBJECT_SIZE} x i8]) align 1 " if caller and b.chance(0.3) else ""
+        self.callee = _Function(seed, b) if not caller and b.chance(0.3) else None
         # Each function leaves some kinds out, so that the others are dense in it.
         kinds = _PURE | instructions.EFFECTS | memory.EFFECTS | atomics.EFFECTS | {patterns.instance: 20}
+        kinds |= variables.EFFECTS if b.chance(0.5) else {}
         self.weights = {kind: weight * b.random.choice((0, 1, 1, 3)) + 0.01 for kind, weight in kinds.items()}
         self.weights[instructions.repeat] = kinds[instructions.repeat]
+        if self.callee:
+            self.weights[self.call] = 8
+        # What a callee left behind would dangle, or break its promise of `noalias`.
+        if caller:
+            del self.weights[memory.pointer_in_memory]
         self.exits: list[Block] = []
         """The joins of the enclosing constructs, which a `goto` may leave for."""
 
@@ -79,6 +92,18 @@ class _Function:
             kinds, [self.weights[k] for k in kinds], k=self.b.random.randint(0, most)
         ):
             kind(self.b)
+
+    def call_text(self) -> str:
+        """A call of its callee, from the result's type on."""
+        assert self.callee
+        b, by_value = self.b, self.callee.by_value
+        numbers = ", ".join(str(b.operand(type, safe=True)) for type in self.types)
+        first, second = (b.pointer(OBJECT_SIZE).name for _ in range(2))
+        pointers = f"ptr {first}, ptr {by_value}{second}, ptr %lent, ptr @table"
+        return f"{b.types[0]} {self.callee.name}({numbers}, {pointers})"
+
+    def call(self, b: Builder) -> None:
+        b.define(b.types[0], f"call {self.call_text()}", risky=True)
 
     def show(self, since: int) -> None:
         """Passes most of the values defined `since` to the outside. The rest may be dead."""
@@ -109,6 +134,7 @@ class _Function:
             self.switch: 3,
             self.chain: 3,
             self.loop: 3,
+            self.counted: 4,
             self.threadable: 5,
         }
         kinds |= {
@@ -255,6 +281,37 @@ class _Function:
             b.jump(header)
         header.incoming[counter, before], header.incoming[counter, b.block] = b.number("i8", 0), step
 
+    def counted(self, join: Block) -> None:
+        """A loop that tests at its top and may make no trip. It may have two entries, and two latches."""
+        b = self.b
+        counter, before, header, body = Counter(b), b.block, b.new_block(), b.new_block()
+        if b.chance(0.7):
+            b.jump(header)
+        else:
+            self.branch(instructions.condition(b), header, header if b.chance(0.2) else join)
+        self.enter(header, before, phi_rate=0.6)
+        counter.start(header)
+        self.statements(b.random.choice((0, 1, 3)))
+        more = counter.goes_on()
+        if b.chance(0.7):
+            self.branch(more, body, join)
+        else:
+            self.branch(b.define("i1", f"xor {more}, true", risky=False), join, body)
+        self.enter(body)
+        early = counter.step() if b.chance(0.3) else None
+        for _ in range(b.random.randint(1, 3)):
+            counter.access()
+            self.statements(2)
+        if b.chance(0.4):
+            self.region()
+        step = header.incoming[counter.now.value, b.block] = early or counter.step()
+        if b.chance(0.15):
+            self.branch(instructions.condition(b), header, rest := b.new_block())
+            self.enter(rest)
+            self.statements(3)
+            header.incoming[counter.now.value, rest] = step
+        b.jump(header)
+
     def tangle(self, join: Block) -> None:
         """A few blocks that jump to each other at will: a loop with several entries."""
         b = self.b
@@ -283,6 +340,9 @@ class _Function:
                 (f"@throw_if({b.operand('i1', safe=True)})", f"@read({b.pointer(4)})", "@pure(i32 1)", "")
             )
             call = f"{result.name} = invoke i32 {callee}" if callee else f"invoke void @write({b.pointer(4)})"
+            if self.callee and b.chance(0.6):
+                result, callee = Value(b.types[0], result.name, risky=True), self.callee.name
+                call = f"{result.name} = invoke {self.call_text()}"
             b.terminate(f"{call} to label %{normal.name} unwind label %{pad.name}", normal, pad)
             self.enter(normal)
             b.block.scope += [result] if callee else []
@@ -358,7 +418,7 @@ class _Function:
 
     def text(self) -> str:
         b = self.b
-        types = [*b.types, *b.types, "i1", b.types[0]]
+        types = self.types
         parameters = [Value(type, f"%a{at}", risky=at == len(types) - 1) for at, type in enumerate(types)]
         parameters += [Value("ptr", name, room=OBJECT_SIZE, origin="%p") for name in ("%p", "%q")]
         parameters.append(Value("ptr", "%own", room=OBJECT_SIZE, origin="%own"))
@@ -371,6 +431,11 @@ class _Function:
             b.slots.append(slot)
             b.say("call " + b.intrinsic("void", "lifetime.start.p0", Value("i64", str(OBJECT_SIZE)), slot))
             memory.fill(b, slot)
+        if variables.access in self.weights:
+            variables.declare(b)
+        if self.callee:
+            b.say(f"%lent = alloca [{OBJECT_SIZE} x i8], align 8")
+            memory.fill(b, Value("ptr", "%lent"))
         while self.budget > 0:
             start = len(b.block.scope)
             self.statements(7)
@@ -380,11 +445,17 @@ class _Function:
                 self.show(start)
         self.finish()
         promises = {"%own": "noalias noundef align 8 ", parameters[len(types) - 1].name: ""}
+        promises["%q"] = self.by_value or "noundef "
+        promises["%p"] = f"noundef dereferenceable({OBJECT_SIZE}) " if b.chance(0.5) else "noundef "
         listed = ", ".join(
             f"{each.type} {promises.get(each.name, 'noundef ')}{each.name}" for each in parameters
         )
         listed += ", ptr noalias noundef readonly %fixed"
-        return f"define {b.types[0]} {self.name}({listed}) personality ptr @personality {{\n{b.body()}}}\n"
+        head = f"{b.types[0]} {self.name}({listed})"
+        if self.is_callee:
+            head = f"internal {head} {b.random.choice(('', 'inlinehint', 'alwaysinline'))}"
+        callee = self.callee.text() if self.callee else ""
+        return f"{callee}define {head} personality ptr @personality {{\n{b.body()}}}\n"
 
 
 def module(seeds: Iterable[int]) -> str:

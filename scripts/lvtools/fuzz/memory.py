@@ -114,15 +114,16 @@ def _length(b: Builder) -> Value:
     return b.number("i64", b.random.choice(_SIZES))
 
 
-def _transfer(b: Builder, name: str, to: Value, source: Value, length: Value) -> None:
+def transfer(b: Builder, name: str, to: Value, source: Value, length: Value) -> None:
     overloads = "p0.i64" if name == "memset" else "p0.p0.i64"
     volatile = Value("i1", "true" if b.chance(0.04) else "false")
     b.say("call " + b.intrinsic("void", f"{name}.{overloads}", to, source, length, volatile))
-    touched(b, b.random.choice(b.types), to)
+    if to.room >= 16:
+        touched(b, b.random.choice(b.types), to)
 
 
 def fill_part(b: Builder) -> None:
-    _transfer(b, "memset", accessed(b)[1], b.operand("i8", safe=True), _length(b))
+    transfer(b, "memset", accessed(b)[1], b.operand("i8", safe=True), _length(b))
 
 
 def copy(b: Builder) -> None:
@@ -133,13 +134,13 @@ def copy(b: Builder) -> None:
     if b.chance(0.6):
         # Inputs on which a memcpy overlaps are dropped.
         apart = to.origin != source.origin and "" not in (to.origin, source.origin)
-        _transfer(b, "memcpy" if b.chance(0.9 if apart else 0.02) else "memmove", to, source, length)
+        transfer(b, "memcpy" if b.chance(0.9 if apart else 0.02) else "memmove", to, source, length)
         return
     temporary = Value("ptr", "%temporary")
-    _transfer(b, "memcpy", temporary, source, length)
+    transfer(b, "memcpy", temporary, source, length)
     if b.chance(0.4):
         b.random.choice((store, load, fill_part))(b)
-    _transfer(b, "memcpy", to, temporary, length if b.chance(0.9) else _length(b))
+    transfer(b, "memcpy", to, temporary, length if b.chance(0.9) else _length(b))
 
 
 def library(b: Builder) -> None:

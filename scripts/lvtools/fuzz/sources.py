@@ -36,7 +36,16 @@ _PREPARATIONS = (
     "function(sroa),cgscc(inline),function(sroa,loop(loop-rotate),instcombine<no-verify-fixpoint>)",
 )
 
-_AUTHORS = ("sources", "generator", "instructions", "memory", "atomics", "patterns", "builder")
+_AUTHORS: tuple[str, ...] = (
+    "sources",
+    "generator",
+    "instructions",
+    "memory",
+    "atomics",
+    "patterns",
+    "builder",
+)
+_AUTHORS += ("counters", "variables")
 """The files that decide what a seed gives."""
 
 

@@ -81,6 +81,22 @@ inline Lane compare(const ICmpInst &I, const Lane &A, const Lane &B, Role As) {
   return blurred(Result, Open, A.Poison || B.Poison || SignsDiffer);
 }
 
+/// A bitcast, with the first lane in the low bits. A lane is poison if any of its bits was.
+inline Lanes reshape(ArrayRef<Lane> From, Type *To) {
+  unsigned Width = From[0].width(), Size = Width * From.size();
+  APInt Bits(Size, 0), Open(Size, 0), Poison(Size, 0);
+  for (auto [At, L] : enumerate(From)) {
+    Bits.insertBits(L.Bits, At * Width);
+    Open.insertBits(L.Open, At * Width);
+    if (L.Poison)
+      Poison.setBits(At * Width, (At + 1) * Width);
+  }
+  Lanes Result;
+  for (unsigned At = 0, Step = laneWidth(To->getScalarType()); At < Size; At += Step)
+    Result.push_back({Bits.extractBits(Step, At), Open.extractBits(Step, At), !Poison.extractBits(Step, At).isZero()});
+  return Result;
+}
+
 inline Lane convert(const CastInst &I, const Lane &A, Role As) {
   unsigned To = laneWidth(I.getType()->getScalarType()), From = A.width();
   bool Poison = A.Poison || (A.isOpen() && I.hasPoisonGeneratingFlags());
@@ -88,10 +104,6 @@ inline Lane convert(const CastInst &I, const Lane &A, Role As) {
   case Instruction::SExt: return {A.Bits.sext(To), A.Open.sext(To), Poison};
   case Instruction::ZExt: return {A.Bits.zext(To), A.Open.zext(To), Poison || (I.hasNonNeg() && A.Bits.isNegative())};
   case Instruction::IntToPtr: return {A.Bits.zextOrTrunc(To), A.Open.zextOrTrunc(To), Poison};
-  case Instruction::BitCast:
-    if (From != To)
-      throw Stop{"a bitcast between shapes is not supported"};
-    return A;
   case Instruction::PtrToInt: {
     // The upper half is the object's number, which differs between two runs.
     bool Numbered = As == Role::Original && !A.Bits.isZero();

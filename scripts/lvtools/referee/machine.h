@@ -446,6 +446,8 @@ private:
         Result.push_back(From < 0 ? Lane::poison(A[0].width()) : A[From]);
       return Result;
     }
+    if (isa<BitCastInst>(I))
+      return reshape(A, I.getType());
     if (isa<SelectInst>(I)) {
       Lanes C = get(I.getOperand(2));
       for (unsigned At = 0; At < B.size(); At++)

@@ -6,18 +6,16 @@ use lv_ir::{Function, NodeId, Plan};
 use lv_settings::Settings;
 use wildmatch::WildMatch;
 
-use super::Error;
-use crate::capture::Definition;
+use super::{Error, Host};
 
-/// Keeps the functions that `LV_ONLY` names: patterns with `*` and `?`, between commas.
-pub fn select(definitions: &mut Vec<Definition>, settings: &Settings) {
-    let Some(only) = &settings.only else { return };
+/// The functions that `LV_ONLY` names: patterns with `*` and `?`, between commas.
+pub fn select(host: &impl Host, settings: &Settings) -> Vec<usize> {
+    let all = 0..host.count();
+    let Some(only) = &settings.only else { return all.collect() };
     let patterns: Vec<_> =
         only.split(',').map(|pattern| WildMatch::new_case_insensitive(pattern.trim())).collect();
-    definitions.retain(|definition| {
-        let name = definition.name();
-        patterns.iter().any(|pattern| pattern.matches(&name))
-    });
+    let is_named = |name: String| patterns.iter().any(|pattern| pattern.matches(&name));
+    all.filter(|&index| is_named(host.name(index))).collect()
 }
 
 /// Cuts `plans` down to what is left of `limit`, which all pass runs of the process share.

@@ -1,0 +1,100 @@
+//! Some functions of a module as the optimizer's host, and the devices as its backend.
+
+use std::sync::Mutex;
+
+use lv_device::{Statistics, solve};
+use lv_ir::{Definition, Depth, Function, Plan, Request};
+use lv_opt::inline::Oracle;
+use lv_opt::{Backend, Constants, Error, Host, Pool};
+use lv_settings::Settings;
+
+use crate::constants::ModuleConstants;
+use crate::export::{Delta, Exporter};
+use crate::import::{Importer, Source};
+use crate::oracle::HostOracle;
+
+/// Held by a worker while it asks LLVM something that may write to a context or a cache.
+pub static CONTEXT: Mutex<()> = Mutex::new(());
+
+pub struct Module<'a> {
+    pub name: &'a str,
+    pub sources: Vec<Source>,
+    pub constants: ModuleConstants,
+    pub oracle: HostOracle,
+}
+
+impl Host for Module<'_> {
+    type Port = (Importer, Exporter);
+    type Delta = Delta;
+
+    fn pool() -> &'static Pool<Self::Port> {
+        static POOL: Pool<(Importer, Exporter)> = Pool::empty();
+        &POOL
+    }
+
+    fn module(&self) -> &str {
+        self.name
+    }
+
+    fn count(&self) -> usize {
+        self.sources.len()
+    }
+
+    fn name(&self, index: usize) -> String {
+        self.sources[index].name()
+    }
+
+    fn estimated_size(&self, index: usize) -> usize {
+        self.sources[index].estimated_size()
+    }
+
+    fn open(&self, port: &mut Self::Port) {
+        port.0.start_run();
+    }
+
+    fn import(&self, port: &mut Self::Port, index: usize, depth: Depth, definition: &mut Definition) -> bool {
+        port.0.import(self.sources[index], depth, definition).is_ok()
+    }
+
+    fn export(&self, port: &mut Self::Port, definition: &Definition) -> Option<Delta> {
+        port.1.delta(definition)
+    }
+
+    fn constants(&self) -> &dyn Constants {
+        &self.constants
+    }
+
+    fn oracle(&self) -> &dyn Oracle {
+        &self.oracle
+    }
+}
+
+pub struct Devices<'a> {
+    sources: &'a [Source],
+    settings: &'a Settings,
+    /// The settings for each call, once the whole run has chosen Vulkan.
+    on_vulkan: Option<Settings>,
+    pub statistics: Statistics,
+}
+
+impl<'a> Devices<'a> {
+    pub fn new(sources: &'a [Source], settings: &'a Settings) -> Self {
+        Self { sources, settings, on_vulkan: None, statistics: Statistics::default() }
+    }
+}
+
+impl Backend for Devices<'_> {
+    fn chooses_device(&mut self, functions: &[usize]) -> Result<bool, Error> {
+        let instructions = || functions.iter().map(|&index| self.sources[index].instructions()).sum();
+        if solve::chooses_vulkan(self.settings, instructions).map_err(|error| Error::Backend(error.into()))? {
+            self.on_vulkan.insert(self.settings.clone()).min_items = Some(0);
+        }
+        Ok(self.on_vulkan.is_some())
+    }
+
+    fn solve(&mut self, functions: &[Function], request: &Request) -> Result<Vec<Plan>, Error> {
+        let settings = self.on_vulkan.as_ref().unwrap_or(self.settings);
+        solve::solve(settings, functions, request, &mut self.statistics)
+            .map_err(|error| Error::Backend(error.into()))
+    }
+}
