@@ -177,6 +177,8 @@ pub struct Origin {
 
 impl Origin {
     /// That of a constant that we made.
+    ///
+    /// cbindgen:ignore
     pub const BLANK: Self = Self { marks: Marks::MADE, ..Self::of(0, Opcode::Plain) };
 
     /// That of the imported `handle`.
