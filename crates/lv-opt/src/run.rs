@@ -134,7 +134,8 @@ impl<H> Clone for Job<'_, H> {
 
 impl<H: Host> Job<'_, H> {
     fn most_threads(&self) -> usize {
-        self.settings.threads.unwrap_or(usize::MAX)
+        // A limit must always fall on the same rewrite.
+        if self.settings.rewrite_limit.is_some() { 1 } else { self.settings.threads.unwrap_or(usize::MAX) }
     }
 
     /// Calls `task` with each of `indices`, on as many threads as pay, and gathers their work.
@@ -197,7 +198,13 @@ impl<H: Host> Run<'_, '_, H> {
         let (mut inliner, host) = (Inliner::default(), self.job.host);
         for _ in 0..Inliner::waves(goal) {
             let (start, threads) = (Instant::now(), self.job.most_threads());
-            let changed = inliner.wave(&mut self.subjects, goal, host.oracle(), host.constants(), threads);
+            let mut changed = Vec::new();
+            narrowing::within_limit(self.job.settings.rewrite_limit, || {
+                let made = |subjects: &[Subject]| subjects.iter().map(|it| it.summary.rewrites).sum::<u64>();
+                let before = made(&self.subjects);
+                changed = inliner.wave(&mut self.subjects, goal, host.oracle(), host.constants(), threads);
+                made(&self.subjects) - before
+            });
             self.report.times.solve += start.elapsed();
             if changed.is_empty() {
                 break;

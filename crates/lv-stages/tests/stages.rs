@@ -105,6 +105,23 @@ fn a_failure_of_our_passes_comes_back() {
 }
 
 #[test]
+fn a_failure_after_inlining_leaves_the_module_as_it_was() {
+    let (context, machine) = (Context::create(), host());
+    let module = load(&context, PROGRAM);
+    let before = module.to_string();
+    let settings = Settings::from_pairs([("LV_BACKEND", "vulkan"), ("LV_MEMORY_LIMIT_BYTES", "1")]);
+    let mut pipeline = Pipeline::new(&machine);
+    pipeline.add_passes("ours", "lv-inline(lv-cse)").unwrap().settings(settings.unwrap());
+    let error = pipeline.run(&module).unwrap_err();
+    assert!(
+        matches!(&error, Error::Stage { source, .. } if source.to_string().contains("LV_MEMORY_LIMIT_BYTES")),
+        "{error:?}"
+    );
+    let functions = |text: &str| text[text.find("define").unwrap()..].to_owned();
+    assert_eq!(functions(&module.to_string()), functions(&before));
+}
+
+#[test]
 fn remarks_arrive_by_prefix() {
     let (context, machine) = (Context::create(), host());
     let remarks = |prefix| {

@@ -18,7 +18,19 @@ pub fn select(host: &impl Host, settings: &Settings) -> Vec<usize> {
     all.filter(|&index| is_named(host.name(index))).collect()
 }
 
-/// Cuts `plans` down to what is left of `limit`, which all pass runs of the process share.
+/// The rewrites that all pass runs of the process have made, under a limit.
+static SPENT: Mutex<u64> = Mutex::new(0);
+
+/// Does `work`, which counts its rewrites and cannot be cut short, unless `limit` is used up.
+pub fn within_limit(limit: Option<u64>, work: impl FnOnce() -> u64) -> u64 {
+    let Some(limit) = limit else { return work() };
+    let mut spent = SPENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let rewrites = if *spent < limit { work() } else { 0 };
+    *spent += rewrites;
+    rewrites
+}
+
+/// Cuts `plans` down to what is left of `limit`.
 ///
 /// Part of a plan need not be valid. So the function in which the limit falls is solved again, with its
 /// instructions pinned from some point on: the last point that keeps within the limit.
@@ -28,7 +40,6 @@ pub fn limit_rewrites(
     plans: &mut [Plan],
     mut solve: impl FnMut(&Function) -> Result<Plan, Error>,
 ) -> Result<(), Error> {
-    static SPENT: Mutex<u64> = Mutex::new(0);
     let mut spent = SPENT.lock().unwrap_or_else(PoisonError::into_inner);
     for (function, plan) in functions.iter().zip(plans) {
         let left = limit.saturating_sub(*spent);

@@ -6,9 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use lv_cpu::Solver;
-use lv_ir::{Plan, Request};
+use lv_ir::{Definition, Plan, Request};
 
-use super::{Error, Host, Job, Step};
+use super::{Error, Host, Job, Step, narrowing};
 use crate::{Editor, Hoister, Promoter, Recopier, Reviser, Rotator, Schedule, Subject, Summary};
 
 /// A function that is to change.
@@ -180,31 +180,40 @@ impl<Port: Default + 'static> Worker<Port> {
     ) -> Result<(), Error> {
         self.most_nodes = self.most_nodes.max(subject.definition.function.nodes.len());
         for step in steps {
-            let (editor, definition) = (&mut self.editor, &mut subject.definition);
-            let rewrites = match step {
-                Step::Round(round) => {
-                    if subject.schedule.needs(round) {
-                        let mut plan = mem::take(&mut self.plan);
-                        self.solver.solve(&definition.function, round, &mut plan);
-                        self.lap(|times| &mut times.solve);
-                        self.revise(job, index, subject, round, &plan)?;
-                        self.plan = plan;
-                    }
-                    continue;
+            match step {
+                Step::Round(round) if subject.schedule.needs(round) => {
+                    let mut plan = mem::take(&mut self.plan);
+                    self.solver.solve(&subject.definition.function, round, &mut plan);
+                    self.lap(|times| &mut times.solve);
+                    self.revise(job, index, subject, round, &plan)?;
+                    self.plan = plan;
                 }
-                Step::Promote => self.promoter.run(editor, definition, job.host.constants()),
-                Step::Rotate => self.rotator.run(editor, definition),
-                Step::Hoist => self.hoister.run(editor, definition),
-                Step::Copy => self.recopier.run(editor, definition),
-            };
-            if rewrites != 0 {
-                subject.summary.rewrites += u64::from(rewrites);
-                subject.schedule.note_change();
-                verify(job, index, subject, step);
+                Step::Round(_) => {}
+                _ => {
+                    let edit = || self.edit(job.host, step, &mut subject.definition).into();
+                    let rewrites = narrowing::within_limit(job.settings.rewrite_limit, edit);
+                    if rewrites != 0 {
+                        subject.summary.rewrites += rewrites;
+                        subject.schedule.note_change();
+                        verify(job, index, subject, step);
+                    }
+                    self.lap(|times| &mut times.solve);
+                }
             }
-            self.lap(|times| &mut times.solve);
         }
         Ok(())
+    }
+
+    /// Takes a step that needs no backend, and counts its rewrites.
+    fn edit(&mut self, host: &impl Host, step: &Step, definition: &mut Definition) -> u32 {
+        let editor = &mut self.editor;
+        match step {
+            Step::Round(_) => 0,
+            Step::Promote => self.promoter.run(editor, definition, host.constants()),
+            Step::Rotate => self.rotator.run(editor, definition),
+            Step::Hoist => self.hoister.run(editor, definition),
+            Step::Copy => self.recopier.run(editor, definition),
+        }
     }
 
     /// Checks the `plan` that answers `round`, and carries it out.
