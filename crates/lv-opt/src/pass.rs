@@ -14,6 +14,8 @@ pub enum Pass {
     Rotate,
     /// `lv-hoist`.
     Hoist,
+    /// `lv-reduce`.
+    Reduce,
     /// `lv-copy`.
     Copy,
     /// `lv-inline`, with the passes that clean up the callers after each wave.
@@ -37,6 +39,7 @@ impl Pass {
             "lv-promote" | "lv-tidy" => Self::Promote,
             "lv-rotate" => Self::Rotate,
             "lv-hoist" => Self::Hoist,
+            "lv-reduce" => Self::Reduce,
             "lv-copy" => Self::Copy,
             _ => return None,
         })

@@ -101,8 +101,8 @@ pub fn finish(tier: Tier, tuning: Tuning) -> String {
     }
 }
 
-/// What the fast tier does to tight loops.
-const OUR_LOOPS: &str = "lv-rotate,lv-hoist";
+/// What the fast tier does to tight loops. The last pass visits only the functions that the others changed.
+const OUR_LOOPS: &str = "lv-rotate,lv-hoist,lv-reduce,lv-pipeline";
 
 /// The same by LLVM's passes. Strength reduction goes last and alone, as in the code generator, where the fast
 /// tier switches it off.

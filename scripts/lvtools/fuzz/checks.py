@@ -34,6 +34,27 @@ _VARIANTS = (
 )
 
 
+_LOOPS = "lv-rotate,lv-hoist,lv-reduce"
+
+_WHOLE = f"lv-fused(lv-promote,lv-optimize,lv-inline,lv-optimize,{_LOOPS},lv-pipeline)"
+"""Every pass between one import and one export."""
+
+_ON_THE_HOST = (
+    "lv-promote",
+    "lv-inline",
+    "lv-rotate",
+    "lv-hoist",
+    "lv-reduce",
+    "lv-copy",
+    "lv-inline<release>(lv-promote,lv-optimize)",
+    f"lv-promote,lv-inline,lv-cfg,{_LOOPS}",
+    f"lv-fused({_LOOPS},{_LOOPS})",
+    "lv-fused(lv-inline,lv-copy,lv-promote,lv-thread,lv-rotate,lv-dse,lv-hoist)",
+    "lv-fused(lv-hoist,lv-optimize,lv-rotate,lv-inline<release>,lv-promote,lv-reduce)",
+)
+"""The passes that no backend has a part in, alone and in mixes."""
+
+
 def _optimize(passes: str, output: str, settings: str = "LV_BACKEND=cpu", options: str = "") -> str:
     return f"env {settings} %opt -passes='{passes}' {options}%s -S -o %t.{output}"
 
@@ -62,7 +83,7 @@ _EQUIVALENCES = (
         # A block that stays only because its address is taken is folded by lv-fold, and not by lv-pipeline.
         then="unreachableblockelim,lv-dce<conservative>",
     ),
-    *(_same_result(passes, passes, "-debugify-each -debugify-quiet ") for passes in _FUSED),
+    *(_same_result(passes, passes, "-debugify-each -debugify-quiet ") for passes in (*_FUSED, _WHOLE)),
     *(_same_result(passes, f"function({passes})") for passes in _FUSED),
 )
 
@@ -73,6 +94,8 @@ def standard_checks(batch: int, executable: bool, vulkan: bool) -> Iterator[Chec
         yield pipeline_check(passes, executable, f"LV_FAST_PATHS={int(batch % 4 != 3)}" if vulkan else None)
     # Alone, it also makes the rewrites that lv-optimize's folding forestalls.
     yield pipeline_check("lv-combine", executable, None)
+    yield pipeline_check(_WHOLE, executable, "" if vulkan and batch % 4 == 0 else None)
+    yield pipeline_check(_ON_THE_HOST[batch % len(_ON_THE_HOST)], executable, None)
     variant = _VARIANTS[batch % len(_VARIANTS)]
     yield pipeline_check(variant, executable, "" if vulkan and "function" not in variant else None)
     yield _EQUIVALENCES[batch % len(_EQUIVALENCES)]

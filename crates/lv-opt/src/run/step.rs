@@ -12,6 +12,7 @@ pub enum Step {
     Promote,
     Rotate,
     Hoist,
+    Reduce,
     Copy,
 }
 
@@ -27,6 +28,7 @@ impl Step {
                 Pass::Promote => steps.push(Self::Promote),
                 Pass::Rotate => steps.push(Self::Rotate),
                 Pass::Hoist => steps.push(Self::Hoist),
+                Pass::Reduce => steps.push(Self::Reduce),
                 Pass::Copy => steps.push(Self::Copy),
                 Pass::Inline(..) => {}
             }

@@ -9,7 +9,7 @@ use lv_cpu::Solver;
 use lv_ir::{Definition, Plan, Request};
 
 use super::{Error, Host, Job, Step, narrowing};
-use crate::{Editor, Hoister, Promoter, Recopier, Reviser, Rotator, Schedule, Subject, Summary};
+use crate::{Editor, Hoister, Promoter, Recopier, Reducer, Reviser, Rotator, Schedule, Subject, Summary};
 
 /// A function that is to change.
 pub struct Change<Delta> {
@@ -100,6 +100,7 @@ pub(super) struct Worker<Port> {
     promoter: Promoter,
     rotator: Rotator,
     hoister: Hoister,
+    reducer: Reducer,
     recopier: Recopier,
     /// When the last lap ended, if times are wanted: small functions would feel the clock.
     lap_start: Option<Instant>,
@@ -212,6 +213,7 @@ impl<Port: Default + 'static> Worker<Port> {
             Step::Promote => self.promoter.run(editor, definition, host.constants()),
             Step::Rotate => self.rotator.run(editor, definition),
             Step::Hoist => self.hoister.run(editor, definition),
+            Step::Reduce => self.reducer.run(editor, definition),
             Step::Copy => self.recopier.run(editor, definition),
         }
     }
