@@ -93,6 +93,13 @@ pub struct Header {
     pub pointer_bytes: u32,
 }
 
+impl Header {
+    /// That of a function which belongs to no host.
+    pub fn detached() -> Self {
+        Self { pointer_bytes: 8, most_callee_frame_bytes: u32::MAX, ..Self::default() }
+    }
+}
+
 /// The cold part of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockOrigin {
@@ -249,13 +256,21 @@ pub struct Definition {
 }
 
 impl Definition {
-    /// A definition that has only the hot arrays, as a snapshot does, and belongs to no host.
+    /// A definition that has only the hot arrays, as a snapshot does, and belongs to no host. A node's handle is
+    /// one more than its index, and the arguments are its parameters in their order.
     pub fn detached(function: Function) -> Self {
-        let mut cold = Cold::default();
-        cold.nodes.extend(function.nodes.iter().map(|_| cold.origins.add(Origin::BLANK)));
+        let (mut cold, mut parameters) = (Cold::default(), Vec::new());
+        for (node, handle) in function.nodes.iter().zip(1..) {
+            let mut origin = Origin::of(handle, Opcode::Plain);
+            if node.op == Op::Argument {
+                (origin.opcode, origin.immediate) = (Opcode::Parameter, parameters.len() as u32);
+                parameters.push(Parameter::default());
+            }
+            cold.nodes.push(cold.origins.add(origin));
+        }
         cold.blocks.extend(function.blocks.iter().map(|_| BlockOrigin::NEW));
         cold.edges.extend(function.blocks.iter().flat_map(|block| (0..block.edges).map(EdgeOrigin::new)));
-        Self { function, cold, ..Self::default() }
+        Self { header: Header::detached(), parameters, function, cold, ..Self::default() }
     }
 
     /// Whether the arrays have changed since they were imported.

@@ -2,7 +2,7 @@
 
 use crate::{
     Block, BlockId, BlockTraits, Detail, DetailId, Edge, EdgeId, FunctionTraits, Node, NodeId, Op, Shape,
-    SlotId, Table, Traits, Word, span,
+    SlotId, Table, Traits, Type, Word, span,
 };
 
 /// The most nodes, and the most edges, in one function. Its operands may be eight times as many.
@@ -167,6 +167,23 @@ impl Function {
                 _ => Op::Other,
             };
         }
+    }
+}
+
+impl Node {
+    /// A node of no block that has no operands yet, with the traits that `op` usually has.
+    #[inline]
+    pub fn plain(op: Op, ty: Type) -> Self {
+        let traits = match op {
+            Op::Phi | Op::Load => Traits::MERGEABLE | Traits::REMOVABLE,
+            Op::Store | Op::Fill | Op::Lifetime => Traits::CLOBBERS,
+            Op::Alloca => Traits::REMOVABLE | Traits::UNIQUE | Traits::IDENTIFIED,
+            Op::Assume | Op::Other => Traits::empty(),
+            _ if op.is_terminator() || op.is_leaf() => Traits::empty(),
+            _ if ty < Type::FIRST_OTHER || op == Op::Insert => Traits::of(op),
+            _ => Traits::of(op) - Traits::CHEAP,
+        };
+        Self { op, traits, ty, block: BlockId::NONE, detail: DetailId::BLANK, ..Self::default() }
     }
 }
 

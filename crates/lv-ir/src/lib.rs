@@ -6,6 +6,7 @@
 //!
 //! The indices, operations, traits and records are also translated to GLSL for the rules that use them.
 
+mod builder;
 mod check;
 mod definition;
 mod dominators;
@@ -16,15 +17,16 @@ mod ids;
 mod op;
 mod outcome;
 mod plan;
-mod print;
 mod reasons;
 mod records;
 mod rejection;
 mod request;
+pub mod text;
 mod traits;
 mod validate;
 mod verify;
 
+pub use builder::Builder;
 pub use check::Checker;
 pub use definition::{
     BlockOrigin, Call, CallId, CallTraits, Cold, Definition, Depth, EdgeOrigin, Effects, Field, Frame,

@@ -5,7 +5,7 @@ use crate::{Node, NodeId, Op, Type, Word};
 
 /// What a record says.
 #[repr(u8)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::CheckedBitPattern)]
 pub enum RecordKind {
     /// The variable has this value from here on.
     Value,

@@ -31,7 +31,7 @@ index_type!(ScopesId, "scopes");
 
 /// What a node is, where its [`Op`](crate::Op) stands for several things.
 #[repr(u8)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::CheckedBitPattern)]
 #[allow(missing_docs, reason = "the others are LLVM's instructions")]
 pub enum Opcode {
     /// Its operation says all.

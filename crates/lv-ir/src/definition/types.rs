@@ -5,7 +5,7 @@ use crate::{Node, Op, Traits, Type};
 
 /// What may be done with the bits of a type.
 #[repr(u8)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::CheckedBitPattern)]
 pub enum TypeClass {
     /// Nothing.
     #[default]

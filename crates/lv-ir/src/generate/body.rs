@@ -1,29 +1,21 @@
 //! Fills a generated graph with instructions in SSA form.
 
-use std::collections::BTreeMap;
-
 use super::Random;
 use super::graph::Sketch;
 use crate::{
-    Block, BlockId, BlockTraits, Detail, DetailId, Edge, Function, Node, NodeId, Op, SlotId, Traits, Type,
-    Word, span,
+    BlockId, BlockTraits, Builder, Detail, Edge, Function, Node, NodeId, Op, SlotId, Traits, Type, Word, span,
 };
 
-/// Marks a value that is no instruction, until the instructions have been counted.
-const OUTSIDE: NodeId = NodeId(1 << 31);
 const OPAQUE: Traits = Traits::empty();
 const HARMLESS: Traits = Traits::MERGEABLE.union(Traits::REMOVABLE);
 const PLAIN: Traits = HARMLESS.union(Traits::PURE).union(Traits::CHEAP);
 
-struct Builder<'a> {
+struct Filler<'a> {
     sketches: &'a [Sketch],
     random: &'a mut Random,
-    function: Function,
+    builder: Builder,
     /// The integers that this function uses, from the narrowest.
     integers: Vec<Type>,
-    outside: Vec<Node>,
-    /// Literals, arguments and the like, by operation, type and value.
-    known: BTreeMap<(Op, Type, Word), NodeId>,
     /// The block whose values are at hand.
     block: BlockId,
 }
@@ -32,25 +24,20 @@ pub fn fill(sketches: &[Sketch], widest: u32, random: &mut Random) -> Function {
     let widest = widest.clamp(2, Type::WIDEST.width());
     let mut integers = [1, 2 + random.below(widest as usize - 1) as u32, widest].map(Type::integer).to_vec();
     integers.dedup();
-    let (function, outside, known) = Default::default();
-    let mut builder = Builder { sketches, random, function, integers, outside, known, block: BlockId::ENTRY };
-    builder.literal(Type::BOOL, 0);
-    builder.literal(Type::BOOL, 1);
+    let mut filler =
+        Filler { sketches, random, builder: Builder::default(), integers, block: BlockId::ENTRY };
     let mut entered = vec![false; sketches.len()];
     sketches.iter().flat_map(|sketch| &sketch.successors).for_each(|&to| entered[to] = true);
-    (0..sketches.len()).for_each(|b| builder.block(b, entered[b]));
-    builder.rows();
-    builder.finish()
+    (0..sketches.len()).for_each(|b| filler.block(b, entered[b]));
+    filler.rows();
+    filler.builder.finish()
 }
 
-impl Builder<'_> {
+impl Filler<'_> {
     fn block(&mut self, b: usize, entered: bool) {
         let sketch = &self.sketches[b];
-        let (first, first_edge) = (self.function.nodes.end(), self.function.edges.end());
-        let (phis, edges) = (if entered { sketch.phis as u32 } else { 0 }, sketch.successors.len() as u32);
-        let block = Block { first, phis, first_edge, edges, traits: sketch.traits, ..Block::default() };
-        self.block = self.function.blocks.add(Block { terminator: NodeId::NONE, ..block });
-        for _ in 0..phis {
+        self.block = self.builder.start_block(sketch.traits);
+        for _ in 0..if entered { sketch.phis } else { 0 } {
             let ty = self.any_type();
             self.push(Op::Phi, HARMLESS, ty, 0, &[]);
         }
@@ -62,7 +49,7 @@ impl Builder<'_> {
         } else {
             (0..sketch.instructions).for_each(|_| self.instruction());
         }
-        self.function.blocks[self.block].terminator = self.terminator(sketch);
+        self.terminator(sketch);
     }
 
     fn chain(&mut self, length: usize) {
@@ -75,11 +62,11 @@ impl Builder<'_> {
         }
     }
 
-    fn terminator(&mut self, sketch: &Sketch) -> NodeId {
+    fn terminator(&mut self, sketch: &Sketch) {
         let (mut traits, mut cases, ty) = (OPAQUE, Vec::new(), self.widest());
         let operands = match sketch.terminator {
             Op::Branch if sketch.strict => {
-                let (unknown, bound) = (self.outside(Op::Argument, ty, 0), Word::from(self.block.0));
+                let (unknown, bound) = (self.builder.shared(Op::Argument, ty, 0), Word::from(self.block.0));
                 let bound = self.literal(ty, bound);
                 vec![self.push(Op::Ne, PLAIN | Traits::COMMUTES, Type::BOOL, 0, &[unknown, bound])]
             }
@@ -89,22 +76,24 @@ impl Builder<'_> {
                 let count = sketch.successors.len() as Word - 1;
                 let ty = if count > ty.greatest() { Type::integer(32) } else { ty };
                 cases = (0..count).map(|case| self.literal(ty, case)).collect();
-                vec![if sketch.strict { self.outside(Op::Argument, ty, 1) } else { self.value(ty) }]
+                vec![if sketch.strict { self.builder.shared(Op::Argument, ty, 1) } else { self.value(ty) }]
             }
             Op::Invoke | Op::Exit => {
                 let certain = sketch.terminator == Op::Invoke && self.random.chance(40);
                 traits = Traits::CLOBBERS | if certain { Traits::CANNOT_UNWIND } else { OPAQUE };
-                let last =
-                    self.at_hand(self.block).next_back().filter(|&n| self.function.nodes[n].ty != Type::VOID);
-                vec![last.unwrap_or(OUTSIDE), self.value(ty)]
+                let last = self
+                    .at_hand(self.block)
+                    .next_back()
+                    .filter(|&n| self.builder.function.nodes[n].ty != Type::VOID);
+                vec![last.unwrap_or(Builder::FALSE), self.value(ty)]
             }
             _ => Vec::new(),
         };
         for (index, &to) in sketch.successors.iter().enumerate() {
             let case = index.checked_sub(1).and_then(|k| cases.get(k)).copied().unwrap_or(NodeId::NONE);
-            self.function.edges.push(Edge { from: self.block, to: BlockId(to as u32), row: SlotId(0), case });
+            self.builder.add_edge(BlockId(to as u32), case, &[]);
         }
-        self.push(sketch.terminator, traits, Type::VOID, 0, &operands)
+        self.push(sketch.terminator, traits, Type::VOID, 0, &operands);
     }
 
     fn instruction(&mut self) {
@@ -129,8 +118,8 @@ impl Builder<'_> {
                 let (ty, pointer) = (self.any_type(), self.value(Type::POINTER));
                 let load = self.push(Op::Load, HARMLESS, ty, ty.0.min(64).div_ceil(8), &[pointer]);
                 if self.random.chance(10) {
-                    let range = self.range(1, ty.greatest().min(if ty == Type::POINTER { 3 } else { 9 }));
-                    let node = &mut self.function.nodes[load];
+                    let range = self.builder.function.details.add(Detail::range(1, ty.greatest().min(9)));
+                    let node = &mut self.builder.function.nodes[load];
                     (node.detail, node.traits) = (range, node.traits | Traits::ANNOTATED);
                 }
             }
@@ -155,14 +144,14 @@ impl Builder<'_> {
     /// A copy of an instruction at hand, for numbering to find.
     fn repeat(&mut self) {
         let Some(earlier) = self.nearby() else { return };
-        let node = self.function.nodes[earlier];
+        let node = self.builder.function.nodes[earlier];
         if node.traits.contains(Traits::MERGEABLE) && node.op != Op::Phi {
-            let mut operands = self.function.operands_of(&node).to_vec();
+            let mut operands = self.builder.function.operands_of(&node).to_vec();
             if node.traits.contains(Traits::COMMUTES) && self.random.chance(50) {
                 operands.swap(0, 1);
             }
             let copy = self.push(node.op, node.traits, node.ty, node.key, &operands);
-            self.function.nodes[copy].detail = node.detail;
+            self.builder.function.nodes[copy].detail = node.detail;
         }
     }
 
@@ -217,12 +206,7 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, op: Op, traits: Traits, ty: Type, key: u32, operands: &[NodeId]) -> NodeId {
-        let function = &mut self.function;
-        let (first, count, block) = (function.operands.end(), operands.len() as u32, self.block);
-        function.operands.extend(operands);
-        function.phis += u32::from(op == Op::Phi);
-        function.assumes += u32::from(op == Op::Assume);
-        function.nodes.add(Node { op, traits, ty, key, first, count, block, detail: DetailId::BLANK })
+        self.builder.add(Node { op, traits, ty, key, ..Node::default() }, Detail::BLANK, operands)
     }
 
     fn widest(&self) -> Type {
@@ -239,8 +223,8 @@ impl Builder<'_> {
 
     /// The instructions that block `b` has so far, but for its terminator.
     fn at_hand(&self, b: BlockId) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
-        let block = &self.function.blocks[b];
-        span(block.first, block.terminator.min(self.function.nodes.end()) - block.first)
+        let block = &self.builder.function.blocks[b];
+        span(block.first, block.terminator.min(self.builder.function.nodes.end()) - block.first)
     }
 
     /// An instruction of the current block or of a near dominator.
@@ -250,20 +234,20 @@ impl Builder<'_> {
             b = BlockId(self.sketches[b.0 as usize].dominator as u32);
         }
         let count = self.at_hand(b).len();
-        (count != 0).then(|| self.function.blocks[b].first + self.random.below(count) as u32)
+        (count != 0).then(|| self.builder.function.blocks[b].first + self.random.below(count) as u32)
     }
 
     fn value(&mut self, ty: Type) -> NodeId {
         for _ in 0..self.random.pick(&[0, 8, 8, 8]) {
-            if let Some(n) = self.nearby().filter(|&n| self.function.nodes[n].ty == ty) {
+            if let Some(n) = self.nearby().filter(|&n| self.builder.function.nodes[n].ty == ty) {
                 return n;
             }
         }
         let (which, bits) = (self.random.below(3) as Word, self.random.bits());
         match self.random.below(100) {
-            0 => self.outside(if which == 0 { Op::Undef } else { Op::Poison }, ty, 0),
-            1..50 => self.outside(Op::Argument, ty, which),
-            50..85 if ty == Type::POINTER => self.outside(Op::Global, ty, which),
+            0 => self.builder.shared(if which == 0 { Op::Undef } else { Op::Poison }, ty, 0),
+            1..50 => self.builder.shared(Op::Argument, ty, which),
+            50..85 if ty == Type::POINTER => self.builder.shared(Op::Global, ty, which),
             _ if ty == Type::POINTER => self.literal(ty, 0),
             _ => {
                 let value = self.random.pick(&[0, 0, 1, 1, 2, 3, 7, Word::MAX, 1 << (ty.width() - 1), bits]);
@@ -273,57 +257,26 @@ impl Builder<'_> {
     }
 
     fn literal(&mut self, ty: Type, value: Word) -> NodeId {
-        self.outside(Op::Literal, ty, value & ty.greatest())
-    }
-
-    fn outside(&mut self, op: Op, ty: Type, value: Word) -> NodeId {
-        if let Some(&known) = self.known.get(&(op, ty, value)) {
-            return known;
-        }
-        let detail = match op {
-            Op::Literal => self.range(value, value),
-            Op::Global => self.range(1, 3),
-            _ => DetailId::BLANK,
-        };
-        let id = OUTSIDE + self.outside.len() as u32;
-        self.outside.push(Node { op, ty, block: BlockId::NONE, detail, ..Node::default() });
-        self.known.insert((op, ty, value), id);
-        id
-    }
-
-    fn range(&mut self, low: Word, high: Word) -> DetailId {
-        self.function.details.add(Detail::range(low, high))
+        self.builder.shared(Op::Literal, ty, value & ty.greatest())
     }
 
     fn rows(&mut self) {
         // Edges between the same two blocks carry the same arguments.
         let mut last_row = vec![(BlockId::NONE, SlotId(0)); self.sketches.len()];
-        for e in self.function.edges.ids() {
-            let Edge { from, to, .. } = self.function.edges[e];
-            let (target, row) = (self.function.blocks[to], self.function.operands.end());
+        for e in self.builder.function.edges.ids() {
+            let Edge { from, to, .. } = self.builder.function.edges[e];
+            let (target, row) = (self.builder.function.blocks[to], self.builder.function.operands.end());
             self.block = from;
             let (twin_from, twin_row) = std::mem::replace(&mut last_row[to.0 as usize], (from, row));
             for k in 0..target.phis {
                 let argument = if twin_from == from {
-                    self.function.operands[twin_row + k]
+                    self.builder.function.operands[twin_row + k]
                 } else {
-                    self.value(self.function.nodes[target.first + k].ty)
+                    self.value(self.builder.function.nodes[target.first + k].ty)
                 };
-                self.function.operands.push(argument);
+                self.builder.function.operands.push(argument);
             }
-            self.function.edges[e].row = row;
+            self.builder.function.edges[e].row = row;
         }
-    }
-
-    fn finish(self) -> Function {
-        let mut function = self.function;
-        let instructions = function.nodes.end();
-        function.nodes.extend(self.outside);
-        let values = function.operands.iter_mut().chain(function.edges.iter_mut().map(|edge| &mut edge.case));
-        values
-            .filter(|n| (OUTSIDE..NodeId::NONE).contains(n))
-            .for_each(|n| *n = instructions + (*n - OUTSIDE));
-        function.index_edges();
-        function
     }
 }
