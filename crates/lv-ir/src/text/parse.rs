@@ -140,7 +140,8 @@ impl<'a> Parser<'a> {
         if words.peek(1) == "=" {
             return self.table_entry(words);
         }
-        if !self.is_in_block && (words.peek(3) != "=" || words.peek(1) != ":") {
+        let is_leaf = self.builder.function.blocks.is_empty() && words.peek(1) == ":" && words.peek(3) == "=";
+        if !self.is_in_block && !is_leaf {
             self.label(words)?;
         }
         match words.peek(0) {

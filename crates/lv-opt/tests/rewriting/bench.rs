@@ -2,13 +2,17 @@
 
 use fastrand::Rng;
 use lv_cpu::Solver;
-use lv_ir::{Definition, Function, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
+use lv_ir::{BlockId, Definition, NodeId, Op, Plan, Rejection, Request, Rewrite, Stages, Type};
 use lv_opt::{Editor, Reviser, Summary};
 
 use crate::bounds::assert_within_bounds;
 use crate::examples::notable;
-use crate::run::{Machine, OBJECT, Value};
-use crate::sketch::{listing, results};
+use crate::machine::{Bits, OBJECT, run};
+
+/// What the terminator of a function of one block uses.
+pub fn results(definition: &Definition) -> &[NodeId] {
+    definition.function.operands_of(definition.function.terminator_of(BlockId::ENTRY))
+}
 
 #[derive(Default)]
 pub struct Bench {
@@ -19,28 +23,27 @@ pub struct Bench {
 
 impl Bench {
     /// What the matcher finds.
-    pub fn solve(&mut self, function: &Function) -> Vec<Rewrite> {
+    pub fn solve(&mut self, definition: &Definition) -> Vec<Rewrite> {
         let mut plan = Plan::default();
-        self.solver.solve(function, &Request::new(Stages::COMBINE), &mut plan);
+        self.solver.solve(&definition.function, &Request::new(Stages::COMBINE), &mut plan);
         plan.rewrites
     }
 
-    /// What the checker makes of `function`.
-    pub fn rewrite(&mut self, function: &Function, rewrites: &[Rewrite]) -> Result<Function, Rejection> {
-        let plan = Plan { rewrites: rewrites.to_vec(), ..Plan::default() };
-        let mut definition = Definition::detached(function.clone());
-        self.reviser.revise(&mut self.editor, &mut definition, &plan, &mut Summary::default())?;
-        let new = definition.function;
-        assert_eq!(new.validate(), Ok(()));
-        let types = |f: &Function| results(f).iter().map(|&v| f.nodes[v].ty).collect::<Vec<_>>();
-        assert_eq!(types(function), types(&new), "{}becomes\n{}", listing(function), listing(&new));
+    /// What the checker and the editor make of `old`.
+    pub fn rewrite(&mut self, old: &Definition, rewrites: &[Rewrite]) -> Result<Definition, Rejection> {
+        let (plan, mut new) = (Plan { rewrites: rewrites.to_vec(), ..Plan::default() }, old.clone());
+        self.reviser.revise(&mut self.editor, &mut new, &plan, &mut Summary::default())?;
+        assert_eq!(new.function.validate(), Ok(()));
+        let types =
+            |it: &Definition| results(it).iter().map(|&v| it.function.nodes[v].ty).collect::<Vec<_>>();
+        assert_eq!(types(old), types(&new), "{old}becomes\n{new}");
         Ok(new)
     }
 }
 
-fn arguments(random: &mut Rng, function: &Function, pointer_bits: u32) -> Vec<Value> {
+fn arguments(random: &mut Rng, Definition { function, .. }: &Definition, pointer_bits: u32) -> Vec<Bits> {
     let mut seen: Vec<_> = function.details.iter().map(|detail| detail.low).collect();
-    let mut arguments = vec![None; function.nodes.len()];
+    let mut arguments = Vec::new();
     for node in function.nodes.iter().filter(|node| node.op == Op::Argument) {
         let detail = function.details[node.detail];
         let bits = match node.ty {
@@ -49,29 +52,31 @@ fn arguments(random: &mut Rng, function: &Function, pointer_bits: u32) -> Vec<Va
             ty => notable(random, ty.0, &seen).clamp(detail.low, detail.high),
         };
         seen.push(bits);
-        arguments[node.key as usize] = (random.u32(..16) != 0).then_some(bits.into());
+        arguments.push((random.u32(..16) != 0).then_some(bits));
     }
     arguments
 }
 
-/// Asserts that `new` refines the sketched function `old`, and counts the runs in which `old` gave a value.
-pub fn assert_refines(random: &mut Rng, old: &Function, new: &Function, pointer_bits: u32) -> usize {
+/// Asserts that `new` refines `old`, which has one block, and counts the runs in which `old` gave a value.
+pub fn assert_refines(random: &mut Rng, old: &Definition, new: &Definition, pointer_bits: u32) -> usize {
     let mut compared = 0;
     for _ in 0..8 {
         let arguments = &arguments(random, old, pointer_bits);
-        let run = |function: &Function, undef| Machine { pointer_bits, arguments, undef }.run(function).ok();
+        let run = |definition, undef| run(definition, arguments, pointer_bits, undef);
         let Some(before) = run(old, 0) else { continue };
-        assert_within_bounds(old, &before);
+        assert_within_bounds(&old.function, &before);
         let after = run(new, 0);
         let refines = |(&v, &w): (&NodeId, &NodeId)| {
             let Some(after) = &after else { return false };
             // An undef may have been just what the result is.
-            let otherwise = || after[w].and_then(|bits| run(old, bits)?[v]);
-            before[v].is_none() || before[v] == after[w] || after[w].is_some() && otherwise() == after[w]
+            let otherwise = || {
+                after[w][0].and_then(|bits| run(old, bits)).is_some_and(|again| again[v][0] == after[w][0])
+            };
+            before[v].iter().zip(after[w]).all(|(&old, new)| old.is_none() || old == new) || otherwise()
         };
         let is_right = results(old).iter().zip(results(new)).all(refines);
-        assert!(is_right, "for {arguments:x?},\n{}is not refined by\n{}", listing(old), listing(new));
-        compared += usize::from(before[results(old)[0]].is_some());
+        assert!(is_right, "for {arguments:x?},\n{old}is not refined by\n{new}");
+        compared += usize::from(before[results(old)[0]][0].is_some());
     }
     compared
 }

@@ -3,23 +3,25 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use lv_ir::{Function, Op, Traits, Type};
+use lv_ir::{Builder, Definition, Detail, Node, NodeId, Op, Traits, Type};
 use lv_rewrites::{Form, Rule, Term, Typing};
-use lv_rules::integer::ones;
 
-use crate::sketch::Sketch;
+use crate::machine::arithmetic::ones;
 
 /// Patterns by the type of their values.
 pub type Patterns<'a> = BTreeMap<Type, Vec<(&'a Term, Typing)>>;
 
 pub struct Example<'a> {
     random: &'a mut Rng,
-    sketch: Sketch,
+    builder: Builder,
+    /// A type that is built as one that the solver does not know, like a vector or a wide integer.
+    disguised: Option<Type>,
+    values: Vec<NodeId>,
     constants: Vec<u64>,
     /// What a name may stand for, besides a simple value.
     nested: &'a Patterns<'a>,
     /// The values that names stand for.
-    named: Vec<(Type, usize)>,
+    named: Vec<(Type, NodeId)>,
 }
 
 /// A number of `width` bits of a kind that rules single out, often one that goes with one of `others`.
@@ -41,14 +43,35 @@ pub fn notable(random: &mut Rng, width: u32, others: &[u64]) -> u64 {
 
 impl<'a> Example<'a> {
     pub fn new(random: &'a mut Rng, nested: &'a Patterns<'a>, disguised: Option<Type>) -> Self {
-        Self { random, sketch: Sketch::new(disguised), constants: Vec::new(), nested, named: Vec::new() }
+        let (builder, constants, named) = Default::default();
+        Self { random, builder, disguised, values: vec![Builder::FALSE], constants, nested, named }
     }
 
     /// Its first result is the pattern. At times it has a second, which `once` must notice.
-    pub fn of(mut self, pattern: &Term, typing: &Typing) -> Function {
+    pub fn of(mut self, pattern: &Term, typing: &Typing) -> Definition {
         let mut results = vec![self.build(pattern, typing, &mut BTreeMap::new())];
-        results.extend((self.random.u32(..4) == 0).then(|| self.random.usize(..self.sketch.len())));
-        self.sketch.finish(&results)
+        results
+            .extend((self.random.u32(..4) == 0).then(|| self.values[self.random.usize(..self.values.len())]));
+        self.builder.make(Op::Exit, Traits::empty(), Type::VOID, &results);
+        Definition::detached(self.builder.finish())
+    }
+
+    fn add(&mut self, mut node: Node, mut detail: Detail, operands: &[NodeId]) -> NodeId {
+        if self.disguised == Some(node.ty) {
+            (node.ty, detail) = (Type::other(1), Detail::BLANK);
+            node.op = if node.op == Op::Literal { Op::WideLiteral } else { node.op };
+        }
+        self.values.push(self.builder.add(node, detail, operands));
+        self.values[self.values.len() - 1]
+    }
+
+    /// An argument, or a literal if the range has one value. As after an edit, equal literals are several nodes.
+    fn input(&mut self, ty: Type, low: u64, high: u64) -> NodeId {
+        if low == high && ty == Type::BOOL && self.disguised != Some(ty) {
+            return self.builder.literal(ty, low);
+        }
+        let op = if low == high { Op::Literal } else { Op::Argument };
+        self.add(Node::plain(op, ty), Detail::range(low, high), &[])
     }
 
     fn number(&mut self, width: u32) -> u64 {
@@ -65,18 +88,18 @@ impl<'a> Example<'a> {
         }
     }
 
-    fn build(&mut self, term: &Term, typing: &Typing, names: &mut BTreeMap<String, u64>) -> usize {
+    fn build(&mut self, term: &Term, typing: &Typing, names: &mut BTreeMap<String, u64>) -> NodeId {
         let (ty, mut parts) = (typing.of(term), &term.operands[..]);
         let (op, flags, mut key) = match &term.form {
             Form::Value(name) => {
-                return *names.entry(name.clone()).or_insert_with(|| self.value(ty) as u64) as usize;
+                return NodeId(*names.entry(name.clone()).or_insert_with(|| self.value(ty).0.into()) as u32);
             }
             Form::Leaf(op) => (*op, Traits::empty(), 0),
             Form::Field(field) => (Op::Extract, Traits::empty(), *field),
             Form::Apply(op, flags) => (*op, *flags, 0),
             _ => {
                 let bits = self.constant(term, typing.width(term), names);
-                return self.sketch.literal(ty, bits);
+                return self.input(ty, bits, bits);
             }
         };
         if let (Op::Offset | Op::Index, [rest @ .., last]) = (op, parts) {
@@ -93,14 +116,15 @@ impl<'a> Example<'a> {
             _ => [Traits::empty(); 2],
         };
         let flags = flags | more.get(self.random.usize(..10)).copied().unwrap_or_default();
-        let value = self.sketch.make(op, flags, ty, key, &operands);
-        names.extend(term.label.clone().map(|label| (label, value as u64)));
+        let node = Node::plain(op, ty);
+        let value = self.add(Node { traits: node.traits | flags, key, ..node }, Detail::BLANK, &operands);
+        names.extend(term.label.clone().map(|label| (label, value.0.into())));
         value
     }
 
     /// What a name stands for.
-    fn value(&mut self, ty: Type) -> usize {
-        let patterns = self.nested.get(&ty).filter(|_| self.sketch.len() < 14 && self.random.bool());
+    fn value(&mut self, ty: Type) -> NodeId {
+        let patterns = self.nested.get(&ty).filter(|_| self.values.len() < 13 && self.random.bool());
         let earlier = self.random.choice(&self.named).filter(|named| named.0 == ty).map(|named| named.1);
         let value = match (patterns.and_then(|patterns| self.random.choice(patterns)), earlier) {
             (Some((pattern, typing)), _) => self.build(pattern, typing, &mut BTreeMap::new()),
@@ -111,24 +135,20 @@ impl<'a> Example<'a> {
         value
     }
 
-    fn simple_value(&mut self, ty: Type) -> usize {
+    fn simple_value(&mut self, ty: Type) -> NodeId {
         let kind = self.random.u32(..12);
         if ty.is_integer() && kind < 5 {
             let (a, b) = (self.number(ty.0), self.number(ty.0));
             let low = if kind < 2 { 0 } else { a.min(b) };
-            return if low == a.max(b) {
-                self.sketch.literal(ty, low)
-            } else {
-                self.sketch.argument(ty, low, a.max(b))
-            };
+            return self.input(ty, low, a.max(b));
         }
-        let argument = self.sketch.argument(ty, 0, u64::MAX);
+        let argument = self.input(ty, 0, u64::MAX);
         match kind {
-            5 => self.sketch.make(Op::Freeze, Traits::empty(), ty, 0, &[argument]),
+            5 => self.add(Node::plain(Op::Freeze, ty), Detail::BLANK, &[argument]),
             6 if ty.is_integer() => {
                 let mask = self.number(ty.0);
-                let mask = self.sketch.literal(ty, mask);
-                self.sketch.make(Op::And, Traits::empty(), ty, 0, &[argument, mask])
+                let mask = self.input(ty, mask, mask);
+                self.add(Node::plain(Op::And, ty), Detail::BLANK, &[argument, mask])
             }
             _ => argument,
         }

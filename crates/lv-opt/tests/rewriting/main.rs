@@ -3,20 +3,19 @@
 mod bench;
 mod bounds;
 mod examples;
+#[path = "../machine/mod.rs"]
+mod machine;
 mod meaning;
-mod run;
-mod sketch;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bench::{Bench, assert_refines};
+use bench::{Bench, assert_refines, results};
 use examples::{Example, Patterns, near_misses};
 use fastrand::Rng;
-use lv_ir::{Function, Op, Rejection, Rewrite, Type};
+use lv_ir::{Definition, Op, Rejection, Rewrite, Type};
 use lv_opt::rule_name;
 use lv_rewrites::{Form, Rule, Typing};
 use meaning::applies;
-use sketch::{listing, results};
 
 const WIDTHS: [u32; 8] = [1, 2, 3, 8, 16, 32, 33, 64];
 
@@ -32,7 +31,7 @@ impl Trial {
     }
 
     /// A function with the pattern of `rule`, and the size of its pointers. One type may be `disguised`.
-    fn example(&mut self, rule: &Rule, typings: &[Typing], disguised: bool) -> (Function, u32) {
+    fn example(&mut self, rule: &Rule, typings: &[Typing], disguised: bool) -> (Definition, u32) {
         let typing = self.random.choice(typings).unwrap();
         let disguised = disguised.then(|| typing.of(self.random.choice(rule.pattern.parts()).unwrap().1));
         (
@@ -42,26 +41,21 @@ impl Trial {
     }
 
     /// What rule `number` makes of the first result of `function`. The checker must take it just if it applies.
-    fn check(&mut self, number: usize, function: &Function) -> Option<Function> {
+    fn check(&mut self, number: usize, function: &Definition) -> Option<Definition> {
         let (rule, node) = (&self.rules[number], results(function)[0]);
         let new = self.bench.rewrite(function, &[Rewrite { node, rule: number as u32 }]);
-        let expected = (!applies(rule, function, node, false)).then_some(Rejection::NoMatch(node));
-        assert_eq!(new.as_ref().err(), expected.as_ref(), "{rule}\n{}", listing(function));
+        let expected = (!applies(rule, &function.function, node, false)).then_some(Rejection::NoMatch(node));
+        assert_eq!(new.as_ref().err(), expected.as_ref(), "{rule}\n{function}");
         new.ok()
     }
 
     /// The rule that the matcher picks for the first result. It must pick one if rule `number` applies.
-    fn pick(&mut self, number: usize, function: &Function) -> Option<usize> {
+    fn pick(&mut self, number: usize, function: &Definition) -> Option<usize> {
         let node = results(function)[0];
         let found = self.bench.solve(function).into_iter().find(|rewrite| rewrite.node == node);
         let picked = found.map(|rewrite| rewrite.rule as usize);
         if let Some(rule) = self.rules.get(picked.unwrap_or(number)) {
-            assert_eq!(
-                applies(rule, function, node, true),
-                picked.is_some(),
-                "{rule}\n{}",
-                listing(function)
-            );
+            assert_eq!(applies(rule, &function.function, node, true), picked.is_some(), "{rule}\n{function}");
         }
         picked
     }
@@ -166,7 +160,7 @@ fn rounds_on_nested_patterns_refine_and_end() {
         }
         assert_refines(&mut random, &old, &new, 64);
         if !late.is_empty() {
-            cycles.entry(late).or_insert_with(|| listing(&new));
+            cycles.entry(late).or_insert_with(|| new.to_string());
         }
     }
     let cycles: Vec<_> = cycles.iter().map(|(names, function)| format!("{names:?} on\n{function}")).collect();

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use lv_ir::{Function, NodeId, Op, Traits, Type};
 use lv_rewrites::{Form, Query, Rule, Sort, Term};
 use lv_rules::Work;
-use lv_rules::integer::ones;
 
-use crate::run::{compute, signed};
+use crate::machine::arithmetic::{compute, ones, signed};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {

@@ -1,15 +1,14 @@
 //! The checker refuses every damaged plan that a run shows to be wrong.
 
+use std::slice;
 use std::sync::LazyLock;
 
 use lv_ir::generate::Workload;
-use lv_ir::{
-    Block, BlockId, Checker, Detail, DetailId, Edge, Fate, Function, Node, NodeId, Op, Outcome, Plan,
-    Rejection, SlotId, Traits, Type,
-};
+use lv_ir::{Checker, Definition, Fate, Function, Outcome, Plan, Rejection};
+use lv_opt::Editor;
 
 use crate::damage::{DAMAGES, Damage, Victim, solve};
-use crate::machine::{mix, refines, run};
+use crate::machine::{mix, refines};
 
 const INPUTS: u64 = 12;
 const BLOCKS: usize = 60;
@@ -30,75 +29,34 @@ static SOLVED: LazyLock<Vec<(Function, Plan)>> = LazyLock::new(|| {
 
 /// A join whose branch one edge decides, and whose other PHI is used beyond it. Random functions seldom have one.
 fn decided_join() -> Function {
-    let [decided, used, passed, truth, condition, x, y] = [3, 4, 7, 10, 11, 12, 13].map(NodeId);
-    let word = Type::integer(8);
-    let mut function = Function { phis: 3, ..Function::default() };
-    // Each has its PHIs, its terminator with its operands, and its targets with their rows.
-    let blocks: [(&[_], _, &[_], &[_]); 6] = [
-        (&[], Op::Branch, &[condition], &[(1, 0), (2, 0)]),
-        (&[], Op::Jump, &[], &[(3, 4)]),
-        (&[], Op::Invoke, &[], &[(3, 6), (5, 5)]),
-        (&[Type::BOOL, word], Op::Branch, &[decided], &[(4, 0), (5, 8)]),
-        (&[], Op::Exit, &[used], &[]),
-        (&[word], Op::Exit, &[passed], &[]),
-    ];
-    for ((phis, op, operands, targets), block) in blocks.into_iter().zip((0..).map(BlockId)) {
-        let (first, first_edge) = (function.nodes.end(), function.edges.end());
-        let node = Node { block, first: function.operands.end(), ..Node::default() };
-        let traits = Traits::MERGEABLE | Traits::REMOVABLE;
-        function.nodes.extend(phis.iter().map(|&ty| Node { op: Op::Phi, ty, traits, ..node }));
-        let traits = if op > Op::Switch && phis.is_empty() { Traits::CLOBBERS } else { Traits::empty() };
-        let terminator = function.nodes.add(Node { op, traits, count: operands.len() as u32, ..node });
-        function.operands.extend(operands);
-        let edge = |&(to, row)| Edge { from: block, to: BlockId(to), row: SlotId(row), case: NodeId::NONE };
-        function.edges.extend(targets.iter().map(edge));
-        let (phis, edges) = (phis.len() as u32, targets.len() as u32);
-        function.blocks.push(Block { first, phis, terminator, first_edge, edges, ..Block::default() });
-    }
-    function.operands.extend([truth, x, condition, y, used]);
-    finish(function, &[Type::BOOL, word, word])
+    parse(
+        "c: i1 = argument; x: i8 = argument; y: i8 = argument
+        entry: branch c -> left, right
+        left: jump -> join(true, x)
+        right: invoke [clobbers] -> join(c, y), last(x)
+        join(decided: i1, used: i8): branch decided -> beyond, last(used)
+        beyond: exit used [clobbers]
+        last(passed: i8): exit passed",
+    )
 }
 
-/// Adds false, true and the arguments.
-fn finish(mut function: Function, arguments: &[Type]) -> Function {
-    let leaf = |op, ty, detail| Node { op, ty, detail, block: BlockId::NONE, ..Node::default() };
-    for bit in [0, 1] {
-        function.nodes.push(leaf(Op::Literal, Type::BOOL, function.details.add(Detail::range(bit, bit))));
-    }
-    function.nodes.extend(arguments.iter().map(|&ty| leaf(Op::Argument, ty, DetailId::BLANK)));
-    function.index_edges();
-    function.validate().unwrap();
-    function
+fn parse(text: &str) -> Function {
+    text.parse::<Definition>().unwrap().function
 }
 
 /// A test, then on each side a line of decided branches, and the same test again. `line` is each one's blocks.
 fn far_tests(line: u32, starts_true: bool) -> Function {
-    let blocks = 2 * line + 1;
-    let [truth, x, y] = [4, 5, 6].map(|k| NodeId(blocks + k));
-    let mut function = Function::default();
-    for block in (0..blocks).map(BlockId) {
-        let (first, first_edge) = (function.nodes.end(), function.edges.end());
-        let mut add = |op, ty, traits, operands: &[NodeId]| {
-            let (first, count) = (function.operands.end(), operands.len() as u32);
-            function.operands.extend(operands);
-            function.nodes.add(Node { op, ty, traits, block, first, count, ..Node::default() })
-        };
-        let (mut op, mut tested, mut targets) = (Op::Branch, truth, vec![block.0 + 1; 2]);
-        if block.0 % line == 0 {
-            tested = add(Op::Ult, Type::BOOL, Traits::MERGEABLE | Traits::REMOVABLE, &[x, y]);
-            (op, targets) = match (block.0, starts_true) {
-                (0, true) => (op, vec![1, line + 1]),
-                (0, false) => (op, vec![line + 1, 1]),
-                _ => (Op::Exit, vec![]),
-            };
-        }
-        let terminator = add(op, Node::default().ty, Traits::empty(), &[tested]);
-        let edge = |&to| Edge { from: block, to: BlockId(to), row: SlotId(0), case: NodeId::NONE };
-        function.edges.extend(targets.iter().map(edge));
-        let edges = targets.len() as u32;
-        function.blocks.push(Block { first, terminator, first_edge, edges, ..Block::default() });
+    let [yes, no] = if starts_true { [1, line + 1] } else { [line + 1, 1] };
+    let mut text =
+        format!("x: i8 = argument; y: i8 = argument; b0: t: i1 = ult x, y; branch t -> b{yes}, b{no}\n");
+    for (b, next) in (1..=2 * line).zip(2..) {
+        let again = format!("t{b}: i1 = ult x, y; exit t{b}");
+        text += &format!(
+            "b{b}: {}\n",
+            if b % line == 0 { again } else { format!("branch true -> b{next}, b{next}") }
+        );
     }
-    finish(function, &[Type::integer(8); 2])
+    parse(&text)
 }
 
 #[test]
@@ -123,9 +81,12 @@ fn a_far_test_proves_nothing_on_its_other_side() {
 
 /// Whether some run of `outcome` shows something that its function does not allow.
 fn changes_behaviour(outcome: Outcome) -> bool {
-    let (checker, nothing) = (&mut Checker::default(), Plan::default());
-    let before = checker.check_form(outcome.function, &nothing).unwrap();
-    (0..INPUTS).any(|input| !refines(&run(before, input, BLOCKS), &run(outcome, input, BLOCKS)))
+    let (old, editor) = (Definition::detached(outcome.function.clone()), &mut Editor::default());
+    let mut new = old.clone();
+    editor.open(outcome.function, &mut new.cold);
+    editor.adopt(outcome);
+    editor.close(&mut new);
+    (0..INPUTS).any(|input| !refines(slice::from_ref(&old), slice::from_ref(&new), input, BLOCKS))
 }
 
 /// The plans that `damage` changes, of so many `tries`.

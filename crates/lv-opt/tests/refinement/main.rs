@@ -4,14 +4,16 @@
 //! The same interpreter judges whole functions, and the checker's verdicts on their damaged plans.
 
 mod damage;
+#[path = "../machine/mod.rs"]
 mod machine;
 mod mutation;
 mod program;
 
 use lv_cpu::Solver;
-use lv_ir::Op;
+use lv_ir::{NodeId, Op};
 use lv_rules::integer::{evaluate_intrinsic, overflows};
-use program::{Program, compute, ones};
+use machine::arithmetic::{exact, ones, with_overflow};
+use program::Program;
 
 fn comparisons() -> impl Iterator<Item = Op> + Clone {
     Op::range(Op::Eq, Op::Sle)
@@ -35,7 +37,7 @@ fn pairs<A: Copy, B>(
 }
 
 /// Compares `value` with every constant, so that a wrong range shows as a wrong comparison.
-fn probe(program: &mut Program, value: usize) {
+fn probe(program: &mut Program, value: NodeId) {
     let width = program.width(value);
     for bits in 0..=ones(width) {
         let constant = program.input(width, bits, bits);
@@ -44,7 +46,7 @@ fn probe(program: &mut Program, value: usize) {
 }
 
 /// Two arguments and the constants that identities care about.
-fn assorted_inputs(program: &mut Program, width: u32) -> Vec<usize> {
+fn assorted_inputs(program: &mut Program, width: u32) -> Vec<NodeId> {
     let all = ones(width);
     [(0, all), (0, all), (0, 0), (1, 1), (all, all), (all / 2, all / 2)]
         .map(|(low, high)| program.input(width, low, high))
@@ -183,25 +185,16 @@ fn intrinsics_on_edge_values_at_every_width() {
             let operations = Op::range(Op::Trunc, Op::Expect)
                 .filter(|&operation| operation != Op::Bswap || width % 16 == 0);
             for (operation, c) in pairs(operations, values.clone()) {
-                let expected = compute(operation, width, [a, b, c]).map(|exact| exact as u64 & all);
+                let expected = exact(operation, width, [a, b, c]).map(|whole| whole as u64 & all);
                 assert_eq!(
                     Some(evaluate_intrinsic(operation, width, a, b, c) & all),
                     expected,
                     "{operation:?} i{width} {a} {b} {c}"
                 );
             }
-            let signed = |bits| compute(Op::Sext, width, [bits, 0, 0]).unwrap();
-            let kinds = [
-                (Op::UaddOverflow, a.into(), b.into(), 0),
-                (Op::SaddOverflow, signed(a), signed(b), signed(half + 1)),
-            ];
-            for (add, x, y, least) in kinds {
-                for (operation, exact) in
-                    Op::range(add, Op::SmulOverflow).zip([x + y, x - y, i128::saturating_mul(x, y)])
-                {
-                    let fits = (least..=least + i128::from(all)).contains(&exact);
-                    assert_eq!(overflows(operation, width, a, b), !fits, "{operation:?} i{width} {a} {b}");
-                }
+            for operation in Op::range(Op::Add, Op::Exit).filter(|operation| operation.reports_overflow()) {
+                let expected = with_overflow(operation, width, a, b)[1] == 1;
+                assert_eq!(overflows(operation, width, a, b), expected, "{operation:?} i{width} {a} {b}");
             }
         }
     }
