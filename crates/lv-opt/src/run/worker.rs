@@ -262,6 +262,9 @@ impl<Port: Default + 'static> Worker<Port> {
 
 /// In a build with assertions, fails at the step that has broken a function.
 pub(super) fn verify<H: Host>(job: &Job<H>, index: usize, subject: &Subject, step: &dyn Debug) {
-    // VERIFY: call `Definition::verify` here.
-    let _ = (job, index, subject, step);
+    if cfg!(debug_assertions)
+        && let Err(invalid) = subject.definition.verify()
+    {
+        panic!("function '{}' is broken after {step:?}: {invalid}", job.host.name(index));
+    }
 }
