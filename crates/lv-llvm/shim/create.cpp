@@ -1,174 +1,290 @@
-// The steps of a script that make something new.
+// Makes new constants and instructions. A new terminator leads to its own block until its successors are set.
 
-#include "flags.h"
-#include "shared.h"
+#include "export.h"
 
-#include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
-using namespace lv;
 
 namespace lv {
 
-/// An instruction to create. src/apply/blueprint.rs is the other half.
-struct Blueprint {
-  /// An LLVMOpcode.
-  uint16_t Opcode;
-  /// The result's width, for a cast.
-  uint16_t Width;
-  uint32_t Flags;
-  /// A predicate, an intrinsic, or the size of a GEP's elements.
-  uint32_t Detail;
-};
-
-} // namespace lv
-
 namespace {
 
-unsigned nativeOpcode(unsigned Stable) {
-  switch (Stable) {
-#define HANDLE_BINARY_INST(Number, Name, Class)                                                              \
-  case LLVM##Name:                                                                                           \
-    return Number;
-#define HANDLE_CAST_INST HANDLE_BINARY_INST
-#include "llvm/IR/Instruction.def"
-  }
-  return 0;
-}
-
-Instruction *createAddress(const Blueprint &B, Value *Base, Value *Index, Module &M) {
-  // The arrays hold a constant offset in 32 bits.
-  if (auto *Offset = dyn_cast<ConstantInt>(Index))
-    Index = ConstantInt::getSigned(M.getDataLayout().getIndexType(Base->getType()), Offset->getSExtValue());
-  Type *Byte = Type::getInt8Ty(M.getContext());
-  auto *GEP = GetElementPtrInst::Create(B.Detail == 1 ? Byte : ArrayType::get(Byte, B.Detail), Base, Index);
-  auto If = [&](uint32_t Flag, GEPNoWrapFlags Set) { return B.Flags & Flag ? Set : GEPNoWrapFlags::none(); };
-  GEP->setNoWrapFlags(If(InBounds, GEPNoWrapFlags::inBounds()) |
-                      If(NoSignedWrap, GEPNoWrapFlags::noUnsignedSignedWrap()) |
-                      If(NoUnsignedWrap, GEPNoWrapFlags::noUnsignedWrap()));
-  return GEP;
-}
-
-Instruction *createArithmetic(const Blueprint &B, ArrayRef<Value *> Operands, LLVMContext &Context) {
-  unsigned Opcode = nativeOpcode(B.Opcode);
-  Instruction *I;
-  if (Instruction::isCast(Opcode))
-    I = CastInst::Create(Instruction::CastOps(Opcode), Operands[0], IntegerType::get(Context, B.Width));
-  else
-    I = BinaryOperator::Create(Instruction::BinaryOps(Opcode), Operands[0], Operands[1]);
-  if (B.Flags & NoUnsignedWrap)
-    I->setHasNoUnsignedWrap();
-  if (B.Flags & NoSignedWrap)
-    I->setHasNoSignedWrap();
-  if (B.Flags & Exact)
-    I->setIsExact();
-  if (B.Flags & Disjoint)
-    cast<PossiblyDisjointInst>(I)->setIsDisjoint(true);
-  if (B.Flags & NonNegative)
-    I->setNonNeg();
-  return I;
-}
-
-Instruction *create(const Blueprint &B, ArrayRef<Value *> Operands, Function &F) {
-  switch (B.Opcode) {
-  case LLVMICmp:
-    return new ICmpInst(CmpInst::Predicate(B.Detail), Operands[0], Operands[1]);
-  case LLVMSelect:
-    return SelectInst::Create(Operands[0], Operands[1], Operands[2]);
-  case LLVMFreeze:
-    return new FreezeInst(Operands[0]);
-  case LLVMStore:
-    return new StoreInst(Operands[0], Operands[1], /*isVolatile=*/false, Align(1));
-  case LLVMGetElementPtr:
-    return createAddress(B, Operands[0], Operands[1], *F.getParent());
-  case LLVMCall: {
-    SmallVector<Type *, 1> Types(Intrinsic::isOverloaded(B.Detail), Operands[0]->getType());
-    auto *Call = CallInst::Create(Intrinsic::getOrInsertDeclaration(F.getParent(), B.Detail, Types), Operands);
-    if (F.hasFnAttribute(Attribute::StrictFP))
-      Call->addFnAttr(Attribute::StrictFP);
-    return Call;
-  }
-  default:
-    return createArithmetic(B, Operands, F.getContext());
+/// The opcode of a binary operator or a cast; else 0.
+unsigned opcodeOf(Op Operation) {
+  switch (Operation) {
+    // clang-format off
+  case Op::Add: return Instruction::Add;
+  case Op::Sub: return Instruction::Sub;
+  case Op::Mul: return Instruction::Mul;
+  case Op::And: return Instruction::And;
+  case Op::Or: return Instruction::Or;
+  case Op::Xor: return Instruction::Xor;
+  case Op::Shl: return Instruction::Shl;
+  case Op::Lshr: return Instruction::LShr;
+  case Op::Ashr: return Instruction::AShr;
+  case Op::Udiv: return Instruction::UDiv;
+  case Op::Sdiv: return Instruction::SDiv;
+  case Op::Urem: return Instruction::URem;
+  case Op::Srem: return Instruction::SRem;
+  case Op::Trunc: return Instruction::Trunc;
+  case Op::Zext: return Instruction::ZExt;
+  case Op::Sext: return Instruction::SExt;
+  case Op::PtrToInt: return Instruction::PtrToInt;
+  case Op::IntToPtr: return Instruction::IntToPtr;
+  case Op::Bitcast: return Instruction::BitCast;
+  default: return 0;
+    // clang-format on
   }
 }
 
-template <typename T> T *inherit(T *New, const Instruction *Old) {
-  New->setDebugLoc(Old->getDebugLoc());
-  if (Old->hasMetadataOtherThanDebugLoc())
-    New->copyMetadata(*Old, {LLVMContext::MD_annotation, LLVMContext::MD_nosanitize});
-  return New;
+std::optional<CmpInst::Predicate> predicateOf(Op Operation) {
+  switch (Operation) {
+    // clang-format off
+  case Op::Eq: return CmpInst::ICMP_EQ;
+  case Op::Ne: return CmpInst::ICMP_NE;
+  case Op::Ult: return CmpInst::ICMP_ULT;
+  case Op::Ule: return CmpInst::ICMP_ULE;
+  case Op::Slt: return CmpInst::ICMP_SLT;
+  case Op::Sle: return CmpInst::ICMP_SLE;
+  default: return std::nullopt;
+    // clang-format on
+  }
+}
+
+Intrinsic::ID intrinsicOf(Op Operation) {
+  switch (Operation) {
+    // clang-format off
+  case Op::Umin: return Intrinsic::umin;
+  case Op::Umax: return Intrinsic::umax;
+  case Op::Smin: return Intrinsic::smin;
+  case Op::Smax: return Intrinsic::smax;
+  case Op::Abs: return Intrinsic::abs;
+  case Op::Ctpop: return Intrinsic::ctpop;
+  case Op::Ctlz: return Intrinsic::ctlz;
+  case Op::Cttz: return Intrinsic::cttz;
+  case Op::Bswap: return Intrinsic::bswap;
+  case Op::Bitreverse: return Intrinsic::bitreverse;
+  case Op::Fshl: return Intrinsic::fshl;
+  case Op::Fshr: return Intrinsic::fshr;
+  case Op::UaddSat: return Intrinsic::uadd_sat;
+  case Op::UsubSat: return Intrinsic::usub_sat;
+  case Op::SaddSat: return Intrinsic::sadd_sat;
+  case Op::SsubSat: return Intrinsic::ssub_sat;
+  case Op::Expect: return Intrinsic::expect;
+  case Op::IsConstant: return Intrinsic::is_constant;
+  case Op::UaddOverflow: return Intrinsic::uadd_with_overflow;
+  case Op::UsubOverflow: return Intrinsic::usub_with_overflow;
+  case Op::UmulOverflow: return Intrinsic::umul_with_overflow;
+  case Op::SaddOverflow: return Intrinsic::sadd_with_overflow;
+  case Op::SsubOverflow: return Intrinsic::ssub_with_overflow;
+  case Op::SmulOverflow: return Intrinsic::smul_with_overflow;
+  default: return Intrinsic::not_intrinsic;
+    // clang-format on
+  }
+}
+
+llvm::Type *bytes(LLVMContext &Context, uint64_t Count) {
+  llvm::Type *Byte = llvm::Type::getInt8Ty(Context);
+  return Count == 1 ? Byte : ArrayType::get(Byte, Count);
+}
+
+SmallVector<unsigned, 4> pathOf(const Placement &P) {
+  SmallVector<unsigned, 4> Indices;
+  for (unsigned K = 0; K != P.origin.immediate; ++K)
+    Indices.push_back(uint16_t(P.key >> 16 * K));
+  return Indices;
+}
+
+Instruction *createBranch(Value *Condition, BasicBlock *To) {
+#if LV_HAS_SPLIT_BRANCH
+  return Condition ? static_cast<Instruction *>(CondBrInst::Create(Condition, To, To)) : UncondBrInst::Create(To);
+#else
+  return Condition ? BranchInst::Create(To, To, Condition) : BranchInst::Create(To);
+#endif
+}
+
+Instruction *invokeLike(const CallInst &Call, BasicBlock *To) {
+  SmallVector<Value *, 8> Arguments(Call.args());
+  SmallVector<OperandBundleDef, 1> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+  auto *Invoke = InvokeInst::Create(Call.getFunctionType(), Call.getCalledOperand(), To, To, Arguments, Bundles);
+  Invoke->setCallingConv(Call.getCallingConv());
+  Invoke->setAttributes(Call.getAttributes());
+  Invoke->copyMetadata(Call);
+  // The verifier allows it only on a call.
+  Invoke->setMetadata(LLVMContext::MD_tbaa, nullptr);
+  return Invoke;
+}
+
+/// Gives I what it keeps of the instruction that it was made for.
+void inherit(Instruction &I, const Origin &From) {
+  auto *Model = dyn_cast_or_null<Instruction>(as<Value>(From.handle));
+  if (!Model || !Model->hasMetadataOtherThanDebugLoc())
+    return;
+  SmallVector<std::pair<unsigned, MDNode *>, 4> All;
+  Model->getAllMetadataOtherThanDebugLoc(All);
+  for (auto [Kind, Attached] : All) {
+    bool IsOfAccess = Kind == LLVMContext::MD_alias_scope || Kind == LLVMContext::MD_noalias ||
+                      Kind == LLVMContext::MD_access_group ||
+                      (Kind == LLVMContext::MD_DIAssignID && I.mayWriteToMemory());
+    bool IsOfBranch = Kind == LLVMContext::MD_prof || Kind == LLVMContext::MD_unpredictable;
+    if (Kind == LLVMContext::MD_annotation || Kind == LLVMContext::MD_nosanitize ||
+        (IsOfAccess && From.marks & Marks_PART && I.mayReadOrWriteMemory()) ||
+        (IsOfBranch && From.marks & Marks_WEIGHTED))
+      I.setMetadata(Kind, Attached);
+  }
 }
 
 } // namespace
 
-extern "C" {
-
-/// A Width of 0 stands for the null pointer.
-Value *lv_make_constant(Function *F, uint32_t Width, uint64_t Bits) {
-  if (Width == 0)
-    return ConstantPointerNull::get(PointerType::getUnqual(F->getContext()));
-  return ConstantInt::get(IntegerType::get(F->getContext(), Width), Bits);
+llvm::Type *Builder::typeOf(TypeRef R) const {
+  constexpr TypeRef Pointer = 65;
+  LLVMContext &Context = F->getContext();
+  if (R >= Pointer)
+    return R == Pointer ? PointerType::getUnqual(Context) : as<llvm::Type>(R);
+  return R == 0 ? llvm::Type::getVoidTy(Context) : IntegerType::get(Context, R);
 }
 
-Value *lv_make_poison(Value *Like) { return PoisonValue::get(Like->getType()); }
+Value *Builder::makeConstant(const NewConstant &K) const {
+  llvm::Type *T = typeOf(K.ty);
+  if (K.op == Op::Literal)
+    return K.bits == 0 ? Constant::getNullValue(T) : ConstantInt::get(T, K.bits);
+  return K.op == Op::Undef ? UndefValue::get(T) : PoisonValue::get(T);
+}
 
-/// Operands end at the first null, or after three. The result takes its location from Origin.
-Instruction *lv_make_instruction(const Blueprint *B, Value *const *Operands, Instruction *Before,
-                                 Instruction *Origin) {
-  ArrayRef<Value *> Given(Operands, std::find(Operands, Operands + 3, nullptr));
-  Instruction *I = inherit(create(*B, Given, *Before->getFunction()), Origin);
-  I->insertInto(Before->getParent(), Before->getIterator());
-  if (auto *Store = dyn_cast<StoreInst>(I))
-    Store->setAlignment(cast<MemIntrinsic>(Origin)->getDestAlign().valueOrOne());
-  // A select in place of a branch goes the way that the branch would.
-  if (Origin->isTerminator() && isa<SelectInst>(I) && Origin->hasMetadataOtherThanDebugLoc())
-    I->copyMetadata(*Origin, {LLVMContext::MD_prof, LLVMContext::MD_unpredictable});
+Instruction *Builder::clone(const Placement &P, BasicBlock &Block) {
+  auto *Model = as<Instruction>(P.origin.handle);
+  Instruction *I = isa<InvokeInst>(Model) == (P.op == Op::Invoke) ? Model->clone()
+                   : P.op == Op::Invoke                           ? invokeLike(*cast<CallInst>(Model), &Block)
+                                                                  : createCallMatchingInvoke(cast<InvokeInst>(Model));
+  if (Model->isTerminator())
+    I->setMetadata(LLVMContext::MD_loop, nullptr);
   return I;
 }
 
-/// A copy for a PHI stands behind all PHIs, and for instructions in several places.
-Instruction *lv_make_copy(Instruction *Original, Instruction *Before) {
-  Instruction *Copy = Original->clone();
-  BasicBlock *Block = Before->getParent();
-  Copy->insertInto(Block, isa<PHINode>(Before) ? Block->getFirstNonPHIIt() : Before->getIterator());
-  if (isa<PHINode>(Before))
-    Copy->dropLocation();
-  return Copy;
+CallInst *Builder::call(Intrinsic::ID Id, std::array<llvm::Type *, 3> Overloads, ArrayRef<Value *> Operands) {
+  llvm::Function *&Callee = Intrinsics[{Id, Overloads[0], Overloads[1], Overloads[2]}];
+  if (!Callee)
+    Callee = Intrinsic::getOrInsertDeclaration(F->getParent(), Id,
+                                               ArrayRef(Overloads).drop_back(count(Overloads, nullptr)));
+  auto *Made = CallInst::Create(Callee, Operands);
+  if (F->hasFnAttribute(Attribute::StrictFP))
+    Made->addFnAttr(Attribute::StrictFP);
+  return Made;
 }
 
-/// A PHI without entries, with the type of Like.
-PHINode *lv_make_phi(Value *Like, BasicBlock *Block) {
-  return PHINode::Create(Like->getType(), 2, "", Block->getFirstNonPHIIt());
+Instruction *Builder::create(const Placement &P, BasicBlock &Block) {
+  SmallVector<Value *, 4> Operands;
+  for (Ref Operand : slice(C->operands, P.first, P.count))
+    Operands.push_back(valueOf(Operand));
+  LLVMContext &Context = F->getContext();
+  llvm::Type *T = typeOf(P.ty);
+  Align Alignment(uint64_t(1) << P.origin.alignment);
+  auto Make = [&]() -> Instruction * {
+    if (unsigned Native = opcodeOf(P.op)) {
+      if (Instruction::isCast(Native))
+        return CastInst::Create(Instruction::CastOps(Native), Operands[0], T);
+      return BinaryOperator::Create(Instruction::BinaryOps(Native), Operands[0], Operands[1]);
+    }
+    if (auto Predicate = predicateOf(P.op))
+      return new ICmpInst(P.traits & Traits_MIRRORED ? CmpInst::getSwappedPredicate(*Predicate) : *Predicate,
+                          Operands[0], Operands[1]);
+    if (Intrinsic::ID Id = intrinsicOf(P.op))
+      return call(Id, {Operands[0]->getType()}, Operands);
+    switch (P.op) {
+    case Op::Ucmp:
+    case Op::Scmp:
+      return call(P.op == Op::Ucmp ? Intrinsic::ucmp : Intrinsic::scmp, {T, Operands[0]->getType()}, Operands);
+    case Op::Assume:
+      return call(Intrinsic::assume, {}, Operands);
+    case Op::Phi:
+      return PHINode::Create(T, 2);
+    case Op::Select:
+      return SelectInst::Create(Operands[0], Operands[1], Operands[2]);
+    case Op::Freeze:
+      return new FreezeInst(Operands[0]);
+    case Op::Offset:
+      return GetElementPtrInst::Create(bytes(Context, 1), Operands[0],
+                                       ConstantInt::getSigned(F->getDataLayout().getIndexType(T), int32_t(P.key)));
+    case Op::Index:
+      return GetElementPtrInst::Create(bytes(Context, P.key), Operands[0], Operands[1]);
+    case Op::Extract:
+      return ExtractValueInst::Create(Operands[0], unsigned(P.key));
+    case Op::Insert:
+      return InsertValueInst::Create(Operands[0], Operands[1], unsigned(P.key));
+    case Op::Alloca: {
+      // A stack protector would take any array for a buffer.
+      uint32_t Size = P.origin.immediate;
+      llvm::Type *Held = Size <= 8 && isPowerOf2_32(Size) ? IntegerType::get(Context, 8 * Size) : bytes(Context, Size);
+      return new AllocaInst(Held, T->getPointerAddressSpace(), nullptr, Alignment);
+    }
+    case Op::Load:
+      return new LoadInst(T, Operands[0], "", /*isVolatile=*/false, Alignment);
+    case Op::Store:
+      return new StoreInst(Operands[0], Operands[1], /*isVolatile=*/false, Alignment);
+    case Op::Jump:
+    case Op::Branch:
+      return createBranch(P.op == Op::Branch ? Operands[0] : nullptr, &Block);
+    case Op::Switch:
+      return SwitchInst::Create(Operands[0], &Block, 4);
+    case Op::Unreachable:
+      return new UnreachableInst(Context);
+    default:
+      return createOther(P, Operands);
+    }
+  };
+  Instruction *I = Make();
+  inherit(*I, P.origin);
+  return I;
 }
 
-BasicBlock *lv_make_block(BasicBlock *After) {
-  return BasicBlock::Create(After->getContext(), "", After->getParent(), After->getNextNode());
-}
-
-/// The new terminators go after the old one of Block, which is erased later.
-Instruction *lv_append_jump(BasicBlock *Block, BasicBlock *To, Instruction *Old) {
-#if LV_HAS_SPLIT_BRANCH
-  return inherit(UncondBrInst::Create(To, Block), Old);
+/// Creates what is told by its opcode.
+Instruction *Builder::createOther(const Placement &P, ArrayRef<Value *> Operands) {
+  LLVMContext &Context = F->getContext();
+  auto TypeAt = [&](size_t K) { return Operands[K]->getType(); };
+  switch (Opcode Kind = P.origin.opcode) {
+  case Opcode::Memcpy:
+  case Opcode::Memmove: {
+    auto Id = Kind == Opcode::Memcpy ? Intrinsic::memcpy : Intrinsic::memmove;
+    return call(Id, {TypeAt(0), TypeAt(1), TypeAt(2)}, Operands);
+  }
+  case Opcode::Memset:
+    return call(Intrinsic::memset, {TypeAt(0), TypeAt(2)}, Operands);
+  case Opcode::LifetimeStart:
+  case Opcode::LifetimeEnd: {
+    auto Id = Kind == Opcode::LifetimeStart ? Intrinsic::lifetime_start : Intrinsic::lifetime_end;
+#if LLVM_VERSION_MAJOR >= 22
+    return call(Id, {Operands.back()->getType()}, Operands.back());
 #else
-  return inherit(BranchInst::Create(To, Block), Old);
+    Value *Whole = ConstantInt::getSigned(llvm::Type::getInt64Ty(Context), -1);
+    return call(Id, {Operands.back()->getType()}, {Whole, Operands.back()});
 #endif
+  }
+  case Opcode::ScopeDeclaration:
+    return call(Intrinsic::experimental_noalias_scope_decl, {},
+                MetadataAsValue::get(Context, Inlined.declaredBy(P.origin.scopes)));
+  case Opcode::ExtractPath:
+    return ExtractValueInst::Create(Operands[0], pathOf(P));
+  case Opcode::InsertPath:
+    return InsertValueInst::Create(Operands[0], Operands[1], pathOf(P));
+  case Opcode::ExtractElement:
+    return ExtractElementInst::Create(Operands[0], Operands[1]);
+  case Opcode::InsertElement:
+    return InsertElementInst::Create(Operands[0], Operands[1], Operands[2]);
+  case Opcode::PtrToInt:
+  case Opcode::IntToPtr:
+    return CastInst::CreateBitOrPointerCast(Operands[0], typeOf(P.ty));
+  case Opcode::Return:
+    return ReturnInst::Create(Context, Operands.empty() ? nullptr : Operands[0]);
+  case Opcode::Resume:
+    return ResumeInst::Create(Operands[0]);
+  default:
+    llvm_unreachable("the exporter refuses all others");
+  }
 }
 
-Instruction *lv_append_branch(Value *Condition, BasicBlock *OnTrue, BasicBlock *OnFalse, Instruction *Old) {
-#if LV_HAS_SPLIT_BRANCH
-  return inherit(CondBrInst::Create(Condition, OnTrue, OnFalse, Old->getParent()), Old);
-#else
-  return inherit(BranchInst::Create(OnTrue, OnFalse, Condition, Old->getParent()), Old);
-#endif
-}
-
-Instruction *lv_append_switch(BasicBlock *Block, Value *Condition, BasicBlock *Default, Instruction *Old) {
-  return inherit(SwitchInst::Create(Condition, Default, 4, Block), Old);
-}
-
-} // extern "C"
+} // namespace lv

@@ -48,6 +48,7 @@ unsafe fn slice<'a, T>(data: *const T, count: usize) -> &'a [T] {
 
 /// A borrowed array.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Span<T> {
     data: *const T,
     size: usize,

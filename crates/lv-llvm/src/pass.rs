@@ -123,7 +123,7 @@ impl PassConfig {
             summaries.extend(trace.is_some().then_some(summary));
         }
         // SAFETY: the deltas were written for this module, which is as it was imported.
-        unsafe { export::apply(&deltas) };
+        unsafe { export::apply(&deltas, batch.analyses) };
 
         let (apply, wall) = (apply_start.elapsed(), start.elapsed());
         let (module, pass, summaries, statistics) = (&*name, &*self.name, &summaries[..], &statistics);

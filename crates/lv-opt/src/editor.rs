@@ -244,6 +244,11 @@ impl Editor {
         self.add_node(Node { block, ..self.function.nodes[n] }, self.cold.origin(n).copied(), operands)
     }
 
+    /// Makes the instruction `n` a copy of itself, which takes its place.
+    pub(crate) fn make_copy(&mut self, n: NodeId) {
+        self.cold.nodes[n] = self.cold.origins.add(*self.cold.origin(n));
+    }
+
     /// The node key of an instruction that has `key`.
     pub(crate) fn node_key(&mut self, opcode: Opcode, key: Key) -> Option<u32> {
         let keys = &mut self.cold.keys;

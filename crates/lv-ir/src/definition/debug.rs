@@ -39,7 +39,8 @@ pub enum Shown {
 /// An erased instruction that a debugger can work out from its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ghost {
-    /// Its operation, type, traits, key and number of operands.
+    /// Its operation, type, traits, key and number of operands. The key of a cast or a comparison is the number of
+    /// its operand's type.
     pub node: Node,
     /// Its operands.
     pub operands: [Shown; 2],
@@ -55,7 +56,7 @@ impl Ghost {
         let is_expressible = node.op.is_comparison()
             || matches!(
                 node.op,
-                Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Sdiv | Op::Srem
+                Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Sdiv
             )
             || matches!(node.op, Op::Shl | Op::Lshr | Op::Ashr | Op::Trunc | Op::Zext | Op::Sext)
             || matches!(node.op, Op::Offset | Op::Index | Op::PtrToInt | Op::IntToPtr);

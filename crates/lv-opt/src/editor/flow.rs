@@ -1,7 +1,7 @@
 //! Edits of blocks, edges and PHIs.
 
 use lv_ir::{
-    Block, BlockId, BlockOrigin, BlockTraits, Edge, EdgeId, EdgeOrigin, Function, Marks, Node, NodeId, Op,
+    Block, BlockId, BlockOrigin, BlockTraits, Edge, EdgeId, EdgeOrigin, Function, Node, NodeId, Op,
     Origin, OriginId, SlotId, Traits, Type, span,
 };
 
@@ -156,7 +156,7 @@ impl Editor {
         (call.op, call.block) = (Op::Other, b);
         call.traits &= !Traits::CANNOT_UNWIND;
         // An instruction cannot change its kind, so from here on it is a copy.
-        self.cold.nodes[n] = self.cold.origins.add(*self.cold.origin(n));
+        self.make_copy(n);
         self.append(n);
     }
 

@@ -106,7 +106,9 @@ impl RecordMover {
                     return Shown::Absent;
                 }
             }
-            self.ghosts[last] = editor.add_ghost(node, operands);
+            let source = editor.function.nodes[editor.function.operands[node.first]].ty;
+            let key = if node.op.is_cast() || node.op.is_comparison() { source.0 } else { node.key };
+            self.ghosts[last] = editor.add_ghost(Node { key, ..node }, operands);
         }
         Shown::Ghost(self.ghosts[last])
     }
