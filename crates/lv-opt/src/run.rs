@@ -196,7 +196,7 @@ impl<H: Host> Run<'_, '_, H> {
 
     fn inline(&mut self, goal: lv_tier::Goal, cleanup: &[Step]) -> Result<(), Error> {
         let (mut inliner, host) = (Inliner::default(), self.job.host);
-        for _ in 0..Inliner::waves(goal) {
+        while inliner.wants_wave(goal) {
             let (start, threads) = (Instant::now(), self.job.most_threads());
             let mut changed = Vec::new();
             narrowing::within_limit(self.job.settings.rewrite_limit, || {

@@ -197,7 +197,7 @@ pub(crate) fn fold_plain(operation: Op, width: u32, result_width: u32, a: Word, 
 }
 
 /// Evaluates any operation from [`Op::Add`] to [`Op::IsConstant`], from `width` bits to `result_width`.
-pub(crate) fn fold(operation: Op, width: u32, result_width: u32, a: Word, b: Word, c: Word) -> Folded {
+pub fn fold(operation: Op, width: u32, result_width: u32, a: Word, b: Word, c: Word) -> Folded {
     if operation <= Op::Sge {
         return evaluate(operation, width, a, b);
     }
