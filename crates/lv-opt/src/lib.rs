@@ -20,7 +20,7 @@ pub use editor::Editor;
 pub use loops::{Hoister, Loop, LoopForest, LoopId, Reducer, Rotator};
 pub use pass::Pass;
 pub use plans::{Reviser, rule_name};
-pub use promote::{Constants, Promoter};
+pub use promote::{Constant, Constants, NoConstants, Promoter};
 pub use recopy::Recopier;
 pub use run::{Backend, Change, Error, Host, Pool, Report, Times, run};
 pub use schedule::{Schedule, rounds};
