@@ -54,6 +54,17 @@ impl Function {
         (self.assumes, self.phis, self.traits) = (0, 0, FunctionTraits::empty());
     }
 
+    /// Makes it a copy of `other` in its own memory, which a derived `clone_from` would give up.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.nodes.clone_from(&other.nodes);
+        self.operands.clone_from(&other.operands);
+        self.details.clone_from(&other.details);
+        self.blocks.clone_from(&other.blocks);
+        self.edges.clone_from(&other.edges);
+        self.incoming.clone_from(&other.incoming);
+        (self.assumes, self.phis, self.traits) = (other.assumes, other.phis, other.traits);
+    }
+
     /// How many instructions it has.
     pub fn instructions(&self) -> u32 {
         self.blocks.last().map_or(0, |last| last.terminator.0 + 1)

@@ -30,7 +30,8 @@ void intersect(Instruction &Leader, const Instruction &Follower) {
   // Calls with attributes that cannot be dropped are equal only if all their attributes are.
   Call->tryIntersectAttributes(cast<CallBase>(&Follower));
   // That goes by position, and the operands may be swapped.
-  if (Call->isCommutative() && Call->getAttributes().getParamAttrs(0) != Call->getAttributes().getParamAttrs(1))
+  if (Call->isCommutative() &&
+      Call->getAttributes().getParamAttrs(0) != Call->getAttributes().getParamAttrs(1))
     dropParameterAttributes(*Call);
 }
 
@@ -127,7 +128,8 @@ void addInferred(llvm::Function &F, const Effects &Inferred) {
       Set = Set.removeAttribute(Context, Attribute::Writable);
     Parameters.push_back(Set);
   }
-  F.setAttributes(AttributeList::get(Context, AttributeSet::get(Context, Own), Before.getRetAttrs(), Parameters));
+  F.setAttributes(
+      AttributeList::get(Context, AttributeSet::get(Context, Own), Before.getRetAttrs(), Parameters));
 }
 
 void setFlags(Instruction &I, Traits Flags) {

@@ -101,7 +101,8 @@ SmallVector<unsigned, 4> pathOf(const Placement &P) {
 
 Instruction *createBranch(Value *Condition, BasicBlock *To) {
 #if LV_HAS_SPLIT_BRANCH
-  return Condition ? static_cast<Instruction *>(CondBrInst::Create(Condition, To, To)) : UncondBrInst::Create(To);
+  return Condition ? static_cast<Instruction *>(CondBrInst::Create(Condition, To, To))
+                   : UncondBrInst::Create(To);
 #else
   return Condition ? BranchInst::Create(To, To, Condition) : BranchInst::Create(To);
 #endif
@@ -111,7 +112,8 @@ Instruction *invokeLike(const CallInst &Call, BasicBlock *To) {
   SmallVector<Value *, 8> Arguments(Call.args());
   SmallVector<OperandBundleDef, 1> Bundles;
   Call.getOperandBundlesAsDefs(Bundles);
-  auto *Invoke = InvokeInst::Create(Call.getFunctionType(), Call.getCalledOperand(), To, To, Arguments, Bundles);
+  auto *Invoke =
+      InvokeInst::Create(Call.getFunctionType(), Call.getCalledOperand(), To, To, Arguments, Bundles);
   Invoke->setCallingConv(Call.getCallingConv());
   Invoke->setAttributes(Call.getAttributes());
   Invoke->copyMetadata(Call);
@@ -160,7 +162,7 @@ Instruction *Builder::clone(const Placement &P, BasicBlock &Block) {
   auto *Model = as<Instruction>(P.origin.handle);
   Instruction *I = isa<InvokeInst>(Model) == (P.op == Op::Invoke) ? Model->clone()
                    : P.op == Op::Invoke                           ? invokeLike(*cast<CallInst>(Model), &Block)
-                                                                  : createCallMatchingInvoke(cast<InvokeInst>(Model));
+                                        : createCallMatchingInvoke(cast<InvokeInst>(Model));
   if (Model->isTerminator())
     I->setMetadata(LLVMContext::MD_loop, nullptr);
   return I;
@@ -198,7 +200,8 @@ Instruction *Builder::create(const Placement &P, BasicBlock &Block) {
     switch (P.op) {
     case Op::Ucmp:
     case Op::Scmp:
-      return call(P.op == Op::Ucmp ? Intrinsic::ucmp : Intrinsic::scmp, {T, Operands[0]->getType()}, Operands);
+      return call(P.op == Op::Ucmp ? Intrinsic::ucmp : Intrinsic::scmp, {T, Operands[0]->getType()},
+                  Operands);
     case Op::Assume:
       return call(Intrinsic::assume, {}, Operands);
     case Op::Phi:
@@ -208,8 +211,9 @@ Instruction *Builder::create(const Placement &P, BasicBlock &Block) {
     case Op::Freeze:
       return new FreezeInst(Operands[0]);
     case Op::Offset:
-      return GetElementPtrInst::Create(bytes(Context, 1), Operands[0],
-                                       ConstantInt::getSigned(F->getDataLayout().getIndexType(T), int32_t(P.key)));
+      return GetElementPtrInst::Create(
+          bytes(Context, 1), Operands[0],
+          ConstantInt::getSigned(F->getDataLayout().getIndexType(T), int32_t(P.key)));
     case Op::Index:
       return GetElementPtrInst::Create(bytes(Context, P.key), Operands[0], Operands[1]);
     case Op::Extract:
@@ -219,7 +223,8 @@ Instruction *Builder::create(const Placement &P, BasicBlock &Block) {
     case Op::Alloca: {
       // A stack protector would take any array for a buffer.
       uint32_t Size = P.origin.immediate;
-      llvm::Type *Held = Size <= 8 && isPowerOf2_32(Size) ? IntegerType::get(Context, 8 * Size) : bytes(Context, Size);
+      llvm::Type *Held =
+          Size <= 8 && isPowerOf2_32(Size) ? IntegerType::get(Context, 8 * Size) : bytes(Context, Size);
       return new AllocaInst(Held, T->getPointerAddressSpace(), nullptr, Alignment);
     }
     case Op::Load:

@@ -21,7 +21,8 @@ void prefetch(Ref Object) {
 }
 
 /// Visits each of Items, once the object that Subject names for it is on its way.
-template <typename T, typename Namer, typename Visitor> void visit(Span<T> Items, Namer Subject, Visitor Visit) {
+template <typename T, typename Namer, typename Visitor>
+void visit(Span<T> Items, Namer Subject, Visitor Visit) {
   for (size_t K = 0; K != Items.Size + PrefetchDistance && Items.Size; ++K) {
     if (Ref Object = K < Items.Size ? Subject(Items.Data[K]) : 0; Object && !(Object & 3))
       prefetch(Object);
@@ -97,8 +98,10 @@ void Builder::build(const Changes &Lists, ArrayRef<Share> Shares) {
     Kind.clear();
   for (const NewConstant &Constant : C->constants)
     New[NEW_CONSTANT].push_back(makeConstant(Constant));
-  for (Ref After : C->blocks)
-    New[NEW_BLOCK].push_back(BasicBlock::Create(F->getContext(), "", F, the<BasicBlock>(After)->getNextNode()));
+  for (Ref After : C->blocks) {
+    BasicBlock *Next = After ? the<BasicBlock>(After)->getNextNode() : nullptr;
+    New[NEW_BLOCK].push_back(BasicBlock::Create(F->getContext(), "", F, Next));
+  }
   placeAll();
   visit(
       C->wires, [](const Wire &W) { return W.user; },
@@ -109,7 +112,8 @@ void Builder::build(const Changes &Lists, ArrayRef<Share> Shares) {
         setSuccessor(*the<Instruction>(S.terminator), S.index, the<BasicBlock>(S.to), valueOf(S.constant));
       });
   visit(C->phis, [](const PhiEntries &P) { return P.phi; }, [&](const PhiEntries &P) { setEntries(P); });
-  visit(C->records, [](const RecordChange &R) { return R.handle; }, [&](const RecordChange &R) { change(R); });
+  visit(
+      C->records, [](const RecordChange &R) { return R.handle; }, [&](const RecordChange &R) { change(R); });
   for (const Latch &L : C->latches) {
     MDNode *Own = L.holder ? as<Instruction>(L.holder)->getMetadata(LLVMContext::MD_loop) : nullptr;
     LoopIds.push_back({the<Instruction>(L.terminator), Inlined.loopId(Own, L.frame)});

@@ -119,7 +119,8 @@ private:
   Instruction *clone(const Placement &P, BasicBlock &Block);
   Instruction *create(const Placement &P, BasicBlock &Block);
   Instruction *createOther(const Placement &P, ArrayRef<Value *> Operands);
-  llvm::CallInst *call(llvm::Intrinsic::ID, std::array<llvm::Type *, 3> Overloads, ArrayRef<Value *> Operands);
+  llvm::CallInst *call(llvm::Intrinsic::ID, std::array<llvm::Type *, 3> Overloads,
+                       ArrayRef<Value *> Operands);
   void setEntries(const PhiEntries &Entries);
 
   void change(const RecordChange &R);

@@ -73,7 +73,9 @@ Frames::Site Frames::readSite(const Frame &Inlined) {
     S.InlinedAt = nullptr;
   }
   if (Call.hasMetadataOtherThanDebugLoc()) {
-    auto Scopes = [&](unsigned Kind) { return scopes(Kind, Call.getMetadata(Kind), Inlined.parent, NoIndex); };
+    auto Scopes = [&](unsigned Kind) {
+      return scopes(Kind, Call.getMetadata(Kind), Inlined.parent, NoIndex);
+    };
     S.Inside = Scopes(LLVMContext::MD_alias_scope);
     S.Apart = Scopes(LLVMContext::MD_noalias);
     S.AccessGroups = uniteAccessGroups(S.AccessGroups, Call.getMetadata(LLVMContext::MD_access_group));
@@ -148,7 +150,8 @@ MDNode *Frames::scope(const MDNode *Own, FrameId Frame) {
     return Known;
   MDBuilder Make(F->getContext());
   MDNode *&Domain = Fresh[{cast<MDNode>(Own->getOperand(1)), Frame}];
-  MDNode *Scope = Make.createAnonymousAliasScope(Domain ? Domain : Domain = Make.createAnonymousAliasScopeDomain());
+  MDNode *Scope =
+      Make.createAnonymousAliasScope(Domain ? Domain : Domain = Make.createAnonymousAliasScopeDomain());
   return Fresh[{Own, Frame}] = Scope;
 }
 
@@ -228,9 +231,10 @@ void Frames::adapt(Instruction &I, const Origin &From) {
     Inside = Kind == LLVMContext::MD_alias_scope ? Own : Inside;
     Apart = Kind == LLVMContext::MD_noalias ? Own : Apart;
     // The contexts of a memory profile start at the callee.
-    MDNode *Adapted = Frame == NoIndex                   ? Own
-                      : Kind == LLVMContext::MD_tbaa       ? lastingTag(Own)
-                      : Kind == LLVMContext::MD_DIAssignID ? (HasInlineLocations ? assignment(Own, Frame) : nullptr)
+    MDNode *Adapted = Frame == NoIndex               ? Own
+                      : Kind == LLVMContext::MD_tbaa ? lastingTag(Own)
+                      : Kind == LLVMContext::MD_DIAssignID
+                          ? (HasInlineLocations ? assignment(Own, Frame) : nullptr)
                       : Kind == LLVMContext::MD_memprof || Kind == LLVMContext::MD_callsite ? nullptr
                                                                                             : Own;
     if (Adapted != Own)

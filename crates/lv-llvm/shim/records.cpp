@@ -15,7 +15,9 @@ namespace {
 
 using RecordType = DbgVariableRecord::LocationType;
 
-bool isAssignment(RecordKind Kind) { return Kind == RecordKind::Assign || Kind == RecordKind::AssignOfAlloca; }
+bool isAssignment(RecordKind Kind) {
+  return Kind == RecordKind::Assign || Kind == RecordKind::AssignOfAlloca;
+}
 
 /// What stands for a value that is optimized out, in place of Old.
 Value *absent(Value *Old, LLVMContext &Context) {
@@ -32,7 +34,8 @@ DIExpression *narrow(DIExpression *Whole, const DbgVariableRecord &Model, Piece 
     return Whole;
   if (!Known || Offset >= *Known)
     return nullptr;
-  return DIExpression::createFragmentExpression(Whole, Offset, std::min(Size, *Known - Offset)).value_or(nullptr);
+  return DIExpression::createFragmentExpression(Whole, Offset, std::min(Size, *Known - Offset))
+      .value_or(nullptr);
 }
 
 /// The expression for what a slot holds, given that for the slot's address; or null.
@@ -67,8 +70,8 @@ Metadata *Builder::locationOf(ArrayRef<Term> Terms, const DbgVariableRecord &Mod
   for (auto [K, T] : enumerate(Terms)) {
     Value *V = valueOf(T.value);
     bool HasOld = !V && K < Model.getNumVariableLocationOps();
-    Values.push_back(
-        ValueAsMetadata::get(V ? V : absent(HasOld ? Model.getVariableLocationOp(K) : nullptr, F->getContext())));
+    Values.push_back(ValueAsMetadata::get(
+        V ? V : absent(HasOld ? Model.getVariableLocationOp(K) : nullptr, F->getContext())));
   }
   return IsList ? static_cast<Metadata *>(DIArgList::get(F->getContext(), Values)) : Values[0];
 }
@@ -76,7 +79,8 @@ Metadata *Builder::locationOf(ArrayRef<Term> Terms, const DbgVariableRecord &Mod
 Metadata *Builder::addressOf(const Term &Address, const DbgVariableRecord &Model) {
   if (!Address.value && !Model.getAddress())
     return Model.getRawAddress();
-  return ValueAsMetadata::get(Address.value ? valueOf(Address.value) : absent(Model.getAddress(), F->getContext()));
+  return ValueAsMetadata::get(Address.value ? valueOf(Address.value)
+                                            : absent(Model.getAddress(), F->getContext()));
 }
 
 /// Null if it could say nothing true.
@@ -109,8 +113,8 @@ DbgRecord *Builder::copy(const RecordChange &R) {
     if (All.back().count != 0)
       Address = DIExpression::appendOpsToArg(Address, Operations(All.back()), 0);
     auto *Id = cast<DIAssignID>(Inlined.assignment(Model->getAssignID(), R.frame));
-    return new DbgVariableRecord(Location, Model->getVariable(), Expression, Id, addressOf(All.back(), *Model),
-                                 Address, Where);
+    return new DbgVariableRecord(Location, Model->getVariable(), Expression, Id,
+                                 addressOf(All.back(), *Model), Address, Where);
   }
   bool WasAddress = Model->isDbgDeclare() || Model->isDbgAssign();
   // A declaration's line is not where the variable is assigned.

@@ -48,7 +48,7 @@ impl Delta {
 pub struct Exporter {
     lists: Lists,
     names: values::Names,
-    layout: layout::Layout,
+    arranger: layout::Arranger,
     phis: flow::Phis,
     records: records::Records,
 }
@@ -62,7 +62,7 @@ impl Exporter {
         }
         let mut changes_flow = false;
         if definition.is_edited() {
-            let order = self.layout.new_blocks(definition);
+            let order = self.arranger.new_blocks(definition);
             let values = &mut Values::pair(definition, order, &mut self.names, &mut self.lists);
             for b in function.blocks.ids() {
                 instructions::reconcile(values, b);

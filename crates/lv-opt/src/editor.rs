@@ -56,7 +56,7 @@ impl Editor {
     /// Starts on a copy of `function`, and takes its `cold` part until [`Self::close`].
     pub fn open(&mut self, function: &Function, cold: &mut Cold) {
         std::mem::swap(&mut self.cold, cold);
-        self.function.clone_from(function);
+        self.function.copy_from(function);
         self.successors.clear();
         self.successors.extend(function.nodes.ids());
         self.next.clear();

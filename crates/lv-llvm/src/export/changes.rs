@@ -153,7 +153,7 @@ pub struct Changes {
     pub merges: Span<Merge>,
     pub scopes: Span<Scopes>,
     pub constants: Span<NewConstant>,
-    /// For each new block, the one that it follows.
+    /// For each new block, the one that it follows; or 0 if it goes to the end.
     pub blocks: Span<Ref>,
     pub placements: Span<Placement>,
     pub operands: Span<Ref>,

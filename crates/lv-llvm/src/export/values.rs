@@ -47,7 +47,7 @@ impl<'a> Values<'a> {
         }
         for (index, &(b, after)) in new_blocks.iter().enumerate() {
             blocks[b] = new(NEW_BLOCK, index);
-            self.lists.blocks.push(blocks[after]);
+            self.lists.blocks.push(if after.is_some() { blocks[after] } else { 0 });
         }
         let erased = cold.imported_blocks.iter().zip(stays.iter()).filter(|it| !it.1);
         self.lists.erased_blocks.extend(erased.map(|it| it.0));
