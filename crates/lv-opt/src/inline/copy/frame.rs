@@ -41,7 +41,7 @@ impl Copy<'_> {
             let scope = Scopes { frame: self.to.frame, inside, apart: 0, inner: ScopesId::NONE };
             let scopes = self.to.editor.cold.scopes.add(scope);
             let origin = Origin { opcode: Opcode::ScopeDeclaration, scopes, ..self.location };
-            let node = Node { traits: Traits::UNIQUE, ..instruction(Op::Other, Type::VOID, self.block) };
+            let node = Node { traits: Traits::CONFINED, ..instruction(Op::Other, Type::VOID, self.block) };
             self.to.editor.at_end(self.block, origin).add(node, origin, &[]);
         }
     }

@@ -60,7 +60,12 @@ impl Copy<'_> {
         let copy = self.copy_node(n);
         let (editor, origin) = (&mut *self.to.editor, self.to.callee.cold.origin(n));
         if origin.opcode.is_call() {
+            let has_immediates =
+                origin.opcode == Opcode::Assembly && gains_constants(editor, copy, self.to.callee, n);
             let call = &mut editor.cold.calls[CallId(editor.cold.origins[editor.cold.nodes[copy]].immediate)];
+            if has_immediates {
+                call.effects.traits -= CallTraits::MUST_FOLD;
+            }
             match self.unwinding {
                 Unwinding::To(pad, row) if call.has(CallTraits::UNWINDS) => {
                     return self.invoke(copy, pad, row);
@@ -103,6 +108,16 @@ impl Copy<'_> {
         self.to.editor.add_jump(self.block, self.memory.handlers[&pad], row, origin);
         Some(self.to.editor.function.blocks[self.block].terminator)
     }
+}
+
+/// Whether an operand of the callee's `n` has become a constant in its `copy`, and none awaits an argument.
+fn gains_constants(editor: &Editor, copy: NodeId, callee: &Definition, n: NodeId) -> bool {
+    let (old, new) = (&callee.function, &editor.function);
+    let pairs = old.operands_of(&old.nodes[n]).iter().zip(new.operands_of(&new.nodes[copy]));
+    let mut ops = pairs.map(|(&before, &after)| (old.nodes[before].op, new.nodes[after].op));
+    let is_constant = |op: Op| op.is_leaf() && op != Op::Argument;
+    ops.clone().any(|(before, after)| is_constant(after) && !is_constant(before))
+        && ops.all(|(_, after)| after != Op::Argument)
 }
 
 /// Has the `inner` landing pad, which is the last node with operands, catch what the `outer` one does too.
