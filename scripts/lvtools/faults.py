@@ -57,9 +57,9 @@ FAULTS = (
     ),
     Fault(
         "accesses may share one byte",
-        "lv-rules/src/memory.rs",
-        "b.offset.wrapping_sub(a.offset) >= «load.key»",
-        "load.key - 1",
+        "lv-rules/src/aliases.rs",
+        "other_offset.wrapping_sub(offset) < «size»",
+        "size - 1",
     ),
     Fault("undef in a PHI may become poison", "lv-rules/src/phis.rs", "if «has_undef» && !(", "false"),
     Fault(

@@ -12,8 +12,7 @@ mod tables;
 
 use lv_ir::{BlockId, Dominators, EdgeId, Function, NodeId, Plan, Request, Stages, Traits, span};
 use lv_rules::Work;
-use lv_rules::numbering::Context;
-use lv_rules::state::Presence;
+use lv_rules::state::{Context, Presence};
 
 use crate::threads;
 

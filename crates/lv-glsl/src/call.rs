@@ -4,7 +4,8 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 use crate::error::{Error, Result, outside};
-use crate::items::{Item, last_name, qualifier};
+use crate::items::Item;
+use crate::paths::{last_name, qualifier};
 use crate::state::is_self;
 use crate::statement::Translator;
 use crate::types::{Code, Type};

@@ -4,9 +4,10 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Pat};
 
 use crate::error::{Error, Result, outside};
-use crate::items::{Body, last_name, qualifier};
+use crate::items::Body;
+use crate::paths::{last_name, qualifier};
 use crate::scalars::Kind;
-use crate::state::{Place, parse_place};
+use crate::state::{Storage, parse_storage};
 use crate::statement::Translator;
 use crate::types::{Code, Type, UNDECIDED, unreserved};
 
@@ -21,8 +22,8 @@ impl Translator<'_, '_> {
         if code.ty.is_word() { Ok(code) } else { outside(expr, "this index") }
     }
 
-    pub fn place<'e>(&self, expr: &'e Expr) -> Result<Option<(Place, Option<&'e Expr>)>> {
-        if self.has_state() { parse_place(self.linker.program, expr) } else { Ok(None) }
+    pub fn place<'e>(&self, expr: &'e Expr) -> Result<Option<(Storage, Option<&'e Expr>)>> {
+        if self.has_state() { parse_storage(self.linker.program, expr) } else { Ok(None) }
     }
 
     pub fn expression(&mut self, expr: &Expr) -> Result<Code> {
@@ -167,10 +168,7 @@ impl Translator<'_, '_> {
             Pat::Ident(name) if name.ident.to_string().starts_with(char::is_uppercase) => {
                 compare("==", self.path(&name.ident.clone().into())?)
             }
-            Pat::Or(any) => {
-                let cases = any.cases.iter().map(|case| self.test(subject, case));
-                Ok(format!("({})", cases.collect::<Result<Vec<_>>>()?.join(" || ")))
-            }
+            Pat::Or(any) => self.test_any(subject, any),
             Pat::Range(syn::ExprRange { start: Some(start), end: Some(end), limits, .. }) => {
                 let below = if matches!(limits, syn::RangeLimits::Closed(_)) { "<=" } else { "<" };
                 let (start, end) = (self.expression(start)?, self.expression(end)?);
@@ -182,6 +180,34 @@ impl Translator<'_, '_> {
             }
             _ => outside(pattern, "this pattern"),
         }
+    }
+
+    /// The number of the enum's variant that `pattern` names.
+    fn variant_number(&self, pattern: &Pat) -> Option<u32> {
+        let Pat::Path(path) = pattern else { return None };
+        let Body::Constant(_, Expr::Call(call)) =
+            &self.linker.program.resolve(&path.path, self.item).ok()?.body
+        else {
+            return None;
+        };
+        let Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) = call.args.first()? else {
+            return None;
+        };
+        number.base10_parse().ok()
+    }
+
+    /// Variants that follow each other are tested as a range, so that a rule loses nothing by listing them.
+    fn test_any(&mut self, subject: &Code, any: &syn::PatOr) -> Result<String> {
+        let cases: Vec<_> = any.cases.iter().map(|case| (self.variant_number(case), case)).collect();
+        let mut tests = Vec::new();
+        for run in cases.chunk_by(|a, b| a.0.is_some() && a.0.map(|number| number + 1) == b.0) {
+            if let [(Some(first), _), _, .., _] = run {
+                tests.push(format!("({} - {first}u < {}u)", subject.text, run.len()));
+            } else {
+                run.iter().try_for_each(|case| self.test(subject, case.1).map(|test| tests.push(test)))?;
+            }
+        }
+        Ok(format!("({})", tests.join(" || ")))
     }
 
     fn construct(&mut self, literal: &syn::ExprStruct) -> Result<Code> {
@@ -287,23 +313,6 @@ fn operator(op: BinOp) -> Option<&'static str> {
         BinOp::Le(_) => "<=",
         BinOp::Gt(_) => ">",
         BinOp::Ge(_) => ">=",
-        _ => return None,
-    })
-}
-
-/// The operator within a compound assignment.
-pub(crate) fn compound_operator(op: BinOp) -> Option<&'static str> {
-    Some(match op {
-        BinOp::AddAssign(_) => "+",
-        BinOp::SubAssign(_) => "-",
-        BinOp::MulAssign(_) => "*",
-        BinOp::DivAssign(_) => "/",
-        BinOp::RemAssign(_) => "%",
-        BinOp::BitXorAssign(_) => "^",
-        BinOp::BitAndAssign(_) => "&",
-        BinOp::BitOrAssign(_) => "|",
-        BinOp::ShlAssign(_) => "<<",
-        BinOp::ShrAssign(_) => ">>",
         _ => return None,
     })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::paths::{last_name, qualifier};
 use crate::scalars::Scalar;
 
 /// A set of Rust sources from which shaders take what they need.
@@ -142,15 +143,6 @@ impl Program {
             )),
         }
     }
-}
-
-pub(crate) fn last_name(path: &syn::Path) -> String {
-    path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
-}
-
-/// The segment before the last.
-pub(crate) fn qualifier(path: &syn::Path) -> Option<String> {
-    path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
 }
 
 fn is_test(attributes: &[syn::Attribute]) -> bool {

@@ -71,10 +71,12 @@
 //! `FUNCTION` once all calls are inlined. A scheduler uses both to stop in time.
 
 mod call;
+mod emit;
 mod error;
 mod expression;
 mod items;
 mod linker;
+mod paths;
 mod scalars;
 mod state;
 mod statement;

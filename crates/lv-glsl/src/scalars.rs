@@ -65,7 +65,7 @@ impl Scalar {
 
     /// `index_type!(Name, ..)` or `bitflags! { impl Name: u32 { .. } }`, after the struct `Name`.
     pub fn of_macro(call: &syn::Macro) -> Result<Option<Self>> {
-        let parser = match &*crate::items::last_name(&call.path) {
+        let parser = match &*crate::paths::last_name(&call.path) {
             "index_type" => index,
             "bitflags" => flags,
             _ => return Ok(None),

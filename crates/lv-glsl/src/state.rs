@@ -31,7 +31,7 @@ pub struct Field {
 
 /// A field of the state struct, or a part of its elements.
 #[derive(Clone)]
-pub(crate) struct Place {
+pub(crate) struct Storage {
     pub field: Field,
     /// The field's name and those of the members on the way, joined.
     path: String,
@@ -39,7 +39,7 @@ pub(crate) struct Place {
     pub ty: Type,
 }
 
-impl Place {
+impl Storage {
     pub fn member(&self, member: &Member) -> Self {
         Self {
             field: self.field.clone(),
@@ -108,7 +108,7 @@ impl Program {
         self.structs.get(&self.state).into_iter().flat_map(|(_, state)| &state.fields)
     }
 
-    pub(crate) fn place(&self, field: &syn::Field) -> Result<Place> {
+    pub(crate) fn place(&self, field: &syn::Field) -> Result<Storage> {
         let file = &self.structs[&self.state].0;
         let name = field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
         let (element, is_table) = element(&field.ty);
@@ -117,7 +117,12 @@ impl Program {
             let message = format!("`{name}` must hold words, or a `#[repr(C)]` struct of them");
             return Err(Error::at(field, message).in_file(file));
         }
-        Ok(Place { path: name.clone(), field: Field { name, is_table, words: ty.layout().0 }, offset: 0, ty })
+        Ok(Storage {
+            path: name.clone(),
+            field: Field { name, is_table, words: ty.layout().0 },
+            offset: 0,
+            ty,
+        })
     }
 }
 
@@ -141,7 +146,7 @@ fn element(ty: &syn::Type) -> (&syn::Type, bool) {
 
 impl Linker<'_> {
     /// Defines the function that reads `place`, and gives its name.
-    pub fn load(&mut self, place: &Place) -> String {
+    pub fn load(&mut self, place: &Storage) -> String {
         self.declare(&place.ty);
         let name = format!("load_{}", place.path);
         let index = if place.field.is_table { "uint index" } else { "" };
@@ -150,7 +155,7 @@ impl Linker<'_> {
     }
 
     /// Defines the function that writes `place`, and gives its name.
-    pub fn store(&mut self, place: &Place) -> String {
+    pub fn store(&mut self, place: &Storage) -> String {
         self.declare(&place.ty);
         let (name, ty) = (format!("store_{}", place.path), place.ty.glsl());
         self.define(&name, format!("void {name}(uint index, {ty} value) {{{} }}", place.write("value")));
@@ -158,7 +163,7 @@ impl Linker<'_> {
     }
 
     /// Defines an atomic operation on `place`, and gives its name.
-    pub fn atomic(&mut self, operation: &str, place: &Place) -> Option<String> {
+    pub fn atomic(&mut self, operation: &str, place: &Storage) -> Option<String> {
         let name = format!("atomic_{operation}_{}", place.path);
         let (table, word) = (&place.field.name, place.word(0));
         if operation == "push" {
@@ -207,7 +212,7 @@ impl Linker<'_> {
                 let ty = program.named_type(name, None, record)?;
                 self.define(&format!("{name}_WORDS"), format!("#define {name}_WORDS {}u", ty.layout().0));
                 let field = Field { name: "record".to_owned(), is_table: true, words: 1 };
-                self.store(&Place { field, path: name.clone(), offset: 0, ty });
+                self.store(&Storage { field, path: name.clone(), offset: 0, ty });
             }
         }
         Ok(())
@@ -215,12 +220,12 @@ impl Linker<'_> {
 }
 
 /// Splits `self.table[index].member` into the place and its index. Anything else gives `None`.
-pub(crate) fn parse_place<'e>(
+pub(crate) fn parse_storage<'e>(
     program: &Program,
     expr: &'e syn::Expr,
-) -> Result<Option<(Place, Option<&'e syn::Expr>)>> {
+) -> Result<Option<(Storage, Option<&'e syn::Expr>)>> {
     match expr {
-        syn::Expr::Paren(inner) => parse_place(program, &inner.expr),
+        syn::Expr::Paren(inner) => parse_storage(program, &inner.expr),
         syn::Expr::Field(access) if is_self(&access.base) => {
             let syn::Member::Named(name) = &access.member else { return Ok(None) };
             match program.state_fields().find(|field| field.ident.as_ref() == Some(name)) {
@@ -228,14 +233,14 @@ pub(crate) fn parse_place<'e>(
                 None => Err(Error::at(name, format!("`{}` has no field `{name}`", program.state))),
             }
         }
-        syn::Expr::Field(access) => match parse_place(program, &access.base)? {
+        syn::Expr::Field(access) => match parse_storage(program, &access.base)? {
             Some((place, index)) if place.ty.kind().is_some() => {
-                Ok(Some((Place { ty: Type::U32, ..place }, index)))
+                Ok(Some((Storage { ty: Type::U32, ..place }, index)))
             }
             Some((place, index)) => Ok(Some((place.member(place.ty.member(&access.member)?), index))),
             None => Ok(None),
         },
-        syn::Expr::Index(access) => match parse_place(program, &access.expr)? {
+        syn::Expr::Index(access) => match parse_storage(program, &access.expr)? {
             Some((place, None)) if place.field.is_table => Ok(Some((place, Some(&access.index)))),
             _ => outside(expr, "indexing anything but a table"),
         },

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use syn::{Expr, Stmt};
+use syn::{BinOp, Expr, Stmt};
 
 use crate::error::{Error, Result, outside};
-use crate::expression::compound_operator;
-use crate::items::{Item, last_name};
+use crate::items::Item;
 use crate::linker::Linker;
+use crate::paths::last_name;
 use crate::types::{Code, Type, decide, unreserved};
 
 /// The translation of one item's body.
@@ -318,4 +318,21 @@ fn binding(pattern: &syn::Pat) -> Result<String> {
         syn::Pat::Wild(_) => Ok("_".to_owned()),
         _ => outside(pattern, "this pattern"),
     }
+}
+
+/// The operator within a compound assignment.
+fn compound_operator(op: BinOp) -> Option<&'static str> {
+    Some(match op {
+        BinOp::AddAssign(_) => "+",
+        BinOp::SubAssign(_) => "-",
+        BinOp::MulAssign(_) => "*",
+        BinOp::DivAssign(_) => "/",
+        BinOp::RemAssign(_) => "%",
+        BinOp::BitXorAssign(_) => "^",
+        BinOp::BitAndAssign(_) => "&",
+        BinOp::BitOrAssign(_) => "|",
+        BinOp::ShlAssign(_) => "<<",
+        BinOp::ShrAssign(_) => ">>",
+        _ => return None,
+    })
 }

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use syn::spanned::Spanned;
 
 use crate::error::{Error, Result, outside};
-use crate::items::{Program, last_name};
+use crate::items::Program;
+use crate::paths::last_name;
 use crate::scalars::{Kind, has_repr};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,11 +2,9 @@
 
 use bytemuck::{CheckedBitPattern, NoUninit, Zeroable};
 
-/// What a node is.
+/// What a node is. It has no order, so that each class of operations lists its members.
 #[repr(u32)]
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern, NoUninit, Zeroable,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, CheckedBitPattern, NoUninit, Zeroable)]
 pub enum Op {
     // Values that are not instructions.
     /// A parameter of the function.
@@ -190,43 +188,56 @@ pub enum Op {
     Exit,
 }
 
+#[rustfmt::skip]
 impl Op {
-    /// The operations from `first` to `last`, both included.
-    pub fn range(first: Op, last: Op) -> impl Iterator<Item = Op> + Clone {
-        (first as u32..=last as u32).map(bytemuck::checked::cast)
+    /// Every operation.
+    pub fn all() -> impl Iterator<Item = Op> + Clone {
+        (0_u32..).map_while(|number| bytemuck::checked::try_cast(number).ok())
     }
 
     /// Whether it is a value that is no instruction.
     #[inline]
     pub fn is_leaf(self) -> bool {
-        self <= Op::Foreign
+        matches!(self,
+            Op::Argument | Op::Global | Op::Literal | Op::WideLiteral | Op::Undef | Op::Poison | Op::Foreign)
     }
 
     /// Whether it makes an integer of integers, so that constant operands give a constant.
     #[inline]
     pub fn is_arithmetic(self) -> bool {
-        self >= Op::Add && self <= Op::IsConstant
+        matches!(self,
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr
+            | Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem | Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt
+            | Op::Sle | Op::Ugt | Op::Uge | Op::Sgt | Op::Sge | Op::Trunc | Op::Zext | Op::Sext | Op::Umin
+            | Op::Umax | Op::Smin | Op::Smax | Op::Abs | Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap
+            | Op::Bitreverse | Op::Fshl | Op::Fshr | Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat
+            | Op::Expect | Op::IsConstant)
+    }
+
+    /// Whether it is an operator, a cast or an intrinsic on integers.
+    #[inline]
+    pub fn is_numeric(self) -> bool {
+        self.is_arithmetic() || self.reports_overflow() || matches!(self, Op::Ucmp | Op::Scmp)
     }
 
     /// Whether it is one of LLVM's 13 binary operators on integers.
     #[inline]
     pub fn is_binary(self) -> bool {
-        matches!(
-            self,
-            Op::Add
-                | Op::Sub
-                | Op::Mul
-                | Op::And
-                | Op::Or
-                | Op::Xor
-                | Op::Shl
-                | Op::Lshr
-                | Op::Ashr
-                | Op::Udiv
-                | Op::Sdiv
-                | Op::Urem
-                | Op::Srem
-        )
+        matches!(self,
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr
+            | Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem)
+    }
+
+    /// Whether it is `shl`, `lshr` or `ashr`.
+    #[inline]
+    pub fn is_shift(self) -> bool {
+        matches!(self, Op::Shl | Op::Lshr | Op::Ashr)
+    }
+
+    /// Whether it gives a quotient or a remainder, and so may trap.
+    #[inline]
+    pub fn is_division(self) -> bool {
+        matches!(self, Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem)
     }
 
     /// Whether it makes an integer narrower or wider.
@@ -244,39 +255,76 @@ impl Op {
     /// Whether it is one of the ten comparisons.
     #[inline]
     pub fn is_comparison(self) -> bool {
-        self >= Op::Eq && self <= Op::Sge
+        matches!(self,
+            Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt | Op::Sle | Op::Ugt | Op::Uge | Op::Sgt | Op::Sge)
+    }
+
+    /// Whether it is a binary operator or a comparison.
+    #[inline]
+    pub fn is_operator(self) -> bool {
+        matches!(self,
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr
+            | Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem | Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt
+            | Op::Sle | Op::Ugt | Op::Uge | Op::Sgt | Op::Sge)
+    }
+
+    /// Whether it is an intrinsic on integers.
+    #[inline]
+    pub fn is_intrinsic(self) -> bool {
+        matches!(self,
+            Op::Umin | Op::Umax | Op::Smin | Op::Smax | Op::Abs | Op::Ctpop | Op::Ctlz | Op::Cttz
+            | Op::Bswap | Op::Bitreverse | Op::Fshl | Op::Fshr | Op::UaddSat | Op::UsubSat | Op::SaddSat
+            | Op::SsubSat | Op::Expect | Op::IsConstant | Op::UaddOverflow | Op::UsubOverflow
+            | Op::UmulOverflow | Op::SaddOverflow | Op::SsubOverflow | Op::SmulOverflow | Op::Ucmp
+            | Op::Scmp)
     }
 
     /// Whether it gives a result and an overflow bit.
     #[inline]
     pub fn reports_overflow(self) -> bool {
-        self >= Op::UaddOverflow && self <= Op::SmulOverflow
+        matches!(self,
+            Op::UaddOverflow | Op::UsubOverflow | Op::UmulOverflow | Op::SaddOverflow | Op::SsubOverflow
+            | Op::SmulOverflow)
     }
 
     /// Whether it is a GEP of any kind, whose base is operand 0.
     #[inline]
     pub fn is_gep(self) -> bool {
-        self >= Op::Offset && self <= Op::Gep
+        matches!(self, Op::Offset | Op::Index | Op::Gep)
+    }
+
+    /// Whether it touches only the bytes that its operands name.
+    #[inline]
+    pub fn is_access(self) -> bool {
+        matches!(self, Op::Load | Op::Store | Op::Lifetime | Op::Fill)
+    }
+
+    /// Whether it may do more than give a value.
+    #[inline]
+    pub fn may_act(self) -> bool {
+        matches!(self,
+            Op::Load | Op::Store | Op::Lifetime | Op::Fill | Op::Assume | Op::Other | Op::Jump | Op::Branch
+            | Op::Switch | Op::Invoke | Op::Unreachable | Op::Exit)
     }
 
     /// Whether its two operands may be swapped.
     #[inline]
     pub fn commutes(self) -> bool {
-        matches!(self, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Eq | Op::Ne)
-            || (self >= Op::Umin && self <= Op::Smax)
-            || matches!(self, Op::UaddSat | Op::SaddSat)
-            || matches!(self, Op::UaddOverflow | Op::UmulOverflow | Op::SaddOverflow | Op::SmulOverflow)
+        matches!(self,
+            Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Eq | Op::Ne | Op::Umin | Op::Umax
+            | Op::Smin | Op::Smax | Op::UaddSat | Op::SaddSat | Op::UaddOverflow | Op::UmulOverflow
+            | Op::SaddOverflow | Op::SmulOverflow)
     }
 
     /// Whether it ends a block.
     #[inline]
     pub fn is_terminator(self) -> bool {
-        self >= Op::Jump
+        matches!(self, Op::Jump | Op::Branch | Op::Switch | Op::Invoke | Op::Unreachable | Op::Exit)
     }
 
     /// Whether it is a terminator whose operand picks the edge.
     #[inline]
     pub fn is_test(self) -> bool {
-        self == Op::Branch || self == Op::Switch
+        matches!(self, Op::Branch | Op::Switch)
     }
 }

@@ -73,11 +73,11 @@ impl Traits {
     /// The traits of a plain instruction of scalars that computes a value by `op`.
     #[inline]
     pub fn of(op: Op) -> Self {
-        let is_call = op >= Op::Umin && op <= Op::Scmp;
+        let is_call = op.is_intrinsic();
         let mut traits = Self::REMOVABLE;
         traits.set(Self::MERGEABLE, op != Op::Freeze);
         traits.set(Self::PURE, !is_call && op != Op::Freeze);
-        traits.set(Self::CHEAP, !(is_call || (op >= Op::Udiv && op <= Op::Srem)));
+        traits.set(Self::CHEAP, !(is_call || op.is_division()));
         traits.set(Self::COMMUTES, op.commutes());
         traits
     }

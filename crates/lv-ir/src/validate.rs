@@ -33,14 +33,21 @@ fn within(first: impl Id, count: u32, len: usize) -> bool {
 
 /// The fewest operands that the rules read from an operation.
 fn least_operands(op: Op) -> u32 {
-    let within = |first, last| (first..=last).contains(&op);
     match op {
         Op::Select | Op::Fshl | Op::Fshr | Op::Fill => 3,
-        Op::Ucmp | Op::Scmp | Op::Insert | Op::Store | Op::Index => 2,
-        _ if within(Op::Add, Op::Sge) || within(Op::Umin, Op::Smax) || within(Op::UaddSat, Op::SsubSat) => 2,
-        _ if op.reports_overflow() => 2,
+        Op::Insert | Op::Store | Op::Index => 2,
+        Op::Abs
+        | Op::Ctpop
+        | Op::Ctlz
+        | Op::Cttz
+        | Op::Bswap
+        | Op::Bitreverse
+        | Op::Expect
+        | Op::IsConstant => 1,
+        _ if op.is_operator() || op.is_intrinsic() => 2,
+        Op::Freeze | Op::PtrToInt | Op::IntToPtr | Op::Bitcast | Op::Extract => 1,
         Op::Load | Op::Lifetime | Op::Assume | Op::Branch | Op::Switch => 1,
-        _ => u32::from(op.is_arithmetic() || within(Op::Freeze, Op::Extract)),
+        _ => u32::from(op.is_cast() || op.is_gep()),
     }
 }
 
@@ -117,7 +124,7 @@ impl Function {
     fn validate_node(&self, n: NodeId) -> Result<(), Malformed> {
         let node = &self.nodes[n];
         let is_instruction = n.0 < self.instructions();
-        let known = !(Op::Ugt..=Op::Sge).contains(&node.op);
+        let known = !matches!(node.op, Op::Ugt | Op::Uge | Op::Sgt | Op::Sge);
         let placed = is_instruction != node.op.is_leaf() && is_instruction == node.block.is_some();
         require(known && placed, "a node has an unknown operation")?;
         let least = least_operands(node.op).max(if node.traits.contains(Traits::COMMUTES) {

@@ -308,14 +308,5 @@ pub(crate) fn leaf(op: Op, ty: Type) -> Node {
 /// A plain instruction or a terminator, without its operands.
 #[inline]
 pub(crate) fn instruction(op: Op, ty: Type, block: BlockId) -> Node {
-    let traits = match op {
-        Op::Phi | Op::Load => Traits::MERGEABLE | Traits::REMOVABLE,
-        Op::Store | Op::Fill | Op::Lifetime => Traits::CLOBBERS,
-        Op::Alloca => Traits::REMOVABLE | Traits::UNIQUE | Traits::IDENTIFIED,
-        Op::Assume | Op::Other => Traits::empty(),
-        _ if op.is_terminator() => Traits::empty(),
-        _ if ty < Type::FIRST_OTHER || op == Op::Insert => Traits::of(op),
-        _ => Traits::of(op) - Traits::CHEAP,
-    };
-    Node { op, traits, ty, block, detail: DetailId::BLANK, ..Node::default() }
+    Node { block, ..Node::plain(op, ty) }
 }

@@ -14,10 +14,10 @@ type Group = (&'static str, fn(Op) -> bool);
 
 /// The kinds of instruction that each get a matcher of their own, and so a kernel.
 const GROUPS: [Group; 8] = [
-    ("arithmetic", |op| matches!(op, Op::Add | Op::Sub | Op::Mul) || (Op::Udiv..=Op::Srem).contains(&op)),
-    ("bitwise", |op| (Op::And..=Op::Xor).contains(&op)),
-    ("shift", |op| (Op::Shl..=Op::Ashr).contains(&op) || (Op::Trunc..=Op::Sext).contains(&op)),
-    ("equality", |op| op == Op::Eq || op == Op::Ne),
+    ("arithmetic", |op| matches!(op, Op::Add | Op::Sub | Op::Mul) || op.is_division()),
+    ("bitwise", |op| matches!(op, Op::And | Op::Or | Op::Xor)),
+    ("shift", |op| op.is_shift() || op.is_cast()),
+    ("equality", Op::is_equality),
     ("order", Op::is_comparison),
     ("address", Op::is_gep),
     ("selection", |op| op == Op::Select),
@@ -37,7 +37,7 @@ pub fn matcher(rules: &[Rule], asker: Asker) -> Result<String, String> {
     let tests: Vec<_> = rules.iter().enumerate().map(numbered).collect::<Result<_, _>>()?;
 
     let mut text = "#[inline]\npub fn group_of(op: Op) -> u32 {\n    match op {\n".to_owned();
-    for op in Op::range(Op::Add, Op::Other).filter(|&op| rules.iter().any(|rule| rule.root() == op)) {
+    for op in Op::all().filter(|&op| rules.iter().any(|rule| rule.root() == op)) {
         _ = writeln!(text, "        Op::{op:?} => {},", group_of(op));
     }
     text += "        _ => NO_RULE,\n    }\n}\n\nimpl Work<'_> {\n";
@@ -73,7 +73,7 @@ fn write_tree(text: &mut String, tests: &[&(usize, Test)], depth: usize) {
     }
     // What looks at more instructions does more, so it goes first.
     let mut next: Vec<_> = tests.iter().filter_map(|test| test.1.operations.get(depth)).collect();
-    next.sort();
+    next.sort_by_key(|(path, op)| (path, *op as u32));
     next.dedup();
     for choices in next.chunk_by(|a, b| a.0 == b.0) {
         _ = writeln!(text, "{indent}match {}.op {{", variable(&choices[0].0));

@@ -242,7 +242,10 @@ impl<'a> Parser<'a> {
         if let Some(field) = ["value", "overflow"].iter().position(|&field| field == name) {
             return Ok(Term::new(Form::Field(field as u32), arguments));
         }
-        let op = Op::range(Op::Add, Op::Bitcast)
+        let op = Op::all()
+            .filter(|&op| {
+                !(op.is_leaf() || op.may_act() || matches!(op, Op::Extract | Op::Insert | Op::Alloca))
+            })
             .find(|op| format!("{op:?}").eq_ignore_ascii_case(&name.replace('_', "")))
             .ok_or(format!("`{name}` is not defined"))?;
         Ok(apply(op, flags, arguments))

@@ -142,19 +142,19 @@ impl Work<'_> {
                 steps += 1;
                 let node = self.nodes[at];
                 let matters =
-                    node.op >= Op::Load && (node.op <= Op::Fill || node.traits.contains(Traits::CLOBBERS));
+                    node.op.may_act() && (node.op.is_access() || node.traits.contains(Traits::CLOBBERS));
                 if matters || at <= lowest || steps == limit::WALK {
                     break;
                 }
             }
             let op = self.nodes[at].op;
-            if op < Op::Load {
+            if !op.may_act() {
                 continue;
             }
             if at == until && dominates {
                 return at;
             }
-            if op <= Op::Fill {
+            if op.is_access() {
                 let held = self.target(at);
                 if dominates
                     && until.is_none()
@@ -266,7 +266,7 @@ impl Work<'_> {
         while steps < limit::WALK {
             steps += 1;
             let mut op = self.nodes[at].op;
-            while op < Op::Load && steps <= limit::WALK {
+            while !op.may_act() && steps <= limit::WALK {
                 at = at + 1;
                 steps += 1;
                 op = self.nodes[at].op;

@@ -3,24 +3,12 @@
 //! This looks no further, so every node's bounds can be found at once, and a checker can find one alone.
 //! Like a range, they say nothing about a value that is poison.
 
-use bytemuck::{Pod, Zeroable};
 use lv_ir::{FunctionTraits, NodeId, Op, Range, Traits, Word};
 
 use crate::integer::{ones, sign_bit};
 use crate::ranges::{intersect, join, range_of, smear, up_to};
+pub use crate::records::Bounds;
 use crate::state::{Work, limit};
-
-/// An unsigned range, and the bits that may be set.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Bounds {
-    /// The least value.
-    pub low: Word,
-    /// The greatest value.
-    pub high: Word,
-    /// The bits that may be set.
-    pub bits: Word,
-}
 
 impl Bounds {
     #[inline]

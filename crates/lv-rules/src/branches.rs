@@ -2,12 +2,10 @@
 
 use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FunctionTraits, NodeId, Op, Select, Type};
 
-use crate::claims::{Proposal, Rank, Receipt, step_at};
+use crate::claims::{Rank, step_at};
 use crate::cleanup::List;
+use crate::records::{Proposal, Receipt};
 use crate::state::{Marks, Memory, Value, Work, limit};
-
-/// Most instructions, selects included, that replace a branch and its arms.
-pub const BUDGET: u32 = 4;
 
 /// One side of a diamond.
 #[derive(Clone, Copy)]
@@ -29,7 +27,7 @@ impl Work<'_> {
         let exit = self.chains[chain.exit];
         if chain.ins == 1
             && self.links[e].back == 0
-            && chain.weight < BUDGET
+            && chain.weight < limit::SPECULATED
             && chain.phis == 0
             && exit.op == Op::Jump
             && self.may_vanish(b)
@@ -86,7 +84,7 @@ impl Work<'_> {
         // With other ways in, the join's PHIs stay, and selects pay only for the jumps that go.
         let jumps = u32::from(yes.block.is_some()) + u32::from(no.block.is_some());
         let grows = self.chains[join].ins > 2 && differences > jumps;
-        let pays = cost <= BUDGET && !grows && (cost == 0 || !keeps_branch);
+        let pays = cost <= limit::SPECULATED && !grows && (cost == 0 || !keeps_branch);
         Proposal {
             edge: if pays { yes.edge } else { EdgeId::NONE },
             other: no.edge,

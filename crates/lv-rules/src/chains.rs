@@ -1,84 +1,16 @@
 //! The graph that cleanup edits: chains of blocks, lists of edges, and counted uses.
 
-use bytemuck::Zeroable;
 use lv_ir::{BlockId, BlockTraits, EdgeId, NodeId, Op, Place, SlotId, Traits};
 
 use crate::cleanup::{List, MOST_ROUNDS};
 use crate::host::atomic;
+use crate::records::{Chain, Link};
 use crate::state::{Presence, Work};
 
 /// The weight of an instruction that must not be speculated; a cheap one weighs 1.
 const HEAVY: u32 = 16;
 /// More columns than any edit takes on.
 pub(crate) const TOO_MANY: u32 = u32::MAX - 1;
-
-/// A block during cleanup. Merged blocks form a chain: its head has the incoming edges and the PHIs, and
-/// its exit has the terminator and the outgoing edges.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Chain {
-    /// Where it ends up.
-    pub place: Place,
-    /// An earlier member, on the way to the head. On the exit and on the head: the head.
-    pub head: BlockId,
-    /// The next member, or `NONE`.
-    pub next: BlockId,
-    /// The last member of the speculated code that starts here, or `NONE`.
-    pub hoisted_to: BlockId,
-    /// On the head: the last member.
-    pub last: BlockId,
-    /// On the head: the exit.
-    pub exit: BlockId,
-    /// On the head: the cost of the live instructions between the PHIs and the terminator.
-    pub weight: u32,
-    /// On the head: how many PHIs are live.
-    pub phis: u32,
-    /// On the head: how many edges enter.
-    pub ins: u32,
-    /// On the head: how many of them have `Link::back`.
-    pub back_ins: u32,
-    /// On the exit: the terminator's operation.
-    pub op: Op,
-    /// On the exit: what a branch or switch tests.
-    pub condition: NodeId,
-    /// On the exit: the first outgoing edge, which is the one taken on true or by default.
-    pub first_out: EdgeId,
-    /// On the exit: how many edges leave.
-    pub outs: u32,
-    /// On the exit: the block whose loop metadata it carries, or `NONE`.
-    pub loop_id: BlockId,
-}
-
-/// An edge during cleanup.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Link {
-    /// The exit that it leaves.
-    pub from: BlockId,
-    /// The head that it enters; `NONE` once removed.
-    pub to: BlockId,
-    /// Where its arguments start among the inputs.
-    pub row: SlotId,
-    /// The constant that selects it in a switch, or `NONE`.
-    pub case: NodeId,
-    /// The next edge of its source, or `NONE`.
-    pub next_out: EdgeId,
-    /// 1 if it closes a cycle or leaves a kept block: either way, it is not how its target is first reached.
-    pub back: u32,
-    /// The last round for which it was queued.
-    pub queued: u32,
-}
-
-/// The edges that have been moved to a head. With those that entered it at the start, they are its *listed*
-/// edges. No edge is taken off that list, so edits into one block do not conflict.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Arrivals {
-    /// How many they are.
-    pub count: u32,
-    /// The step that moved the last of them.
-    pub last: u32,
-}
 
 /// A place in a walk over a head's listed edges.
 #[derive(Clone, Copy)]

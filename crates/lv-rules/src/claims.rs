@@ -5,26 +5,12 @@
 //! out of it, go together. So do edits that move edges *past* it. An edit that does both *owns* the head.
 //! The edits that one round grants can be made at once, or in any order.
 
-use bytemuck::{Pod, Zeroable};
 use lv_ir::{BlockId, EdgeId, FlowRule, FlowStep, NodeId, SlotId};
 
 use crate::cleanup::List;
 use crate::host::atomic;
+use crate::records::{Proposal, Receipt};
 use crate::state::Work;
-
-/// The greatest priorities that have asked for a block. They start with the round, which outdates the last one's.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Claims {
-    /// On a head: to touch it.
-    pub touched: u32,
-    /// On a head: to move an edge past it.
-    pub passed: u32,
-    /// On an exit: to give it a first edge to some block with PHIs, or a back edge. Only one may per round.
-    pub widened: u32,
-    /// On an exit: the last round for which its test was queued.
-    pub queued: u32,
-}
 
 /// Of two edits that conflict, the one of the higher rank wins.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,48 +21,6 @@ pub(crate) enum Rank {
     Along,
     Test,
     Merge,
-}
-
-/// An edit that the state at the start of a round allows.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Proposal {
-    /// What it does.
-    pub rule: FlowRule,
-    /// The round, its rank and a hash, from the top.
-    pub priority: u32,
-    /// The edge that it is about; `NONE` if there is no such edit.
-    pub edge: EdgeId,
-    /// A second edge, as the rule says.
-    pub other: EdgeId,
-    /// The head where it starts. It is owned, unless the rule only moves or follows one of its edges.
-    pub source: BlockId,
-    /// A head that is passed or owned, or `NONE`.
-    pub first: BlockId,
-    /// Another head that is owned, or `NONE`.
-    pub second: BlockId,
-    /// A head that is touched, or `NONE`.
-    pub target: BlockId,
-    /// The exit that is widened, or `NONE`.
-    pub widened: BlockId,
-    /// The words of its new row.
-    pub rows: u32,
-    /// The selects that it creates.
-    pub selects: u32,
-}
-
-/// Where a step belongs in the plan, and what it took. A device takes steps, rows and selects in no fixed order.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Receipt {
-    /// The round, the list and the site, from the top. The CPU makes edits in this order.
-    pub order: u32,
-    /// Its new row, or `NONE`.
-    pub row: SlotId,
-    /// The first of its selects, or `NONE`.
-    pub select: NodeId,
-    /// For a bypass: the step that moved the previous edge to the same head.
-    pub earlier_arrival: u32,
 }
 
 const HASH_MASK: u32 = (1 << 24) - 1;

@@ -67,7 +67,7 @@ impl Work<'_> {
     #[inline]
     fn commutes(&self, n: NodeId) -> bool {
         let node = self.nodes[n];
-        node.traits.contains(Traits::COMMUTES) && (self.request.full != 0 || node.op <= Op::Ne)
+        node.traits.contains(Traits::COMMUTES) && (self.request.full != 0 || node.op.is_operator())
     }
 
     /// The part of the key that says where, or in which state of memory, an instruction has its value.

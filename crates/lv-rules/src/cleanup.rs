@@ -6,7 +6,7 @@
 //! | Phase | Lists | Reads | Changes |
 //! |---|---|---|---|
 //! | Propose | `Edges`, `Tests` | All | Only claims |
-//! | Edit | `Bypasses`, `Branches`, `Switches`, `Merges` | What it has [claimed](crate::claims) | That, and counts |
+//! | Edit | `Bypasses`, `Branches`, `Switches`, `Merges` | What it has claimed | That, and counts |
 //! | Dissolve | `Dissolves` | Likewise | What names resolve to, which every edit reads |
 //! | Review | `Made`, `Doomed` | The graph | Weights, and the next round's lists |
 //!
@@ -14,7 +14,6 @@
 
 use lv_ir::{BlockId, EdgeId, FunctionTraits, NodeId, Op, Place, Stages};
 
-use crate::branches::BUDGET;
 use crate::host::atomic;
 use crate::state::{Marks, Work, limit};
 
@@ -103,7 +102,7 @@ impl Work<'_> {
         let target = self.chains[link.to];
         self.queue_edge(e);
         let is_alike = link.next_out.is_some() && self.links[link.next_out].to == link.to;
-        if is_alike || source.outs == 1 || (target.ins == 1 && target.weight < BUDGET) {
+        if is_alike || source.outs == 1 || (target.ins == 1 && target.weight < limit::SPECULATED) {
             self.queue_test(link.from);
         }
     }
@@ -176,8 +175,11 @@ impl Work<'_> {
         }
         self.queue_test(exit);
         // Up to three heads, and one call site, since a device inlines each.
-        let mut next =
-            if self.chains[proposal.source].weight <= BUDGET { proposal.source } else { BlockId::NONE };
+        let mut next = if self.chains[proposal.source].weight <= limit::SPECULATED {
+            proposal.source
+        } else {
+            BlockId::NONE
+        };
         let mut first =
             if first_stays && self.chains[proposal.first].ins <= 2 { proposal.first } else { BlockId::NONE };
         let is_narrow = proposal.target.is_some() && self.chains[proposal.target].ins <= 2;
@@ -237,7 +239,7 @@ impl Work<'_> {
         }
         let lost = if is_select { 1 } else { self.weight_of(v) * u32::from(!is_phi) };
         // Whichever of a chain's dead goes last sees its final weight.
-        if atomic::sub(&mut self.chains[head].weight, lost) - lost <= BUDGET {
+        if atomic::sub(&mut self.chains[head].weight, lost) - lost <= limit::SPECULATED {
             self.queue_incoming(head);
         }
     }

@@ -67,7 +67,7 @@ impl Work<'_> {
             return false;
         }
         if self.request.full == 0 {
-            return node.op >= Op::Add && node.op <= Op::Sge && !node.traits.contains(Traits::FLAGGED);
+            return node.op.is_operator() && !node.traits.contains(Traits::FLAGGED);
         }
         node.op.is_arithmetic() || node.op == Op::Select || node.op == Op::Phi
     }

@@ -78,7 +78,7 @@ fn compare(operation: Op, width: u32, a: Word, b: Word) -> bool {
     }
 }
 
-/// Evaluates one of the 23 operations from [`Op::Add`] to [`Op::Sge`] on operands of `width` bits.
+/// Evaluates an [operator](Op::is_operator) on operands of `width` bits.
 pub fn evaluate(operation: Op, width: u32, a: Word, b: Word) -> Folded {
     // On a device each arm nests in those before it, and division has no registers to spare.
     let result = match operation {
@@ -127,7 +127,7 @@ fn sum_overflows(operation: Op, width: u32, a: Word, b: Word) -> bool {
     }
 }
 
-/// Whether an operation from [`Op::UaddOverflow`] to [`Op::SmulOverflow`] overflows.
+/// Whether an operation that reports overflow overflows.
 pub fn overflows(operation: Op, width: u32, a: Word, b: Word) -> bool {
     let signed = operation == Op::SmulOverflow;
     if !signed && operation != Op::UmulOverflow {
@@ -141,7 +141,7 @@ pub fn overflows(operation: Op, width: u32, a: Word, b: Word) -> bool {
 
 fn saturate(operation: Op, width: u32, a: Word, b: Word) -> Word {
     let adds = operation == Op::UaddSat || operation == Op::SaddSat;
-    let signed = operation >= Op::SaddSat;
+    let signed = matches!(operation, Op::SaddSat | Op::SsubSat);
     let checked = match operation {
         Op::UaddSat => Op::UaddOverflow,
         Op::UsubSat => Op::UsubOverflow,
@@ -157,7 +157,7 @@ fn saturate(operation: Op, width: u32, a: Word, b: Word) -> Word {
     if adds { ones(width) } else { 0 }
 }
 
-/// Evaluates a cast or an intrinsic, from [`Op::Trunc`] to [`Op::IsConstant`], on operands of `width`
+/// Evaluates a cast or an arithmetic intrinsic on operands of `width`
 /// bits. The caller cuts the result to its own width. Where a flag asks for poison, any value serves.
 pub fn evaluate_intrinsic(operation: Op, width: u32, a: Word, b: Word, c: Word) -> Word {
     let signed_less = (a ^ sign_bit(width)) < (b ^ sign_bit(width));
@@ -185,9 +185,9 @@ pub fn evaluate_intrinsic(operation: Op, width: u32, a: Word, b: Word, c: Word) 
     }
 }
 
-/// Evaluates an operation from [`Op::Add`] to [`Op::Sext`]. It spares a kernel the intrinsics.
+/// Evaluates an operator or a cast. It spares a kernel the intrinsics.
 pub(crate) fn fold_plain(operation: Op, width: u32, result_width: u32, a: Word, b: Word) -> Folded {
-    if operation <= Op::Sge {
+    if operation.is_operator() {
         return evaluate(operation, width, a, b);
     }
     Folded {
@@ -196,9 +196,9 @@ pub(crate) fn fold_plain(operation: Op, width: u32, result_width: u32, a: Word, 
     }
 }
 
-/// Evaluates any operation from [`Op::Add`] to [`Op::IsConstant`], from `width` bits to `result_width`.
+/// Evaluates any arithmetic operation, from `width` bits to `result_width`.
 pub fn fold(operation: Op, width: u32, result_width: u32, a: Word, b: Word, c: Word) -> Folded {
-    if operation <= Op::Sge {
+    if operation.is_operator() {
         return evaluate(operation, width, a, b);
     }
     Folded { defined: true, bits: evaluate_intrinsic(operation, width, a, b, c) & ones(result_width) }

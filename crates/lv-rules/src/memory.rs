@@ -5,6 +5,7 @@
 
 use lv_ir::{BlockId, Node, NodeId, Op, Stages, Traits};
 
+use crate::aliases::{are_distinct, may_share_bytes};
 use crate::host::atomic;
 use crate::state::{Memory, Work, limit};
 
@@ -13,26 +14,6 @@ use crate::state::{Memory, Work, limit};
 struct Address {
     base: NodeId,
     offset: u32,
-}
-
-/// Whether the pointer is derived from no other value of the function.
-#[inline]
-fn is_origin(node: Node) -> bool {
-    matches!(node.op, Op::Alloca | Op::Global | Op::Argument)
-}
-
-/// Whether no other origin reaches the same memory: the caller has no pointer into this call's frame.
-#[inline]
-fn is_local(node: Node) -> bool {
-    node.op == Op::Alloca || node.traits.contains(Traits::IDENTIFIED)
-}
-
-/// Whether two objects that are not one node have no byte in common.
-#[inline]
-pub(crate) fn are_distinct(x: Node, y: Node) -> bool {
-    (is_local(x) && is_origin(y))
-        || (is_local(y) && is_origin(x))
-        || (x.op == Op::Global && y.op == Op::Global)
 }
 
 impl Work<'_> {
@@ -120,11 +101,7 @@ impl Work<'_> {
         }
         let a = self.address_of(x);
         let b = self.address_of(y);
-        self.equal(a.base, b.base)
-            && load.key != 0
-            && write.key != 0
-            && b.offset.wrapping_sub(a.offset) >= load.key
-            && a.offset.wrapping_sub(b.offset) >= write.key
+        self.equal(a.base, b.base) && !may_share_bytes(a.offset, load.key, b.offset, write.key)
     }
 
     /// Records the memory state that load `n` depends on, and gives the value stored there, or `NONE`.

@@ -2,9 +2,10 @@
 
 use lv_ir::{BlockId, EdgeId, FlowRule, NodeId, Op};
 
-use crate::claims::{Proposal, Rank, step_at};
+use crate::claims::{Rank, step_at};
 use crate::cleanup::List;
 use crate::host::atomic;
+use crate::records::Proposal;
 use crate::state::{Marks, Work, limit};
 
 impl Work<'_> {

@@ -12,16 +12,7 @@ use crate::classes::{hash_constant, hash_node};
 use crate::host::atomic;
 use crate::ranges::{intersect, up_to};
 use crate::simplify::{Finding, equals, nothing};
-use crate::state::{FactId, Marks, Memory, Value, Work, limit, takes};
-
-/// What holds just before an instruction.
-#[derive(Clone, Copy)]
-pub struct Context {
-    /// The nearest fact, or `NONE`.
-    pub fact: FactId,
-    /// The last write in its block, or `NONE`.
-    pub write: NodeId,
-}
+use crate::state::{Context, FactId, Marks, Memory, Value, Work, limit, takes};
 
 /// Which rules number an instruction. A device has a kernel for each. In this order they tend to feed each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,12 +3,12 @@
 //! A schedule calls `start_pointer` on every node, and then `note_pointers` on every instruction and
 //! `note_argument` on every word of the rows, in any order.
 
-use bytemuck::Zeroable;
 use lv_ir::{AliasClass, BlockId, FunctionTraits, Node, NodeId, Op, Passing, SlotId, Traits, Type, Word};
 
+use crate::aliases::{are_distinct, may_share_bytes};
 use crate::classes::mix;
 use crate::host::atomic;
-use crate::memory::are_distinct;
+pub use crate::records::Pointer;
 use crate::state::{Work, limit};
 
 /// Offsets and lengths are known below this, so that their sums fit 32 bits.
@@ -16,30 +16,6 @@ const FARTHEST: u32 = 1 << 27;
 
 /// The origin of an address that may be any other, spelled differently.
 const ANYWHERE: u32 = 0;
-
-/// What is known about a node as a pointer. Each field from `read` on is the first such instruction, or `NONE`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Pointer {
-    /// The value that it is derived from by GEPs.
-    pub object: NodeId,
-    /// The value that it lies at a constant distance from.
-    pub base: NodeId,
-    /// That distance.
-    pub offset: u32,
-    /// On a load or a store with an alias class: the origin of its address. See `origin_of`.
-    pub origin: u32,
-    /// On an identified object: reads it, or lets something else do so.
-    pub read: NodeId,
-    /// On an identified object: lets other pointers read it.
-    pub shown: NodeId,
-    /// On an identified object: lets other pointers write it.
-    pub escaped: NodeId,
-    /// On a base: fills or copies to it.
-    pub filled: NodeId,
-    /// Loads or stores at an address whose hash is this node's index.
-    pub accessed: NodeId,
-}
 
 /// The bytes that an access touches.
 #[derive(Clone, Copy)]
@@ -173,7 +149,7 @@ impl Work<'_> {
     }
 
     /// Notes that instruction `n` uses `v`, and does with it at worst what `kept` leaves open.
-    #[inline]
+    #[inline(always)]
     fn note_use(&mut self, v: NodeId, n: NodeId, kept: Passing) {
         let object = self.pointers[v].object;
         if self.nodes[object].traits.contains(Traits::IDENTIFIED) {
@@ -194,7 +170,7 @@ impl Work<'_> {
     pub fn note_pointers(&mut self, n: NodeId) {
         let node = self.nodes[n];
         // Arithmetic and comparisons give no right to touch memory.
-        if node.op <= Op::Phi || node.count == 0 || node.op == Op::Lifetime {
+        if node.op.is_numeric() || node.count == 0 || node.op == Op::Lifetime {
             return;
         }
         let first = self.operands[node.first];
@@ -258,10 +234,7 @@ impl Work<'_> {
     #[inline]
     pub fn may_overlap(&self, read: Location, written: Location) -> bool {
         if read.base == written.base {
-            return read.size == 0
-                || written.size == 0
-                || written.offset.wrapping_sub(read.offset) < read.size
-                || read.offset.wrapping_sub(written.offset) < written.size;
+            return may_share_bytes(read.offset, read.size, written.offset, written.size);
         }
         let are_unrelated = read.origin != written.origin && read.origin.min(written.origin) != ANYWHERE;
         let types_differ = are_unrelated && read.class.excludes(written.class);

@@ -174,7 +174,7 @@ fn range_of_intrinsic(operation: Op, width: u32, any: Range, no_wrap: bool, a: R
 pub fn range_of(operation: Op, width: u32, result_width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
     let any = up_to(ones(result_width));
     // Two matches, since on a device each arm nests in those before it and holds registers.
-    if operation >= Op::Trunc {
+    if !operation.is_binary() {
         return range_of_intrinsic(operation, width, any, no_wrap, a, b);
     }
     let positive = a.high < sign_bit(width);

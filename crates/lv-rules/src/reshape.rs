@@ -43,7 +43,11 @@ impl Work<'_> {
             // A PHI of allocas would keep them from becoming registers, and a pair from staying one.
             Op::Offset => source != Op::Alloca,
             Op::Extract => source == Op::Other || source == Op::Phi,
-            _ => node.op <= Op::Ashr && self.nodes[self.operand_of(v, 1)].op == Op::Literal,
+            _ => {
+                node.op.is_binary()
+                    && !node.op.is_division()
+                    && self.nodes[self.operand_of(v, 1)].op == Op::Literal
+            }
         }
     }
 
@@ -221,7 +225,8 @@ impl Work<'_> {
     /// Whether `form_of_operation` may give instruction `n`, of any other kind, a form.
     #[inline]
     pub fn may_reshape_operation(&self, n: NodeId) -> bool {
-        self.nodes[n].op <= Op::Select
+        let op = self.nodes[n].op;
+        (op.is_numeric() || op == Op::Select)
             && self.may_rewrite(n)
             && (self.nodes[self.operand_of(n, 0)].op == Op::Phi || self.tested_for_null(n).is_some())
     }

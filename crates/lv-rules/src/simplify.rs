@@ -2,11 +2,12 @@
 
 use lv_ir::{FunctionTraits, NodeId, Op, Range, Stages, Traits, Type, Word};
 
-use crate::identities::{Gives, keeps_left, nested, vanishes, with_itself, with_undef};
+use crate::folds::{nested, with_itself, with_undef};
+use crate::identities::{keeps_left, vanishes};
 use crate::integer::{fold, overflows, wrapped};
-use crate::numbering::Context;
 use crate::ranges::{accepted_by, exactly, is_exactly, join, orderings_of, range_of, smear, up_to};
-use crate::state::{Work, limit};
+use crate::records::Gives;
+use crate::state::{Context, Work, limit};
 
 /// What an instruction equals.
 #[derive(Clone, Copy)]
@@ -38,8 +39,8 @@ impl Work<'_> {
     #[inline]
     fn simplify_nested(&self, operation: Op, x: NodeId, y: NodeId) -> NodeId {
         let inner = self.nodes[x];
-        let outcome = nested(operation, inner.op);
-        if outcome == Gives::Nothing {
+        let gives = nested(operation, inner.op);
+        if gives == Gives::Nothing {
             return NodeId::NONE;
         }
         let a = self.operand(x, 0);
@@ -49,7 +50,7 @@ impl Work<'_> {
             return NodeId::NONE;
         }
         let other = if shares_right { a } else { b };
-        match outcome {
+        match gives {
             Gives::Other => other,
             Gives::Left => x,
             _ => y,
@@ -124,7 +125,7 @@ impl Work<'_> {
         if possible & accepted == 0 || possible & !accepted == 0 {
             return within(exactly(Word::from(possible & accepted != 0)));
         }
-        let tests = node.op <= Op::Ne && compared.is_integer() && (a.low == a.high || b.low == b.high);
+        let tests = node.op.is_equality() && compared.is_integer() && (a.low == a.high || b.low == b.high);
         if tests && self.wants(Stages::FOLD) {
             let on_right = b.low == b.high;
             return equals(self.simplify_test(
@@ -153,7 +154,7 @@ impl Work<'_> {
     fn simplify_binary(&self, n: NodeId, x: NodeId, y: NodeId, a: Range, b: Range) -> Finding {
         let node = self.nodes[n];
         let commutes = node.traits.contains(Traits::COMMUTES);
-        let outcome = if self.equal(x, y) { with_itself(node.op) } else { Gives::Nothing };
+        let gives = if self.equal(x, y) { with_itself(node.op) } else { Gives::Nothing };
         // The identities have their constant on the right.
         let swapped = commutes && a.low == a.high;
         let left = if swapped { y } else { x };
@@ -163,13 +164,13 @@ impl Work<'_> {
         if node.op == Op::And {
             bits &= Word::MAX << self.low_zeros(left);
         }
-        if outcome == Gives::Zero || vanishes(node.op, left_range, bits, right_range) {
+        if gives == Gives::Zero || vanishes(node.op, left_range, bits, right_range) {
             return within(exactly(0));
         }
-        if outcome == Gives::One {
+        if gives == Gives::One {
             return within(exactly(1));
         }
-        if outcome == Gives::Left || keeps_left(node.op, node.ty.width(), left_range, bits, right_range) {
+        if gives == Gives::Left || keeps_left(node.op, node.ty.width(), left_range, bits, right_range) {
             return equals(left);
         }
         let same = self.simplify_nested(node.op, x, y);
@@ -196,9 +197,9 @@ impl Work<'_> {
                 return if folded.defined { within(exactly(folded.bits)) } else { nothing() };
             }
         }
-        let outcome = with_undef(node.op);
-        if outcome != Gives::Nothing && (self.nodes[x].op == Op::Undef || self.nodes[y].op == Op::Undef) {
-            return within(exactly(if outcome == Gives::Zero { 0 } else { node.ty.greatest() }));
+        let gives = with_undef(node.op);
+        if gives != Gives::Nothing && (self.nodes[x].op == Op::Undef || self.nodes[y].op == Op::Undef) {
+            return within(exactly(if gives == Gives::Zero { 0 } else { node.ty.greatest() }));
         }
         let mut finding = nothing();
         if node.count == 2 && self.nodes[y].ty == self.nodes[x].ty {

@@ -10,11 +10,8 @@ use lv_ir::{
     Word, index_type,
 };
 
-use crate::bounds::Bounds;
-use crate::chains::{Arrivals, Chain, Link};
-use crate::claims::{Claims, Proposal, Receipt};
 use crate::host::{Table, View};
-use crate::pointers::Pointer;
+use crate::records::{Arrivals, Bounds, Chain, Claims, Link, Pointer, Proposal, Receipt};
 
 /// Bounds on what one rule looks at. Past one, the rule finds nothing, on every backend alike.
 pub mod limit {
@@ -30,6 +27,8 @@ pub mod limit {
     pub const COLUMNS: u32 = 64;
     /// Edges of one block that a control flow edit walks.
     pub const FAN: u32 = 64;
+    /// Instructions, selects included, that replace a branch and its arms.
+    pub const SPECULATED: u32 = 4;
     /// Links followed from a dissolved PHI to its value.
     pub const CHAIN: u32 = 32;
     /// Blocks of a function in which a join waits for the blocks that lead to it.
@@ -231,6 +230,15 @@ pub struct Fact {
     pub right: NodeId,
     /// The orderings of `left` and `right` that remain possible.
     pub orderings: u32,
+}
+
+/// What holds just before an instruction.
+#[derive(Clone, Copy)]
+pub struct Context {
+    /// The nearest fact, or `NONE`.
+    pub fact: FactId,
+    /// The last write in its block, or `NONE`.
+    pub write: NodeId,
 }
 
 /// One function's counters and flags.

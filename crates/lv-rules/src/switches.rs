@@ -2,8 +2,9 @@
 
 use lv_ir::{BlockId, BlockTraits, EdgeId, FlowRule, FlowStep, FunctionTraits, NodeId, Op};
 
-use crate::claims::{Proposal, Rank, Receipt, step_at};
+use crate::claims::{Rank, step_at};
 use crate::cleanup::List;
+use crate::records::{Proposal, Receipt};
 use crate::state::{Work, limit};
 
 /// A terminator that compares one value with constants.

@@ -20,7 +20,7 @@ impl Work<'_> {
     pub(crate) fn variable_of(&self, v: NodeId) -> NodeId {
         let node = self.nodes[v];
         if !node.ty.is_integer()
-            || !((node.op >= Op::Add && node.op <= Op::Sext) || matches!(node.op, Op::Select | Op::Expect))
+            || !(node.op.is_operator() || node.op.is_cast() || matches!(node.op, Op::Select | Op::Expect))
         {
             return NodeId::NONE;
         }

@@ -55,13 +55,14 @@ fn read_rules(crates: &Path) -> Result<Program> {
     for entry in fs::read_dir(rules)? {
         files.push(entry?.path());
     }
-    files.retain(|file| file.is_file() && !file.ends_with("host.rs"));
+    files.retain(|file| file.is_file() && !file.ends_with("host.rs") && !file.ends_with("reading.rs"));
     files.sort();
     let mut program = Program::new("Work");
     for file in files {
         println!("cargo::rerun-if-changed={}", file.display());
         program.add(&file.display().to_string(), &fs::read_to_string(&file)?)?;
     }
+    program.add("folds.rs", &lv_rewrites::folds(&lv_rewrites::parse(lv_rewrites::TABLE)?)?)?;
     program.add("matcher.rs", &lv_rewrites::matcher(&lv_rewrites::table()?, Asker::Device)?)?;
     Ok(program)
 }

@@ -3,11 +3,10 @@
 use bytemuck::Zeroable;
 use lv_ir::{FlowStep, Function, NodeId, Request, Select};
 use lv_rules::Work;
-use lv_rules::chains::{Arrivals, Chain, Link};
-use lv_rules::claims::{Claims, Proposal, Receipt};
 use lv_rules::cleanup::LISTS;
 use lv_rules::host::Table;
 use lv_rules::pointers::Pointer;
+use lv_rules::records::{Arrivals, Chain, Claims, Link, Proposal, Receipt};
 use lv_rules::state::{Cell, Dominance, Fact, Flow, Tally, Value};
 
 /// Tables that only grow. What an earlier function left in them is overwritten before it is read.

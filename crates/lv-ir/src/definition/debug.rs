@@ -53,12 +53,8 @@ impl Ghost {
     /// Whether `node` can become one, given operands of the types that are known by their numbers.
     #[inline]
     pub fn suits(node: &Node) -> bool {
-        let is_expressible = node.op.is_comparison()
-            || matches!(
-                node.op,
-                Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Sdiv
-            )
-            || matches!(node.op, Op::Shl | Op::Lshr | Op::Ashr | Op::Trunc | Op::Zext | Op::Sext)
+        let is_expressible = (node.op.is_operator() && !matches!(node.op, Op::Udiv | Op::Urem))
+            || node.op.is_cast()
             || matches!(node.op, Op::Offset | Op::Index | Op::PtrToInt | Op::IntToPtr);
         is_expressible && node.ty < Type::FIRST_OTHER
     }

@@ -156,9 +156,9 @@ impl Filler<'_> {
     }
 
     fn arithmetic(&mut self, ty: Type) {
-        let op = self.any_op(Op::Add, Op::Srem);
-        let mut traits = if op >= Op::Udiv { Traits::PURE | HARMLESS } else { PLAIN };
-        if matches!(op, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor) {
+        let op = self.any_op(Op::is_binary);
+        let mut traits = if op.is_division() { Traits::PURE | HARMLESS } else { PLAIN };
+        if op.commutes() {
             traits |= Traits::COMMUTES;
         }
         if matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Shl) {
@@ -170,13 +170,13 @@ impl Filler<'_> {
     fn compare(&mut self) -> NodeId {
         let op = self.random.pick(&[Op::Eq, Op::Eq, Op::Eq, Op::Ne, Op::Ult, Op::Ule, Op::Slt, Op::Sle]);
         let traits =
-            if op <= Op::Ne { Traits::COMMUTES } else { self.random.pick(&[OPAQUE, Traits::MIRRORED]) };
+            if op.is_equality() { Traits::COMMUTES } else { self.random.pick(&[OPAQUE, Traits::MIRRORED]) };
         let ty = self.any_type();
         self.apply(op, PLAIN | traits, Type::BOOL, &[ty, ty])
     }
 
     fn intrinsic(&mut self, ty: Type) {
-        let op = self.any_op(Op::Umin, Op::SmulOverflow);
+        let op = self.any_op(|op| op.is_intrinsic() && !matches!(op, Op::Ucmp | Op::Scmp));
         match op {
             Op::Bswap if !ty.width().is_multiple_of(16) => {}
             Op::IsConstant => _ = self.apply(op, HARMLESS, Type::BOOL, &[ty]),
@@ -213,8 +213,8 @@ impl Filler<'_> {
         self.integers[self.integers.len() - 1]
     }
 
-    fn any_op(&mut self, first: Op, last: Op) -> Op {
-        self.random.pick(&Op::range(first, last).collect::<Vec<_>>())
+    fn any_op(&mut self, fits: fn(Op) -> bool) -> Op {
+        self.random.pick(&Op::all().filter(|&op| fits(op)).collect::<Vec<_>>())
     }
 
     fn any_type(&mut self) -> Type {

@@ -93,7 +93,7 @@ unsafe fn examine(raw: &RawInstruction, in_full: bool) -> CallKind {
         && !is_tied
         && !(raw.has(instruction::IS_INDIRECT) && has(call::HAS_RIGID_ATTRIBUTE));
     let is_harmless = is_plain && !has(call::WRITES_MEMORY) && has(call::WILL_RETURN) && has(call::NO_UNWIND);
-    let known = known.filter(|&operation| operation >= Op::Lifetime || (is_pure && is_harmless));
+    let known = known.filter(|&operation| operation.may_act() || (is_pure && is_harmless));
     let clobbers =
         has(call::WRITES_VISIBLE_MEMORY | call::HAS_HIDDEN_EFFECT) || raw.has(instruction::IS_VOLATILE);
     let is_described =

@@ -23,6 +23,10 @@ pub type Value = [Bits; 2];
 /// The addresses of the object that arguments point into.
 pub const OBJECT: RangeInclusive<u64> = 1 << 12..=1 << 30;
 
+/// The intrinsics that make an integer of two of its type.
+pub const BINARY_INTRINSICS: [Op; 9] =
+    [Op::Umin, Op::Umax, Op::Smin, Op::Smax, Op::UaddSat, Op::UsubSat, Op::SaddSat, Op::SsubSat, Op::Expect];
+
 /// The top bits of the address of a global, and of an alloca.
 const GLOBAL: u64 = 0x5A5A;
 const STACK: u64 = 0x5B5B;
@@ -255,7 +259,7 @@ impl Machine<'_> {
         let (from, to) =
             (operands.first().map_or(1, |&v| self.width(function.nodes[v].ty)), self.width(node.ty));
         let defined = |bits: Bits| bits.ok_or(Stop::Undefined);
-        if matches!(node.op, Op::Udiv | Op::Sdiv | Op::Urem | Op::Srem) {
+        if node.op.is_division() {
             exact(node.op, from, [a.unwrap_or(1 << (from - 1)), defined(b)?, 0]).ok_or(Stop::Undefined)?;
         }
         let bits = match node.op {

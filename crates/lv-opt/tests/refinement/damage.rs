@@ -270,9 +270,13 @@ pub const DAMAGES: &[(&str, Damage)] = &[
         it.misread(
             |function, n| function.nodes[n].op.is_arithmetic() && function.nodes[n].count == 2,
             |it, other, n| {
-                let (first, last) =
-                    if other.nodes[n].op.is_comparison() { (Op::Eq, Op::Sle) } else { (Op::Add, Op::Srem) };
-                pick(&mut it.random, Op::range(first, last)).map(|op| other.nodes[n].op = op)
+                let compares = other.nodes[n].op.is_comparison();
+                let others: Vec<_> = if compares {
+                    crate::comparisons().collect()
+                } else {
+                    Op::all().filter(|op| op.is_binary()).collect()
+                };
+                pick(&mut it.random, others.into_iter()).map(|op| other.nodes[n].op = op)
             },
         )
     }),

@@ -16,13 +16,11 @@ use machine::arithmetic::{exact, ones, with_overflow};
 use program::Program;
 
 fn comparisons() -> impl Iterator<Item = Op> + Clone {
-    Op::range(Op::Eq, Op::Sle)
+    [Op::Eq, Op::Ne, Op::Ult, Op::Ule, Op::Slt, Op::Sle].into_iter()
 }
 
 fn arithmetic() -> impl Iterator<Item = Op> + Clone {
-    Op::range(Op::Add, Op::Srem)
-        .chain(Op::range(Op::Umin, Op::Smax))
-        .chain(Op::range(Op::UaddSat, Op::Expect))
+    Op::all().filter(|op| op.is_binary()).chain(machine::BINARY_INTRINSICS)
 }
 
 fn ranges(width: u32) -> impl Iterator<Item = (u64, u64)> + Clone {
@@ -182,7 +180,8 @@ fn intrinsics_on_edge_values_at_every_width() {
             [0, 1, 2, 3, 0x0123_4567_89AB_CDEF, 1 << (width / 2), half, half + 1, half + 2, all - 1, all];
         let values = values.map(|bits| bits & all).into_iter();
         for (a, b) in pairs(values.clone(), values.clone()) {
-            let operations = Op::range(Op::Trunc, Op::Expect)
+            let operations = Op::all()
+                .filter(|&op| op.is_arithmetic() && !op.is_operator() && op != Op::IsConstant)
                 .filter(|&operation| operation != Op::Bswap || width % 16 == 0);
             for (operation, c) in pairs(operations, values.clone()) {
                 let expected = exact(operation, width, [a, b, c]).map(|whole| whole as u64 & all);
@@ -192,7 +191,7 @@ fn intrinsics_on_edge_values_at_every_width() {
                     "{operation:?} i{width} {a} {b} {c}"
                 );
             }
-            for operation in Op::range(Op::Add, Op::Exit).filter(|operation| operation.reports_overflow()) {
+            for operation in Op::all().filter(|operation| operation.reports_overflow()) {
                 let expected = with_overflow(operation, width, a, b)[1] == 1;
                 assert_eq!(overflows(operation, width, a, b), expected, "{operation:?} i{width} {a} {b}");
             }

@@ -5,7 +5,7 @@ use lv_rules::Work;
 use lv_rules::bounds::Bounds;
 
 use crate::machine::arithmetic::{ones, signed};
-use crate::machine::{Value, assignments, run};
+use crate::machine::{BINARY_INTRINSICS, Value, assignments, run};
 
 fn allows(bounds: Bounds, width: u32, value: Value) -> bool {
     let Some(bits) = value[0] else { return true };
@@ -98,10 +98,8 @@ fn flag_sets(op: Op) -> Vec<Traits> {
 
 #[test]
 fn of_two_operands() {
-    let total: Vec<_> = [(Op::Add, Op::Ashr), (Op::Umin, Op::Smax), (Op::UaddSat, Op::Expect)]
-        .into_iter()
-        .flat_map(|(first, last)| Op::range(first, last))
-        .collect();
+    let total: Vec<_> =
+        Op::all().filter(|op| op.is_binary() && !op.is_division()).chain(BINARY_INTRINSICS).collect();
     // A division that traps would hide what the others give in that run.
     for (width, group) in (1..=3).flat_map(|width| {
         [&total[..], &[Op::Udiv, Op::Urem], &[Op::Sdiv, Op::Srem]].map(|group| (width, group))

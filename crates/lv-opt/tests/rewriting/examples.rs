@@ -168,7 +168,10 @@ pub fn near_misses(rule: &Rule) -> Vec<Rule> {
             Form::Null | Form::Leaf(_) => vec![Form::Value("other".into())],
             Form::Field(field) => vec![Form::Field(1 - field)],
             Form::Apply(op, flags) => {
-                let next = Op::range(op, Op::Bitcast).nth(1).filter(|_| op != Op::Select && !op.is_gep());
+                let next = Op::all()
+                    .skip_while(|&other| other != op)
+                    .nth(1)
+                    .filter(|_| !matches!(op, Op::Select | Op::Bitcast) && !op.is_gep());
                 let without = flags.iter().map(|flag| Form::Apply(op, flags - flag));
                 without.chain(next.map(|next| Form::Apply(next, Traits::empty()))).collect()
             }

@@ -143,7 +143,7 @@ fn prove(solver: &mut Solver, rule: &Rule, depth: Depth) -> Result<(), (Fault, S
 }
 
 fn prove_table(wanted: impl Fn(&Rule) -> bool, depth: Depth) {
-    let mut rules = lv_rewrites::table().unwrap();
+    let mut rules = lv_rewrites::parse(lv_rewrites::TABLE).unwrap();
     if let Ok(names) = std::env::var("RULES") {
         let names: Vec<_> = names.split(',').map(str::trim).collect();
         let unknown = names.iter().find(|&name| rules.iter().all(|rule| rule.name != *name));

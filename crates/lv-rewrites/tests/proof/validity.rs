@@ -17,7 +17,8 @@ fn flags_of(op: Op) -> Traits {
 
 /// What `Blueprint` of `lv-llvm` knows.
 fn can_be_made(op: Op) -> bool {
-    (Op::Add..=Op::SsubSat).contains(&op) || matches!(op, Op::Select | Op::Freeze | Op::Offset | Op::Index)
+    (op.is_arithmetic() && !matches!(op, Op::Expect | Op::IsConstant))
+        || matches!(op, Op::Select | Op::Freeze | Op::Offset | Op::Index)
 }
 
 /// Whether the last operand must be a constant.

@@ -2,9 +2,10 @@
 
 use lv_ir::{Function, Request};
 
-use super::layout::{Counts, Layout, SWEPT};
-use super::lists::Round;
+use super::counts::Counts;
+use super::layout::{Layout, SWEPT};
 use super::queues::Tuning;
+use super::rounds::Round;
 use super::tables::{
     CONTROL_ABANDONED, CONTROL_BUSY_STEPS, CONTROL_CHAINS, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_STEPS,
     Heap, Per, SWEEP_LANES, TABLES, TILE_ITEMS, TableId,

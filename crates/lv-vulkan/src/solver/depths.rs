@@ -78,7 +78,7 @@ impl Leaving {
 }
 
 /// One dispatch.
-pub struct Step {
+pub struct NumberingStep {
     /// Steps of one level need nothing of each other.
     pub level: u32,
     pub kernel: usize,
@@ -86,7 +86,7 @@ pub struct Step {
     pub items: Range<u32>,
 }
 
-impl Step {
+impl NumberingStep {
     /// Whether `numbering_narrow.comp` should take it, on a software device.
     pub fn is_narrow(&self) -> bool {
         self.items.len() < FEW_ITEMS && self.kernel != WRITE as usize
@@ -221,7 +221,7 @@ impl Depths {
 
     /// Writes the items and then their links to `schedule`, and gives the dispatches over them.
     /// If `fuses`, the link of an item of a narrow step is where that step ends.
-    pub fn sort(&self, schedule: &mut [u32], fuses: bool) -> Vec<Step> {
+    pub fn sort(&self, schedule: &mut [u32], fuses: bool) -> Vec<NumberingStep> {
         let last = self.latest - self.latest % KERNELS + 2 * KERNELS - 1;
         let heads = || self.items.iter().filter(|item| item.rank == 0);
         let mut starts = vec![0; last as usize + 1];
@@ -231,7 +231,7 @@ impl Depths {
             let items = end..end + std::mem::replace(start, end);
             end = items.end;
             let level = if self.in_turn { time } else { time / KERNELS };
-            steps.push(Step { level, kernel: (time % KERNELS) as usize, items });
+            steps.push(NumberingStep { level, kernel: (time % KERNELS) as usize, items });
         }
         let (records, links) = schedule.split_at_mut(4 * self.items.len());
         let records: &mut [[u32; 4]] = bytemuck::cast_slice_mut(records);
@@ -246,7 +246,7 @@ impl Depths {
             }
             links[at] = NO_ITEM;
         }
-        for Step { items, .. } in steps.iter().filter(|step| fuses && step.is_narrow()) {
+        for NumberingStep { items, .. } in steps.iter().filter(|step| fuses && step.is_narrow()) {
             links[items.start as usize..items.end as usize].fill(items.end);
         }
         steps

@@ -3,35 +3,10 @@
 //! A list's header is the grid of an indirect dispatch, so the host never learns its length. Each round has
 //! headers of its own, which spares the steps that would clear them.
 
-use lv_rules::cleanup::MOST_ROUNDS;
-
 use super::batch::{Batch, Shader};
-use super::queues::Tuning;
-use super::tables::{CONTROL_QUEUES, GRID_WORDS, LIST_WORDS, MOST_QUEUES, QUEUE_WORDS, ROUND_LISTS, TableId};
+use super::rounds::{HEADERS, Round};
+use super::tables::{GRID_WORDS, LIST_WORDS, ROUND_LISTS, TableId};
 use crate::{Error, Result};
-
-const HEADERS: u32 = CONTROL_QUEUES + MOST_QUEUES * QUEUE_WORDS;
-/// The end of the control words. Round 0 fills the first lists, and the last round fills some that nobody reads.
-pub const CONTROL_END: usize = (HEADERS + (MOST_ROUNDS + 2) * ROUND_LISTS * LIST_WORDS) as usize;
-
-/// Which lists the kernels add to.
-#[derive(Clone, Copy, Default)]
-pub struct Round {
-    number: u32,
-    /// A bit for each list whose new items wait for the next round.
-    begun: u32,
-}
-
-impl Round {
-    fn header(self, list: u32) -> u32 {
-        HEADERS + (self.number * ROUND_LISTS + list) * LIST_WORDS
-    }
-
-    /// The last four arguments of `heaps.glsl`.
-    pub fn arguments(self, tuning: &Tuning) -> [u32; 4] {
-        [self.number, self.header(0), self.begun, tuning.list_lane_bits()]
-    }
-}
 
 /// How many items a list can hold.
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@
 
 mod ahead;
 mod batch;
+mod counts;
 mod depths;
 mod layout;
 mod lists;
@@ -13,6 +14,7 @@ mod numbering;
 mod order;
 mod plans;
 mod queues;
+mod rounds;
 mod stages;
 mod tables;
 mod twin;
@@ -24,7 +26,8 @@ use std::cmp::Reverse;
 use lv_ir::{Function, Plan, Request};
 
 use batch::Batch;
-use layout::{Counts, Layout};
+use counts::Counts;
+use layout::Layout;
 use queues::Tuning;
 use tables::Per;
 pub use twin::Twin;

@@ -3,7 +3,7 @@
 use lv_rules::state::Tally;
 
 use super::batch::{Batch, Shader, shader};
-use super::depths::{Depths, ITEM_WORDS, KERNELS, Step};
+use super::depths::{Depths, ITEM_WORDS, KERNELS, NumberingStep};
 use super::queues::Tuning;
 use super::tables::{GRAPH_FOLDED, LEADER_FAN, LEADERS_FOLLOW, LEADERS_KEY, LEADERS_SPREAD, Per, TableId};
 use crate::kernels::sort;
@@ -83,8 +83,9 @@ impl Batch<'_, '_> {
         })?;
 
         let links = 4 * depths.len() as u32;
-        let go_together =
-            |a: &Step, b: &Step| a.level == b.level || (fuses && a.is_narrow() && b.is_narrow());
+        let go_together = |a: &NumberingStep, b: &NumberingStep| {
+            a.level == b.level || (fuses && a.is_narrow() && b.is_narrow())
+        };
         for (count, steps) in (1..).zip(steps.chunk_by(go_together)) {
             if fuses && steps[0].is_narrow() {
                 self.record_narrow_steps(steps, links)?;
@@ -98,7 +99,7 @@ impl Batch<'_, '_> {
         Ok(())
     }
 
-    fn record_step(&mut self, Step { kernel, items, .. }: &Step, links: u32) -> Result<()> {
+    fn record_step(&mut self, NumberingStep { kernel, items, .. }: &NumberingStep, links: u32) -> Result<()> {
         let kernel = SHADERS[*kernel].over_list(self.wide, &self.tuning);
         let parameters = self.parameters(&[items.start, items.len() as u32, links]);
         self.job.dispatch(
@@ -110,7 +111,7 @@ impl Batch<'_, '_> {
     }
 
     /// Has one workgroup take `steps` in order, in as few dispatches as the driver's limit on loops allows.
-    fn record_narrow_steps(&mut self, steps: &[Step], links: u32) -> Result<()> {
+    fn record_narrow_steps(&mut self, steps: &[NumberingStep], links: u32) -> Result<()> {
         let (kernel, lanes) = (narrow_kernel(&self.tuning), self.tuning.lanes as usize);
         let starts: Vec<_> = steps.iter().flat_map(|step| step.items.clone().step_by(lanes)).collect();
         starts.chunks(lavapipe::MOST_NARROW_TURNS).try_for_each(|turns| {

@@ -4,7 +4,7 @@
 //! numbers change here.
 
 use lv_ir::{Edge, Function, NodeId, Plan};
-use lv_rules::claims::Receipt;
+use lv_rules::records::Receipt;
 
 /// The new index of each of `count` items, which lie in runs that go in the order of their `starts`.
 fn renumber(count: usize, starts: impl Iterator<Item = u32> + Clone) -> Option<Vec<u32>> {

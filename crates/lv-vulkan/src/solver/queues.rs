@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use lv_ir::{Request, Stages};
 
-use super::layout::Counts;
+use super::counts::Counts;
 use super::tables::{MOST_QUEUES, Per, TableId};
 use crate::config::cores;
 use crate::{DeviceType, Job, lavapipe};

@@ -9,7 +9,7 @@ use std::thread;
 
 use lv_ir::{Function, Plan, Request};
 
-use super::layout::Counts;
+use super::counts::Counts;
 use super::queues::Tuning;
 use super::{batch_length, largest_first, solve, solve_sorted, unsorted};
 use crate::config::cores;

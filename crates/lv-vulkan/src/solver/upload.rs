@@ -3,7 +3,8 @@
 use bytemuck::cast_slice;
 use lv_ir::Function;
 
-use super::layout::{Counts, ENTRY_WORDS, Layout, SWEPT};
+use super::counts::Counts;
+use super::layout::{ENTRY_WORDS, Layout, SWEPT};
 use super::queues::{Tuning, ring_items};
 use super::tables::{
     CONTROL_GRIDS, CONTROL_PLANS_ROOM, CONTROL_QUEUES, GRID_WORDS, PLACE_WORDS, Per, QUEUE_RING,
