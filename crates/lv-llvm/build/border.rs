@@ -44,6 +44,8 @@ fn write(files: &[PathBuf], header: &Path) -> Result<()> {
     config.structure.associated_constants_in_body = true;
     config.usize_is_size_t = true;
     config.export.exclude = ["Box", "Span", "Text"].map(String::from).into();
+    // It crosses only as the parts of a word.
+    config.export.include = vec!["Passing".to_owned()];
     let builder = files.iter().fold(Builder::new().with_config(config), Builder::with_src);
     builder.generate()?.write_to_file(header);
     Ok(())

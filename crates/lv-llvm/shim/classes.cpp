@@ -56,7 +56,7 @@ MDNode *lastingType(const MDNode &Tag) {
   return Root && Root->getString().starts_with("Flang function root") ? Path[Path.size() - LastingSteps] : nullptr;
 }
 
-AliasClasses::Class AliasClasses::classify(const MDNode &Tag) {
+static RawClass classify(const MDNode &Tag) {
   if (Tag.getNumOperands() < 3 || !numberAt(Tag, 2))
     return {};
   uint64_t Offset = *numberAt(Tag, 2);
@@ -81,18 +81,17 @@ AliasClasses::Class AliasClasses::classify(const MDNode &Tag) {
     Free -= Bits;
     Path |= Step >> (64 - Bits) << Free;
   }
-  return {Path | 1u << (Free - 1), Type};
+  return {handleOf(Type), Path | 1u << (Free - 1)};
 }
 
-uint32_t AliasClasses::of(const Instruction &Access) {
+RawClass AliasClasses::of(const Instruction &Access) {
   const MDNode *Tag = Access.getMetadata(LLVMContext::MD_tbaa);
   if (!Tag)
-    return 0;
+    return {};
   auto [Entry, IsNew] = Known.try_emplace(Tag);
   if (IsNew)
     Entry->second = classify(*Tag);
-  Root = Root ? Root : Entry->second.Root;
-  return Entry->second.Root == Root ? Entry->second.Path : 0;
+  return Entry->second;
 }
 
 } // namespace lv

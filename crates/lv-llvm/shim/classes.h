@@ -3,6 +3,8 @@
 #ifndef LV_CLASSES_H
 #define LV_CLASSES_H
 
+#include "border.h"
+
 #include "llvm/ADT/DenseMap.h"
 
 namespace llvm {
@@ -21,22 +23,11 @@ public:
   /// Must come before the metadata of another module.
   void forget() { Known.clear(); }
 
-  void startFunction() { Root = nullptr; }
-
-  /// The class of a load or a store, or 0.
-  uint32_t of(const llvm::Instruction &Access);
+  /// That of a load or a store.
+  RawClass of(const llvm::Instruction &Access);
 
 private:
-  struct Class {
-    uint32_t Path = 0;
-    const llvm::MDNode *Root = nullptr;
-  };
-
-  static Class classify(const llvm::MDNode &Tag);
-
-  llvm::DenseMap<const llvm::MDNode *, Class> Known;
-  /// Types under different roots say nothing about each other, so a function's first root is its only one.
-  const llvm::MDNode *Root = nullptr;
+  llvm::DenseMap<const llvm::MDNode *, RawClass> Known;
 };
 
 } // namespace lv

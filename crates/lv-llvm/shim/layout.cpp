@@ -29,51 +29,64 @@ void Layouts::forget() {
   FieldOffsets.clear();
 }
 
-Layouts::Extent Layouts::layOut(StructType *Struct, const DataLayout &Layout) {
-  if (Struct->isOpaque() || alignsAggregates(Layout))
+Layouts::Extent Layouts::layOut(StructType *Struct) {
+  if (Struct->isOpaque() || alignsAggregates(*Rules))
     return {};
   SmallVector<uint32_t, 32> Offsets;
   uint64_t End = 0;
-  uint32_t Alignment = 1;
+  Align Alignment;
   for (Type *Element : Struct->elements()) {
-    // Rust and C's flexible members use arrays of no elements.
-    auto *Array = dyn_cast<ArrayType>(Element);
-    bool IsEmpty = Array && Array->getNumElements() == 0;
-    Extent Field = extentOf(IsEmpty ? Array->getElementType() : Element, Layout);
-    uint32_t Needed = Struct->isPacked() ? 1 : Field.Alignment;
-    Offsets.push_back(alignTo(End, Needed));
-    End = Offsets.back() + (IsEmpty ? 0 : Field.Size);
-    Alignment = std::max(Alignment, Needed);
-    if (Field.Size == 0 || End >= Limit)
+    Extent Field = extentOf(Element);
+    if (Field.Size == UnknownSize)
       return {};
+    Align Needed = Struct->isPacked() ? Align() : Field.Alignment;
+    Offsets.push_back(alignTo(End, Needed));
+    End = alignTo(End, Needed) + Field.Size;
+    Alignment = std::max(Alignment, Needed);
   }
-  Extent Whole = {uint32_t(alignTo(End, Alignment)), Alignment, uint32_t(FieldOffsets.size())};
+  if (alignTo(End, Alignment) >= UnknownSize)
+    return {};
+  Extent Whole = {uint32_t(alignTo(End, Alignment)), uint32_t(FieldOffsets.size()), Alignment};
   FieldOffsets.append(Offsets);
   return Whole;
 }
 
-Layouts::Extent Layouts::extentOf(Type *T, const DataLayout &Layout) {
+Layouts::Extent Layouts::extentOf(Type *T) {
   if (auto *Struct = dyn_cast<StructType>(T)) {
     if (auto Known = Structs.find(Struct); Known != Structs.end())
       return Known->second;
-    Extent Whole = layOut(Struct, Layout);
+    Extent Whole = layOut(Struct);
     return Structs[Struct] = Whole;
   }
-  uint64_t Size = 0, Alignment = 1;
+  uint64_t Size = UnknownSize;
+  Align Alignment;
   if (auto *Array = dyn_cast<ArrayType>(T)) {
-    Extent Element = extentOf(Array->getElementType(), Layout);
-    Size = SaturatingMultiply<uint64_t>(Element.Size, Array->getNumElements());
+    Extent Element = extentOf(Array->getElementType());
+    if (Element.Size != UnknownSize)
+      Size = SaturatingMultiply<uint64_t>(Element.Size, Array->getNumElements());
     Alignment = Element.Alignment;
-  } else if (T->isIntOrPtrTy() || T->isFloatingPointTy()) {
-    Alignment = Layout.getABITypeAlign(T).value();
-    Size = alignTo(Layout.getTypeStoreSize(T).getFixedValue(), Alignment);
+  } else if (T->isIntOrPtrTy() || T->isFloatingPointTy() || isa<FixedVectorType>(T)) {
+    Alignment = Rules->getABITypeAlign(T);
+    Size = alignTo(Rules->getTypeStoreSize(T).getFixedValue(), Alignment);
   }
-  return Size < Limit && Alignment < Limit ? Extent{uint32_t(Size), uint32_t(Alignment)} : Extent{};
+  return Size < UnknownSize ? Extent{uint32_t(Size), 0, Alignment} : Extent{};
 }
 
-std::optional<Displacement> Layouts::displacementOf(const GetElementPtrInst &GEP, const DataLayout &Layout) {
-  unsigned IndexBits = Layout.getIndexSizeInBits(0);
-  if (IndexBits < 32 || IndexBits != Layout.getPointerSizeInBits(0))
+uint32_t Layouts::storeSizeOf(Type *T) {
+  uint32_t Size = sizeOf(T);
+  return Size == UnknownSize || T->isAggregateType() ? Size : Rules->getTypeStoreSize(T).getFixedValue();
+}
+
+uint32_t Layouts::offsetOf(Type *Aggregate, unsigned Index) {
+  if (Aggregate->isArrayTy())
+    return Index * sizeOf(Aggregate->getArrayElementType());
+  uint32_t First = extentOf(Aggregate).FirstField;
+  return FieldOffsets[First + Index];
+}
+
+std::optional<Displacement> Layouts::displacementOf(const GetElementPtrInst &GEP) {
+  unsigned IndexBits = Rules->getIndexSizeInBits(0);
+  if (IndexBits < 32 || IndexBits != Rules->getPointerSizeInBits(0))
     return std::nullopt;
   Displacement Found;
   int64_t Ahead = 0, Back = 0;
@@ -81,8 +94,8 @@ std::optional<Displacement> Layouts::displacementOf(const GetElementPtrInst &GEP
   for (unsigned K = 1, End = GEP.getNumOperands(); K != End; ++K) {
     auto *Literal = dyn_cast<ConstantInt>(GEP.getOperand(K));
     if (auto *Struct = dyn_cast<StructType>(Indexed); Struct && K != 1) {
-      Extent Whole = extentOf(Struct, Layout);
-      if (Whole.Size == 0 || !Literal)
+      Extent Whole = extentOf(Struct);
+      if (Whole.Size == UnknownSize || !Literal)
         return std::nullopt;
       Ahead += FieldOffsets[Whole.FirstField + Literal->getZExtValue()];
       Indexed = Struct->getElementType(Literal->getZExtValue());
@@ -93,8 +106,8 @@ std::optional<Displacement> Layouts::displacementOf(const GetElementPtrInst &GEP
     Indexed = K == 1 ? Indexed : Indexed->getArrayElementType();
     if (Literal && Literal->isZero())
       continue;
-    uint32_t Stride = extentOf(Indexed, Layout).Size;
-    if (Stride == 0)
+    uint32_t Stride = sizeOf(Indexed);
+    if (Stride == 0 || Stride >= Limit)
       return std::nullopt;
     if (Literal && Literal->getValue().isSignedIntN(24))
       (Literal->isNegative() ? Back : Ahead) += Literal->getSExtValue() * Stride;

@@ -1,70 +1,30 @@
-// Reads IR for the snapshot. Worker threads call this, so nothing here may write to the module or its
-// context, not even to a cache: no struct layout, no lazily built argument, no new constant.
+// Lists a function's blocks and instructions.
 
 #include "read.h"
-#include "classes.h"
-#include "layout.h"
 #include "scopes.h"
 
-#include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
-using namespace lv;
 
 namespace lv {
-
-/// The arrays behind a RawFunction, reused from one function to the next.
-struct Reader {
-  SmallVector<RawBlock, 0> Blocks;
-  SmallVector<RawInstruction, 0> Instructions;
-  SmallVector<uintptr_t, 0> Operands;
-  SmallVector<uint32_t, 0> Successors;
-  Layouts Types;
-  AliasClasses Classes;
-  bool ReadsClasses = false;
-  /// The instructions that declare `noalias` scopes.
-  SmallVector<uint32_t, 0> Declarations;
-  /// Null unless addresses are to be read in full.
-  const DataLayout *Layout = nullptr;
-};
-
-} // namespace lv
-
 namespace {
 
-/// The C API's numbers are stable, and the C++ ones are not.
-uint32_t stableOpcode(unsigned Opcode) {
-#if LV_HAS_SPLIT_BRANCH
-  constexpr uint32_t FormerBr = 2;
-  if (Opcode == Instruction::UncondBr || Opcode == Instruction::CondBr)
-    return FormerBr;
-#endif
-  switch (Opcode) {
-#define HANDLE_INST(Number, Name, Class)                                                                     \
-  case Number:                                                                                               \
-    return LLVM##Name;
-#include "llvm/IR/Instruction.def"
-  }
-  return 0;
-}
-
 /// The bytes that a scalar takes in memory, or 0 for any other type.
-uint32_t scalarSize(const Type *T, uint32_t PointerBits) {
-  uint32_t Kind = kindOf(T);
-  if (Kind == OtherKind)
+uint32_t scalarSize(const llvm::Type *T, const Reader &R) {
+  RawType Raw = rawTypeOf(T);
+  if (Raw > POINTER_TYPE)
     return T->isDoubleTy() ? 8 : T->isFloatTy() ? 4 : 0;
-  return ((Kind == PointerKind ? PointerBits : Kind) + 7) / 8;
+  return ((Raw == POINTER_TYPE ? R.PointerBits : Raw) + 7) / 8;
 }
 
 /// Without struct layouts, only a small offset in bytes is seen: one that fits the narrowest index type.
 std::optional<Displacement> plainOffset(const GetElementPtrInst &GEP) {
-  if (GEP.getNumOperands() != 2 || kindOf(GEP.getSourceElementType()) != 8)
+  if (GEP.getNumOperands() != 2 || rawTypeOf(GEP.getSourceElementType()) != 8)
     return std::nullopt;
   auto *Offset = dyn_cast<ConstantInt>(GEP.getOperand(1));
   if (!Offset || Offset->isNegative() || Offset->getValue().uge(1 << 14))
@@ -73,140 +33,190 @@ std::optional<Displacement> plainOffset(const GetElementPtrInst &GEP) {
 }
 
 void readAddress(const GetElementPtrInst &GEP, Reader &R, RawInstruction &Raw) {
-  Raw.Key = GEP.getSourceElementType();
+  Raw.op = Op::Gep;
+  Raw.uniqued = handleOf(GEP.getSourceElementType());
   GEPNoWrapFlags Flags = cast<GEPOperator>(GEP).getNoWrapFlags();
-  Raw.Flags |= flagIf(Flags.hasNoUnsignedWrap(), NoUnsignedWrap) | flagIf(Flags.isInBounds(), InBounds) |
-               flagIf(Flags.hasNoUnsignedSignedWrap(), NoSignedWrap);
-  bool IsTyped = R.Layout && Raw.TypeKind == PointerKind;
-  std::optional<Displacement> Adds = IsTyped ? R.Types.displacementOf(GEP, *R.Layout) : plainOffset(GEP);
+  Raw.traits |= flagIf(Flags.hasNoUnsignedWrap(), Traits_NUW) | flagIf(Flags.isInBounds(), Traits_INBOUNDS) |
+                flagIf(Flags.hasNoUnsignedSignedWrap(), Traits_NSW);
+  bool IsTyped = R.HowDeep != Depth::Values && Raw.ty == POINTER_TYPE;
+  std::optional<Displacement> Adds = IsTyped ? R.Types.displacementOf(GEP) : plainOffset(GEP);
   if (!Adds)
     return;
-  Raw.Flags |= Adds->Index ? HasStride : HasOffset;
-  Raw.Detail = Adds->Index ? Adds->Stride : uint32_t(Adds->Offset);
-  Raw.Operands = Adds->Index ? 2 : 1;
+  Raw.op = Adds->Index ? Op::Index : Op::Offset;
+  Raw.key = Adds->Index ? Adds->Stride : uint32_t(Adds->Offset);
+  Raw.immediate = Adds->Index;
+  Raw.operands = Adds->Index ? 2 : 1;
   if (Adds->Index)
-    R.Operands[Raw.FirstOperand + 1] = R.Operands[Raw.FirstOperand + Adds->Index];
+    R.Operands[Raw.first_operand + 1] = R.Operands[Raw.first_operand + Adds->Index];
 }
 
-template <typename T> uint32_t wrapFlags(const T &I) {
-  return flagIf(I.hasNoUnsignedWrap(), NoUnsignedWrap) | flagIf(I.hasNoSignedWrap(), NoSignedWrap);
+void readComparison(const ICmpInst &Test, RawInstruction &Raw) {
+  static_assert(CmpInst::ICMP_SLE - CmpInst::ICMP_EQ == 9);
+  static constexpr Op FromEqual[] = {Op::Eq,  Op::Ne,  Op::Ult, Op::Ule, Op::Ult,
+                                     Op::Ule, Op::Slt, Op::Sle, Op::Slt, Op::Sle};
+  CmpInst::Predicate Predicate = Test.getPredicate();
+  Raw.op = FromEqual[Predicate - CmpInst::ICMP_EQ];
+  Raw.traits |= flagIf(Test.hasSameSign(), Traits_SAMESIGN) |
+                flagIf(ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate), Traits_MIRRORED);
 }
 
-/// The integer, or the null pointer, that Extract takes from a constant struct, past changes to other fields.
-std::optional<uint64_t> constantField(const ExtractValueInst &Extract) {
-  const Value *Whole = Extract.getAggregateOperand();
-  for (unsigned Steps = 0; Steps != 4 && isa<InsertValueInst>(Whole); ++Steps)
-    if (auto *Insert = cast<InsertValueInst>(Whole);
-        Insert->getIndices().front() != Extract.getIndices().front())
-      Whole = Insert->getAggregateOperand();
-  uint32_t Kind = kindOf(Extract.getType());
-  if (Kind == OtherKind || Extract.getNumIndices() != 1 || !isa<ConstantStruct, ConstantAggregateZero>(Whole))
-    return std::nullopt;
-  auto *Struct = dyn_cast<ConstantStruct>(Whole);
-  const Constant *Field = Struct ? Struct->getOperand(Extract.getIndices().front()) : nullptr;
-  if (auto *Integer = dyn_cast_or_null<ConstantInt>(Field))
-    return Integer->getZExtValue();
-  return !Field || isa<ConstantPointerNull>(Field) ? std::optional<uint64_t>(0) : std::nullopt;
+void readAlloca(const AllocaInst &Slot, Reader &R, RawInstruction &Raw) {
+  Raw.op = Op::Alloca;
+  Raw.alignment = Log2(Slot.getAlign());
+  Raw.traits |= flagIf(R.HowDeep != Depth::Values && Slot.isStaticAlloca(), Traits_IDENTIFIED);
+  R.Found |= flagIf(Slot.isSwiftError(), Circumstances_HAS_UNSELECTABLE);
+  Raw.immediate = UnknownSize;
+  if (R.HowDeep != Depth::Whole || Slot.isSwiftError() || Slot.isUsedWithInAlloca())
+    return;
+  auto *Count = dyn_cast<ConstantInt>(Slot.getArraySize());
+  if (uint64_t Size = R.Types.sizeOf(Slot.getAllocatedType()); Count && Size != UnknownSize)
+    Raw.immediate = std::min<uint64_t>(SaturatingMultiply(Size, Count->getLimitedValue()), UnknownSize);
 }
 
-void readIndices(ArrayRef<unsigned> Indices, RawInstruction &Raw) {
-  Raw.Detail = Indices.front();
-  Raw.Flags |= flagIf(Indices.size() > 1, HasIndexPath);
+void readOrdering(Opcode Kind, AtomicOrdering Ordering, RawInstruction &Raw) {
+  Raw.opcode = Kind;
+  Raw.immediate = uint32_t(Ordering);
+  Raw.traits |= flagIf(Ordering != AtomicOrdering::NotAtomic, Traits_SYNCHRONIZES);
 }
 
-void readClass(const Instruction &Access, Reader &R, RawInstruction &Raw) {
-  if (R.ReadsClasses && Raw.Flags & HasMetadata)
-    Raw.Key = reinterpret_cast<const void *>(uintptr_t(R.Classes.of(Access)));
+template <typename T>
+void readAccess(const T &Access, const llvm::Type *Accessed, Op Simple, Opcode Ordered, Reader &R,
+                RawInstruction &Raw) {
+  Raw.alignment = Log2(Access.getAlign());
+  if (!Access.isSimple())
+    return readOrdering(Ordered, Access.getOrdering(), Raw);
+  Raw.op = Simple;
+  Raw.key = scalarSize(Accessed, R);
 }
 
-void readDetails(const Instruction &I, uint32_t PointerBits, Reader &R, RawInstruction &Raw) {
+void readField(ArrayRef<unsigned> Indices, Op Single, Opcode Path, RawInstruction &Raw) {
+  if (Indices.size() == 1)
+    Raw.op = Single, Raw.key = Indices.front();
+  else
+    Raw.opcode = Path;
+}
+
+void readCast(RawType Integer, RawType Pointer, Op Whole, Opcode Partial, Reader &R, RawInstruction &Raw) {
+  if (Integer == R.PointerBits && Integer < POINTER_TYPE && Pointer == POINTER_TYPE)
+    Raw.op = Whole;
+  else
+    Raw.opcode = Partial;
+}
+
+void readCall(const CallBase &Site, Reader &R, RawInstruction &Raw) {
+  Raw.op = isa<InvokeInst>(Site) ? Op::Invoke : Op::Other;
+  Raw.opcode = Opcode::Call;
+  Raw.uniqued = handleOf(Site.getAttributes().getRawPointer());
+  Raw.key = Site.getCallingConv();
+  Raw.marks |= flagIf(Raw.uniqued, Marks_ANNOTATED);
+  const llvm::Function *Callee = Site.getCalledFunction();
+  Raw.is_common_call = Callee && !Site.hasOperandBundles() && !Site.isMustTailCall() &&
+                       !(Callee->isIntrinsic() && Site.isVolatile());
+  if (R.HowDeep != Depth::Values && isa<NoAliasScopeDeclInst>(Site))
+    R.Declarations.push_back(R.Instructions.size() - 1);
+}
+
+template <typename T> void readWrapping(const Instruction &I, Op Does, RawInstruction &Raw) {
+  Raw.op = Does;
+  Raw.traits |=
+      flagIf(cast<T>(I).hasNoUnsignedWrap(), Traits_NUW) | flagIf(cast<T>(I).hasNoSignedWrap(), Traits_NSW);
+}
+
+/// Says what I is. It comes as `Op::Other`, with no opcode.
+void readMeaning(const Instruction &I, Reader &R, RawInstruction &Raw) {
+  auto Is = [&](Op Does, Traits Flags = 0) { Raw.op = Does, Raw.traits |= Flags; };
+  auto IsKind = [&](Opcode Kind, Traits Flags = 0) { Raw.opcode = Kind, Raw.traits |= Flags; };
+  auto Wraps = [&](Op Does) { readWrapping<OverflowingBinaryOperator>(I, Does, Raw); };
+  auto Divides = [&](Op Does) { Is(Does, flagIf(cast<PossiblyExactOperator>(I).isExact(), Traits_EXACT)); };
+  auto Operand = [&] { return I.getOperand(0)->getType(); };
+  // clang-format off
   switch (I.getOpcode()) {
-  case Instruction::Add:
-  case Instruction::Sub:
-  case Instruction::Mul:
-  case Instruction::Shl:
-    Raw.Flags |= wrapFlags(cast<OverflowingBinaryOperator>(I));
-    break;
-  case Instruction::Trunc:
-    Raw.Flags |= wrapFlags(cast<TruncInst>(I));
-    break;
-  case Instruction::UDiv:
-  case Instruction::SDiv:
-  case Instruction::LShr:
-  case Instruction::AShr:
-    Raw.Flags |= flagIf(cast<PossiblyExactOperator>(I).isExact(), Exact);
-    break;
-  case Instruction::Or:
-    Raw.Flags |= flagIf(cast<PossiblyDisjointInst>(I).isDisjoint(), Disjoint);
-    break;
-  case Instruction::ZExt:
-  case Instruction::UIToFP:
-    Raw.Flags |= flagIf(I.hasNonNeg(), NonNegative);
-    break;
-  case Instruction::ICmp:
-    Raw.Flags |= flagIf(cast<ICmpInst>(I).hasSameSign(), SameSign);
-    [[fallthrough]];
-  case Instruction::FCmp:
-    Raw.Detail = cast<CmpInst>(I).getPredicate();
-    break;
-  case Instruction::GetElementPtr:
-    readAddress(cast<GetElementPtrInst>(I), R, Raw);
-    break;
-  case Instruction::Alloca:
-    Raw.Detail = Log2(cast<AllocaInst>(I).getAlign());
-    Raw.Flags |= flagIf(cast<AllocaInst>(I).isSwiftError(), IsUnselectable) |
-                 flagIf(R.Layout && cast<AllocaInst>(I).isStaticAlloca(), IsStatic);
-    break;
-  case Instruction::Load:
-    Raw.Flags |= flagIf(cast<LoadInst>(I).isSimple(), IsSimple) |
-                 flagIf(isa<Constant>(I.getOperand(0)) && readInitializer(cast<LoadInst>(I)), ReadsConstant);
-    Raw.Detail = scalarSize(I.getType(), PointerBits);
-    readClass(I, R, Raw);
-    break;
-  case Instruction::Store:
-    Raw.Flags |= flagIf(cast<StoreInst>(I).isSimple(), IsSimple);
-    Raw.Detail = scalarSize(I.getOperand(0)->getType(), PointerBits);
-    readClass(I, R, Raw);
-    break;
+  case Instruction::Add: return Wraps(Op::Add);
+  case Instruction::Sub: return Wraps(Op::Sub);
+  case Instruction::Mul: return Wraps(Op::Mul);
+  case Instruction::Shl: return Wraps(Op::Shl);
+  case Instruction::UDiv: return Divides(Op::Udiv);
+  case Instruction::SDiv: return Divides(Op::Sdiv);
+  case Instruction::LShr: return Divides(Op::Lshr);
+  case Instruction::AShr: return Divides(Op::Ashr);
+  case Instruction::URem: return Is(Op::Urem);
+  case Instruction::SRem: return Is(Op::Srem);
+  case Instruction::And: return Is(Op::And);
+  case Instruction::Or: return Is(Op::Or, flagIf(cast<PossiblyDisjointInst>(I).isDisjoint(), Traits_DISJOINT));
+  case Instruction::Xor: return Is(Op::Xor);
+  case Instruction::ICmp: return readComparison(cast<ICmpInst>(I), Raw);
+  case Instruction::Trunc: return readWrapping<TruncInst>(I, Op::Trunc, Raw);
+  case Instruction::ZExt: return Is(Op::Zext, flagIf(I.hasNonNeg(), Traits_NNEG));
+  case Instruction::SExt: return Is(Op::Sext);
+  case Instruction::BitCast: return Is(Op::Bitcast);
+  case Instruction::PHI: return Is(Op::Phi);
+  case Instruction::Select: return Is(Op::Select);
+  case Instruction::Freeze: return Is(Op::Freeze);
+  case Instruction::GetElementPtr: return readAddress(cast<GetElementPtrInst>(I), R, Raw);
   case Instruction::PtrToInt:
-  case Instruction::IntToPtr: {
-    auto [Integer, Pointer] = std::minmax({Raw.TypeKind, kindOf(I.getOperand(0)->getType())});
-    Raw.Flags |= flagIf(Integer == PointerBits && Pointer == PointerKind, KeepsEveryBit);
-    break;
-  }
-  case Instruction::ExtractValue:
-    readIndices(cast<ExtractValueInst>(I).getIndices(), Raw);
-    Raw.Flags |= flagIf(R.Layout && constantField(cast<ExtractValueInst>(I)).has_value(), ReadsConstant);
-    break;
-  case Instruction::InsertValue:
-    readIndices(cast<InsertValueInst>(I).getIndices(), Raw);
-    break;
-  case Instruction::LandingPad:
-    Raw.Flags |= flagIf(cast<LandingPadInst>(I).getNumClauses() == 0, IsSimple);
-    break;
+    return readCast(Raw.ty, rawTypeOf(Operand()), Op::PtrToInt, Opcode::PtrToInt, R, Raw);
+  case Instruction::IntToPtr:
+    return readCast(rawTypeOf(Operand()), Raw.ty, Op::IntToPtr, Opcode::IntToPtr, R, Raw);
+#if LLVM_VERSION_MAJOR >= 22
+  case Instruction::PtrToAddr: return IsKind(Opcode::PtrToAddress);
+#endif
+  case Instruction::AddrSpaceCast: return IsKind(Opcode::AddressSpaceCast);
+
+  case Instruction::FNeg: return IsKind(Opcode::Fneg);
+  case Instruction::FAdd: return IsKind(Opcode::Fadd);
+  case Instruction::FSub: return IsKind(Opcode::Fsub);
+  case Instruction::FMul: return IsKind(Opcode::Fmul);
+  case Instruction::FDiv: return IsKind(Opcode::Fdiv);
+  case Instruction::FRem: return IsKind(Opcode::Frem);
+  case Instruction::FCmp: Raw.immediate = cast<FCmpInst>(I).getPredicate(); return IsKind(Opcode::Fcmp);
+  case Instruction::FPToUI: return IsKind(Opcode::FpToUi);
+  case Instruction::FPToSI: return IsKind(Opcode::FpToSi);
+  case Instruction::UIToFP: return IsKind(Opcode::UiToFp, flagIf(I.hasNonNeg(), Traits_NNEG));
+  case Instruction::SIToFP: return IsKind(Opcode::SiToFp);
+  case Instruction::FPTrunc: return IsKind(Opcode::FpTrunc);
+  case Instruction::FPExt: return IsKind(Opcode::FpExt);
+
+  case Instruction::ExtractElement: return IsKind(Opcode::ExtractElement);
+  case Instruction::InsertElement: return IsKind(Opcode::InsertElement);
   case Instruction::ShuffleVector:
-    Raw.Key = cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode();
-    break;
+    Raw.uniqued = handleOf(cast<ShuffleVectorInst>(I).getShuffleMaskForBitcode());
+    return IsKind(Opcode::Shuffle);
+  case Instruction::ExtractValue:
+    return readField(cast<ExtractValueInst>(I).getIndices(), Op::Extract, Opcode::ExtractPath, Raw);
+  case Instruction::InsertValue:
+    return readField(cast<InsertValueInst>(I).getIndices(), Op::Insert, Opcode::InsertPath, Raw);
+
+  case Instruction::Alloca: return readAlloca(cast<AllocaInst>(I), R, Raw);
+  case Instruction::Load: return readAccess(cast<LoadInst>(I), I.getType(), Op::Load, Opcode::OrderedLoad, R, Raw);
+  case Instruction::Store: return readAccess(cast<StoreInst>(I), Operand(), Op::Store, Opcode::OrderedStore, R, Raw);
+  case Instruction::Fence: return readOrdering(Opcode::Fence, cast<FenceInst>(I).getOrdering(), Raw);
+  case Instruction::AtomicRMW: return readOrdering(Opcode::AtomicRmw, cast<AtomicRMWInst>(I).getOrdering(), Raw);
+  case Instruction::AtomicCmpXchg:
+    return readOrdering(Opcode::CompareExchange, cast<AtomicCmpXchgInst>(I).getMergedOrdering(), Raw);
   case Instruction::Call:
-  case Instruction::Invoke: {
-    auto &Call = cast<CallBase>(I);
-    Raw.Key = Call.getAttributes().getRawPointer();
-    Raw.Detail = Call.getCallingConv();
-    Raw.Flags |= flagIf(Call.hasOperandBundles(), HasBundles) | flagIf(!Call.getCalledFunction(), IsIndirect);
-    Raw.Flags |= flagIf(isa<CallInst>(I) && cast<CallInst>(I).isMustTailCall(), IsMustTail);
-    Raw.Flags |= flagIf(isa<IntrinsicInst>(I) && I.isVolatile(), IsVolatile);
-    if (R.Layout && isa<NoAliasScopeDeclInst>(I))
-      R.Declarations.push_back(R.Instructions.size() - 1);
-    break;
+  case Instruction::Invoke: return readCall(cast<CallBase>(I), R, Raw);
+  case Instruction::LandingPad:
+    Raw.marks |= flagIf(cast<LandingPadInst>(I).isCleanup(), Marks_CLEANUP);
+    return IsKind(Opcode::LandingPad, flagIf(Raw.operands == 0, Traits_UNWINDS_ON));
+
+#if LV_HAS_SPLIT_BRANCH
+  case Instruction::UncondBr: return Is(Op::Jump);
+  case Instruction::CondBr: return Is(Op::Branch);
+#else
+  case Instruction::Br: return Is(Raw.operands == 0 ? Op::Jump : Op::Branch);
+#endif
+  case Instruction::Switch: return Is(Op::Switch);
+  case Instruction::Unreachable: return Is(Op::Unreachable);
+  case Instruction::Ret: Is(Op::Exit); return IsKind(Opcode::Return);
+  case Instruction::Resume: Is(Op::Exit); return IsKind(Opcode::Resume, Traits_UNWINDS_ON);
+  default: Is(I.isTerminator() ? Op::Exit : Op::Other); return IsKind(Opcode::Opaque);
   }
-  default:
-    break;
-  }
+  // clang-format on
 }
 
 /// Writes the operands of I, of which there are at most twice getNumOperands(), and gives their end.
-uintptr_t *readOperands(const Instruction &I, uintptr_t *Out) {
-  auto Add = [&](const Value *V) { *Out++ = reinterpret_cast<uintptr_t>(V); };
+Handle *readOperands(const Instruction &I, Handle *Out) {
+  auto Add = [&](const Value *V) { *Out++ = handleOf(V); };
   if (auto *Phi = dyn_cast<PHINode>(&I)) {
     for (unsigned K = 0, End = Phi->getNumIncomingValues(); K != End; ++K) {
       Add(Phi->getIncomingValue(K));
@@ -227,112 +237,91 @@ uintptr_t *readOperands(const Instruction &I, uintptr_t *Out) {
   return Out;
 }
 
-void readInstruction(const Instruction &I, uint32_t PointerBits, Reader &R) {
-  Type *T = I.getType();
-  uint32_t Kind = kindOf(T), First = R.Operands.size();
-  uint32_t Flags = flagIf(I.hasMetadataOtherThanDebugLoc(), HasMetadata);
-  if (Kind == OtherKind)
-    Flags |= flagIf(T->isX86_AMXTy() || T->isTargetExtTy(), IsUnselectable) | flagIf(T->isTokenTy(), IsToken);
+void readInstruction(const Instruction &I, Reader &R) {
+  uint32_t First = R.Operands.size();
   R.Operands.resize_for_overwrite(First + 2 * size_t(I.getNumOperands()));
   R.Operands.truncate(readOperands(I, R.Operands.data() + First) - R.Operands.data());
   R.Instructions.resize_for_overwrite(R.Instructions.size() + 1);
-  RawInstruction &Raw = R.Instructions.back();
-  Raw = {&I,    T, nullptr, stableOpcode(I.getOpcode()),        Kind,
-         Flags, 0, First,   uint32_t(R.Operands.size() - First)};
-  readDetails(I, PointerBits, R, Raw);
+  RawInstruction &Raw = R.Instructions.back() = {};
+  llvm::Type *T = I.getType();
+  Raw.handle = handleOf(&I);
+  Raw.ty = rawTypeOf(T);
+  Raw.op = Op::Other;
+  Raw.first_operand = First;
+  Raw.operands = R.Operands.size() - First;
+  if (Raw.ty > POINTER_TYPE)
+    R.Found |= flagIf(T->isX86_AMXTy() || T->isTargetExtTy(), Circumstances_HAS_UNSELECTABLE) |
+               flagIf(T->isTokenTy(), Circumstances_HAS_TOKENS);
+  readMeaning(I, R, Raw);
+
   // The raw byte only adds flags that a later LLVM may have and we don't know.
-  bool IsFloat = Kind == OtherKind || isa<FCmpInst>(I);
-  bool HasFastMath = IsFloat && isa<FPMathOperator>(I) && I.getFastMathFlags().any();
-  Raw.Flags |= flagIf(Raw.Flags >= NoUnsignedWrap || HasFastMath || I.getRawSubclassOptionalData(), HasFlags);
-  Raw.Flags |= flagIf(isa<LoadInst, StoreInst, FenceInst, AtomicRMWInst, AtomicCmpXchgInst>(I) &&
-                          !(Raw.Flags & IsSimple) && I.isAtomic(),
-                      IsAtomic);
+  bool HasFlags = Raw.traits & Traits_FLAGS, HasMetadata = I.hasMetadataOtherThanDebugLoc();
+  bool IsFloat = Raw.ty > POINTER_TYPE || isa<FCmpInst>(I);
+  bool HasOtherFlags = (IsFloat && isa<FPMathOperator>(I) && I.getFastMathFlags().any()) ||
+                       (!HasFlags && I.getRawSubclassOptionalData());
+  Raw.traits |= flagIf(HasFlags || HasOtherFlags, Traits_FLAGGED) | flagIf(HasMetadata, Traits_ANNOTATED);
+  Raw.marks |= flagIf(HasMetadata || HasOtherFlags, Marks_ANNOTATED) | flagIf(I.hasName(), Marks_NAMED);
 }
 
-void readTerminatorMetadata(const Instruction &Terminator, RawBlock &Raw) {
+void readTerminatorMetadata(const Instruction &Terminator, Reader &R, RawBlock &Raw) {
   SmallVector<std::pair<unsigned, MDNode *>, 4> All;
   Terminator.getAllMetadataOtherThanDebugLoc(All);
-  for (auto [Kind, Node] : All) {
-    Raw.Flags |= Kind == LLVMContext::MD_loop ? HasLoopId : HasOtherMetadata;
+  for (auto [Kind, Attached] : All) {
+    Raw.traits |= Kind == LLVMContext::MD_loop ? BlockTraits_LOOP_ID : BlockTraits_WEIGHTED;
     SmallVector<uint32_t, 2> Weights;
-    if (Kind == LLVMContext::MD_prof && extractBranchWeights(Node, Weights) && Weights.size() == 2)
-      llvm::copy(Weights, Raw.Weights);
+    if (Kind == LLVMContext::MD_prof && extractBranchWeights(Attached, Weights) &&
+        Weights.size() == Raw.successors)
+      for (auto [K, Weight] : enumerate(Weights))
+        R.Successors[Raw.first_successor + K].weight = Weight;
   }
 }
 
 /// Instructions mostly lie in the order of their list, each on about two cache lines.
 void prefetchAfter(const Instruction &I) {
-  uintptr_t Ahead = reinterpret_cast<uintptr_t>(&I) + 1536;
-  __builtin_prefetch(reinterpret_cast<const void *>(Ahead));
-  __builtin_prefetch(reinterpret_cast<const void *>(Ahead + 64));
+  __builtin_prefetch(as<char>(handleOf(&I) + 1536));
+  __builtin_prefetch(as<char>(handleOf(&I) + 1600));
 }
 
-void readBlock(const BasicBlock &Block, uint32_t PointerBits, Reader &R) {
-  RawBlock Raw = {&Block,
-                  Block.getNumber(),
-                  flagIf(Block.hasAddressTaken(), AddressTaken),
-                  uint32_t(R.Instructions.size()),
-                  0,
-                  uint32_t(R.Successors.size()),
-                  0,
-                  {0, 0}};
-  bool AtTop = true;
-  for (const Instruction &I : Block) {
+void readBlock(const BasicBlock &B, Reader &R) {
+  RawBlock Raw = {};
+  Raw.handle = handleOf(&B);
+  Raw.number = B.getNumber();
+  Raw.traits = flagIf(B.hasAddressTaken(), BlockTraits_ADDRESS_TAKEN);
+  Raw.first_instruction = R.Instructions.size();
+  Raw.first_successor = R.Successors.size();
+  Raw.first_record = R.Records.size();
+  for (const Instruction &I : B) {
     prefetchAfter(I);
-    readInstruction(I, PointerBits, R);
-    if (AtTop && !isa<PHINode>(I)) {
-      Raw.Flags |= flagIf(I.isEHPad(), IsPad);
-      AtTop = false;
-    }
+    readInstruction(I, R);
+    Raw.traits |= flagIf(I.isEHPad(), BlockTraits_PAD);
+    if (I.DebugMarker)
+      readRecords(I, Raw.instructions, R);
+    ++Raw.instructions;
   }
-  const Instruction &Terminator = Block.back();
-  if (auto *Invoke = dyn_cast<InvokeInst>(&Terminator)) {
-    R.Successors.append({Invoke->getNormalDest()->getNumber(), Invoke->getUnwindDest()->getNumber()});
-  } else {
-    for (unsigned K = 0, End = Terminator.getNumSuccessors(); K != End; ++K)
-      R.Successors.push_back(Terminator.getSuccessor(K)->getNumber());
-  }
+  Raw.records = R.Records.size() - Raw.first_record;
+  const Instruction &Terminator = B.back();
+  Raw.successors = Terminator.getNumSuccessors();
+  for (unsigned K = 0; K != Raw.successors; ++K)
+    R.Successors.push_back({Terminator.getSuccessor(K)->getNumber(), 0});
   if (Terminator.hasMetadataOtherThanDebugLoc())
-    readTerminatorMetadata(Terminator, Raw);
-  Raw.Instructions = R.Instructions.size() - Raw.FirstInstruction;
-  Raw.Successors = R.Successors.size() - Raw.FirstSuccessor;
+    readTerminatorMetadata(Terminator, R, Raw);
   R.Blocks.push_back(Raw);
 }
 
+/// A declaration of `noalias` scopes that keep no two accesses apart says nothing.
 void findEmptyScopes(Reader &R) {
-  auto Of = [](const RawInstruction &Raw) { return static_cast<const Instruction *>(Raw.Handle); };
   ScopeUses Uses;
   for (const RawInstruction &Raw : R.Instructions)
-    if (Raw.Flags & HasMetadata)
-      Uses.note(*Of(Raw));
+    if (Raw.traits & Traits_ANNOTATED)
+      Uses.note(*as<Instruction>(Raw.handle));
   for (uint32_t Index : R.Declarations) {
     RawInstruction &Raw = R.Instructions[Index];
-    Raw.Flags |= flagIf(!Uses.matters(*cast<NoAliasScopeDeclInst>(Of(Raw))), DeclaresNothing);
+    Raw.traits |= flagIf(!Uses.matters(*as<NoAliasScopeDeclInst>(Raw.handle)), Traits_REMOVABLE);
   }
   R.Declarations.clear();
 }
 
-uint32_t functionFlags(const Function &F) {
-  AttributeSet Attributes = F.getAttributes().getFnAttrs();
-  auto Has = [&](Attribute::AttrKind Kind) { return Attributes.hasAttribute(Kind); };
-  return flagIf(Has(Attribute::NullPointerIsValid), NullIsValid) |
-         flagIf(Has(Attribute::PresplitCoroutine), IsPresplitCoroutine) |
-         flagIf(Has(Attribute::SanitizeMemory) || Has(Attribute::OptForFuzzing), IsInstrumented) |
-         flagIf(F.hasPersonalityFn() && !canSimplifyInvokeNoUnwind(&F), CatchesFaults);
-}
-
-uint32_t memoryFlags(const Function &F) {
-  AttributeSet Attributes = F.getAttributes().getFnAttrs();
-  bool IsChecked = false;
-  for (auto Kind : {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
-                    Attribute::SanitizeMemTag, Attribute::SanitizeThread, Attribute::SanitizeType})
-    IsChecked |= Attributes.hasAttribute(Kind);
-  return flagIf(IsChecked, HasCheckedAccesses) | flagIf(F.getDataLayout().isBigEndian(), IsBigEndian);
-}
-
 } // namespace
-
-extern "C" {
 
 Reader *lv_reader_new() { return new Reader; }
 
@@ -343,54 +332,76 @@ void lv_reader_forget(Reader *R) {
   R->Classes.forget();
 }
 
-uint32_t lv_count_block_numbers(const Function *F) { return F->getMaxBlockNumber(); }
+uint32_t lv_count_block_numbers(Handle F) { return as<llvm::Function>(F)->getMaxBlockNumber(); }
 
-uint32_t lv_count_instructions(const Function *F) { return F->getInstructionCount(); }
+uint32_t lv_count_instructions(Handle F) { return as<llvm::Function>(F)->getInstructionCount(); }
 
-Span<char> lv_function_name(const Function *F) { return {F->getName().data(), F->getName().size()}; }
+Text lv_function_name(Handle F) { return Text::of(as<llvm::Function>(F)->getName()); }
 
-uint32_t lv_intrinsic_id(const char *Name, size_t Size) { return LLVMLookupIntrinsicID(Name, Size); }
+uint32_t lv_intrinsic_id(Text Name) { return Intrinsic::lookupIntrinsicID(Name.ref()); }
 
-void lv_read_function(Reader *R, const Function *F, bool InFull, RawFunction *Raw) {
-  R->Layout = InFull ? &F->getDataLayout() : nullptr;
-  uint32_t Flags = functionFlags(*F) | (InFull ? memoryFlags(*F) : 0);
-  R->ReadsClasses = InFull && !(Flags & HasCheckedAccesses);
-  R->Classes.startFunction();
+RawFunction lv_read_function(Reader *R, Handle Source, Depth HowDeep) {
+  const llvm::Function &F = *as<llvm::Function>(Source);
+  R->Types.use(F.getDataLayout());
+  R->HowDeep = HowDeep;
+  R->PointerBits = F.getDataLayout().getPointerSizeInBits(0);
+  R->Found = readCircumstances(F, HowDeep);
   R->Blocks.clear();
   R->Instructions.clear();
   R->Operands.clear();
   R->Successors.clear();
-  uint32_t PointerBits = F->getDataLayout().getPointerSizeInBits(0);
-  for (const BasicBlock &Block : *F)
-    readBlock(Block, PointerBits, *R);
+  R->Records.clear();
+  for (const BasicBlock &B : F)
+    readBlock(B, *R);
   if (!R->Declarations.empty())
     findEmptyScopes(*R);
-  *Raw = {spanOf(R->Blocks),
-          spanOf(R->Instructions),
-          spanOf(R->Operands),
-          spanOf(R->Successors),
-          {0, 0},
-          F->getMaxBlockNumber(),
-          PointerBits,
-          Flags};
+
+  RawFunction Raw = {};
+  Raw.header = readHeader(F, *R);
+  Raw.blocks = spanOf(R->Blocks);
+  Raw.instructions = spanOf(R->Instructions);
+  Raw.operands = spanOf(R->Operands);
+  Raw.successors = spanOf(R->Successors);
+  Raw.records = spanOf(R->Records);
+  Raw.parameters = spanOf(R->Parameters);
+  Raw.block_numbers = F.getMaxBlockNumber();
+  Raw.circumstances = R->Found;
   // Arguments that were never built have no uses.
-  if (!F->hasLazyArguments()) {
-    Raw->Arguments[0] = reinterpret_cast<uintptr_t>(F->arg_begin());
-    Raw->Arguments[1] = reinterpret_cast<uintptr_t>(F->arg_end());
+  if (!F.hasLazyArguments()) {
+    Raw.arguments[0] = handleOf(F.arg_begin());
+    Raw.arguments[1] = handleOf(F.arg_end());
   }
+  return Raw;
 }
 
-uint64_t lv_read_constant(const Instruction *I) {
-  auto *Load = dyn_cast<LoadInst>(I);
-  return (Load ? readInitializer(*Load) : constantField(*cast<ExtractValueInst>(I))).value_or(0);
-}
-
-const void *lv_called_type(const CallBase *Call) { return Call->getFunctionType(); }
-
-Span<unsigned> lv_read_indices(const Instruction *I) {
-  auto *Extract = dyn_cast<ExtractValueInst>(I);
-  ArrayRef<unsigned> Indices = Extract ? Extract->getIndices() : cast<InsertValueInst>(I)->getIndices();
+Span<uint32_t> lv_read_indices(Handle I) {
+  auto *Extract = dyn_cast<ExtractValueInst>(as<Instruction>(I));
+  ArrayRef<unsigned> Indices = Extract ? Extract->getIndices() : as<InsertValueInst>(I)->getIndices();
   return {Indices.data(), Indices.size()};
 }
 
-} // extern "C"
+RawClass lv_read_class(Reader *R, Handle Access) { return R->Classes.of(*as<Instruction>(Access)); }
+
+RawLayout lv_read_layout(Reader *R, Handle Described, uint32_t MostFields) {
+  auto *T = as<llvm::Type>(Described);
+  R->Fields.clear();
+  uint32_t Size = R->Types.storeSizeOf(T);
+  if (Size == UnknownSize)
+    return {spanOf(R->Fields), 0, TypeClass::Opaque};
+  llvm::Type *Scalar = T->getScalarType();
+  uint64_t Bits = Scalar->isIntegerTy() || Scalar->isFloatingPointTy() ? Scalar->getScalarSizeInBits() : 0;
+  uint64_t Count = T->isStructTy() ? T->getStructNumElements() : T->isArrayTy() ? T->getArrayNumElements() : 0;
+  TypeClass Kind = TypeClass::Opaque;
+  if (T->isAggregateType() && Count <= MostFields) {
+    Kind = TypeClass::Aggregate;
+    for (unsigned K = 0; K != Count; ++K)
+      R->Fields.push_back({rawTypeOf(T->getContainedType(T->isStructTy() ? K : 0)), R->Types.offsetOf(T, K)});
+  } else if (T->isVectorTy()) {
+    Kind = Bits >= 8 && isPowerOf2_64(Bits) ? TypeClass::Vector : Kind;
+  } else if (Bits != 0 && Bits % 8 == 0) {
+    Kind = T->isIntegerTy() ? TypeClass::Integer : TypeClass::Float;
+  }
+  return {spanOf(R->Fields), Size, Kind};
+}
+
+} // namespace lv

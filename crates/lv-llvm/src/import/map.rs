@@ -1,6 +1,6 @@
 //! A map from addresses to numbers that is emptied in constant time.
 
-use super::raw::Handle;
+use lv_ir::Handle;
 
 #[derive(Clone, Copy, Default)]
 struct Slot {

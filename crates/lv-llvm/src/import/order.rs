@@ -1,6 +1,6 @@
 //! Puts blocks in reverse postorder.
 
-use super::raw::Listing;
+use super::listing::Listing;
 
 const NONE: u32 = u32::MAX;
 
@@ -34,7 +34,8 @@ impl BlockOrder {
                 self.stack.pop();
             } else {
                 *remaining -= 1;
-                let next = listing.successors_of(&listing.blocks[*position as usize])[*remaining as usize];
+                let successors = listing.successors_of(&listing.blocks[*position as usize]);
+                let next = successors[*remaining as usize].block;
                 self.discover(listing, next);
             }
         }
