@@ -55,38 +55,6 @@ std::optional<CmpInst::Predicate> predicateOf(Op Operation) {
   }
 }
 
-Intrinsic::ID intrinsicOf(Op Operation) {
-  switch (Operation) {
-    // clang-format off
-  case Op::Umin: return Intrinsic::umin;
-  case Op::Umax: return Intrinsic::umax;
-  case Op::Smin: return Intrinsic::smin;
-  case Op::Smax: return Intrinsic::smax;
-  case Op::Abs: return Intrinsic::abs;
-  case Op::Ctpop: return Intrinsic::ctpop;
-  case Op::Ctlz: return Intrinsic::ctlz;
-  case Op::Cttz: return Intrinsic::cttz;
-  case Op::Bswap: return Intrinsic::bswap;
-  case Op::Bitreverse: return Intrinsic::bitreverse;
-  case Op::Fshl: return Intrinsic::fshl;
-  case Op::Fshr: return Intrinsic::fshr;
-  case Op::UaddSat: return Intrinsic::uadd_sat;
-  case Op::UsubSat: return Intrinsic::usub_sat;
-  case Op::SaddSat: return Intrinsic::sadd_sat;
-  case Op::SsubSat: return Intrinsic::ssub_sat;
-  case Op::Expect: return Intrinsic::expect;
-  case Op::IsConstant: return Intrinsic::is_constant;
-  case Op::UaddOverflow: return Intrinsic::uadd_with_overflow;
-  case Op::UsubOverflow: return Intrinsic::usub_with_overflow;
-  case Op::UmulOverflow: return Intrinsic::umul_with_overflow;
-  case Op::SaddOverflow: return Intrinsic::sadd_with_overflow;
-  case Op::SsubOverflow: return Intrinsic::ssub_with_overflow;
-  case Op::SmulOverflow: return Intrinsic::smul_with_overflow;
-  default: return Intrinsic::not_intrinsic;
-    // clang-format on
-  }
-}
-
 llvm::Type *bytes(LLVMContext &Context, uint64_t Count) {
   llvm::Type *Byte = llvm::Type::getInt8Ty(Context);
   return Count == 1 ? Byte : ArrayType::get(Byte, Count);
@@ -195,15 +163,9 @@ Instruction *Builder::create(const Placement &P, BasicBlock &Block) {
     if (auto Predicate = predicateOf(P.op))
       return new ICmpInst(P.traits & Traits_MIRRORED ? CmpInst::getSwappedPredicate(*Predicate) : *Predicate,
                           Operands[0], Operands[1]);
-    if (Intrinsic::ID Id = intrinsicOf(P.op))
-      return call(Id, {Operands[0]->getType()}, Operands);
+    if (P.intrinsic)
+      return createIntrinsic(P, Operands);
     switch (P.op) {
-    case Op::Ucmp:
-    case Op::Scmp:
-      return call(P.op == Op::Ucmp ? Intrinsic::ucmp : Intrinsic::scmp, {T, Operands[0]->getType()},
-                  Operands);
-    case Op::Assume:
-      return call(Intrinsic::assume, {}, Operands);
     case Op::Phi:
       return PHINode::Create(T, 2);
     case Op::Select:
@@ -247,28 +209,35 @@ Instruction *Builder::create(const Placement &P, BasicBlock &Block) {
   return I;
 }
 
+Instruction *Builder::createIntrinsic(const Placement &P, ArrayRef<Value *> Operands) {
+  auto TypeAt = [&](size_t K) { return Operands[K]->getType(); };
+  switch (P.op) {
+  case Op::Ucmp:
+  case Op::Scmp:
+    return call(P.intrinsic, {typeOf(P.ty), TypeAt(0)}, Operands);
+  case Op::Assume:
+    return call(P.intrinsic, {}, Operands);
+  case Op::Fill:
+    if (P.origin.opcode == Opcode::Memset)
+      return call(P.intrinsic, {TypeAt(0), TypeAt(2)}, Operands);
+    return call(P.intrinsic, {TypeAt(0), TypeAt(1), TypeAt(2)}, Operands);
+  case Op::Lifetime: {
+#if LLVM_VERSION_MAJOR >= 22
+    return call(P.intrinsic, {Operands.back()->getType()}, Operands.back());
+#else
+    Value *Whole = ConstantInt::getSigned(llvm::Type::getInt64Ty(F->getContext()), -1);
+    return call(P.intrinsic, {Operands.back()->getType()}, {Whole, Operands.back()});
+#endif
+  }
+  default:
+    return call(P.intrinsic, {TypeAt(0)}, Operands);
+  }
+}
+
 /// Creates what is told by its opcode.
 Instruction *Builder::createOther(const Placement &P, ArrayRef<Value *> Operands) {
   LLVMContext &Context = F->getContext();
-  auto TypeAt = [&](size_t K) { return Operands[K]->getType(); };
-  switch (Opcode Kind = P.origin.opcode) {
-  case Opcode::Memcpy:
-  case Opcode::Memmove: {
-    auto Id = Kind == Opcode::Memcpy ? Intrinsic::memcpy : Intrinsic::memmove;
-    return call(Id, {TypeAt(0), TypeAt(1), TypeAt(2)}, Operands);
-  }
-  case Opcode::Memset:
-    return call(Intrinsic::memset, {TypeAt(0), TypeAt(2)}, Operands);
-  case Opcode::LifetimeStart:
-  case Opcode::LifetimeEnd: {
-    auto Id = Kind == Opcode::LifetimeStart ? Intrinsic::lifetime_start : Intrinsic::lifetime_end;
-#if LLVM_VERSION_MAJOR >= 22
-    return call(Id, {Operands.back()->getType()}, Operands.back());
-#else
-    Value *Whole = ConstantInt::getSigned(llvm::Type::getInt64Ty(Context), -1);
-    return call(Id, {Operands.back()->getType()}, {Whole, Operands.back()});
-#endif
-  }
+  switch (P.origin.opcode) {
   case Opcode::ScopeDeclaration:
     return call(Intrinsic::experimental_noalias_scope_decl, {},
                 MetadataAsValue::get(Context, Inlined.declaredBy(P.origin.scopes)));

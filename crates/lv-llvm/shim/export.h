@@ -118,6 +118,7 @@ private:
   Instruction *add(const Placement &P, BasicBlock &Block, BasicBlock::iterator Where);
   Instruction *clone(const Placement &P, BasicBlock &Block);
   Instruction *create(const Placement &P, BasicBlock &Block);
+  Instruction *createIntrinsic(const Placement &P, ArrayRef<Value *> Operands);
   Instruction *createOther(const Placement &P, ArrayRef<Value *> Operands);
   llvm::CallInst *call(llvm::Intrinsic::ID, std::array<llvm::Type *, 3> Overloads,
                        ArrayRef<Value *> Operands);

@@ -55,7 +55,6 @@ pub struct Span<T> {
 }
 
 impl<T> Span<T> {
-    #[allow(dead_code)]
     pub fn of(items: &[T]) -> Self {
         Self { data: items.as_ptr(), size: items.len() }
     }

@@ -79,7 +79,10 @@ fn restrict(function: &mut Function, listing: &Listing) {
         // Tokens tie blocks together, as funclets, convergence regions and coroutines do.
         (Circumstances::HAS_TOKENS, FunctionTraits::FIXED_FLOW.union(FunctionTraits::REFUSES_POISON)),
         (Circumstances::COROUTINE, FunctionTraits::FIXED_FLOW),
-        (Circumstances::HAS_UNSELECTABLE, FunctionTraits::KEEP_BRANCHES.union(FunctionTraits::REFUSES_POISON)),
+        (
+            Circumstances::HAS_UNSELECTABLE,
+            FunctionTraits::KEEP_BRANCHES.union(FunctionTraits::REFUSES_POISON),
+        ),
         (Circumstances::INSTRUMENTED, FunctionTraits::KEEP_BRANCHES),
         (Circumstances::CHECKED_ACCESSES, FunctionTraits::KEEP_ACCESSES),
         (Circumstances::CATCHES_FAULTS, FunctionTraits::KEEP_ACCESSES),

@@ -60,6 +60,8 @@ pub struct Placement {
     /// Its operands, in LLVM's order. A clone keeps its own where one is 0.
     pub first: u32,
     pub count: u32,
+    /// The intrinsic that it calls, if it is created as such a call; else 0.
+    pub intrinsic: u32,
     pub op: Op,
     pub traits: Traits,
     pub making: Making,

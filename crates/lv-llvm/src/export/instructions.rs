@@ -4,6 +4,7 @@ use lv_ir::{BlockId, Definition, Key, Marks, Node, NodeId, Op, Opcode, Origin, T
 
 use super::changes::{Amendment, Making, Placement, Ref, Wire};
 use super::values::Values;
+use crate::import::intrinsic_of;
 
 /// The marks that change an instruction.
 const AMENDING: Marks = Marks::MERGED
@@ -50,6 +51,7 @@ fn placement(node: &Node, origin: &Origin, after: Ref) -> Placement {
         key: key.into(),
         first: 0,
         count: 0,
+        intrinsic: 0,
         op,
         traits,
         making: Making::Move,
@@ -116,6 +118,7 @@ fn add(values: &mut Values, n: NodeId, after: Ref) {
     if origin.marks.contains(Marks::MADE) {
         assert!(can_be_made(node, origin), "a new {:?} {:?} cannot be exported", node.op, origin.opcode);
         (new.making, new.ty) = (Making::Create, values.type_name(node.ty));
+        new.intrinsic = intrinsic_of(node.op, origin.opcode).unwrap_or(0);
         if matches!(origin.opcode, Opcode::ExtractPath | Opcode::InsertPath) {
             Key { bits: new.key, count: new.origin.immediate } = cold.keys[Key::number(node.key)];
         }

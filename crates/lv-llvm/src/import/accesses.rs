@@ -2,7 +2,9 @@
 //!
 //! Each look-up of metadata misses the cache, so only those are made that can tell something.
 
-use lv_ir::{AliasClass, Depth, Detail, Function, Handle, Marks, Node, NodeId, Op, Opcode, Traits, Type, Word};
+use lv_ir::{
+    AliasClass, Depth, Detail, Function, Handle, Marks, Node, NodeId, Op, Opcode, Traits, Type, Word,
+};
 
 use super::builder::Builder;
 use super::raw::{self, Circumstances, Promises};
@@ -75,8 +77,8 @@ impl Builder<'_> {
             return self.constant_field(source, node.key);
         }
         let (address, mut bits) = (&self.function.nodes[source], 0);
-        let may_be_constant =
-            address.op == Op::Foreign || (address.op == Op::Global && address.traits.contains(Traits::UNCHANGING));
+        let may_be_constant = address.op == Op::Foreign
+            || (address.op == Op::Global && address.traits.contains(Traits::UNCHANGING));
         // SAFETY: it is a load of the listing's.
         (may_be_constant && unsafe { raw::lv_read_initializer(self.cold.origin(n).handle, &mut bits) })
             .then_some(bits)

@@ -1,7 +1,8 @@
 //! Blocks, their edges, and the rows that stand for their PHIs' entries.
 
 use lv_ir::{
-    Block, BlockId, BlockOrigin, BlockTraits, Edge, EdgeId, EdgeOrigin, Function, NodeId, Op, OriginId, SlotId,
+    Block, BlockId, BlockOrigin, BlockTraits, Edge, EdgeId, EdgeOrigin, Function, NodeId, Op, OriginId,
+    SlotId,
 };
 
 use super::builder::Builder;
@@ -21,7 +22,8 @@ impl Builder<'_> {
         edges.reserve_exact(listing.successors.len());
         self.cold.edges.reserve_exact(listing.successors.len());
         self.cold.blocks.reserve_exact(listing.blocks.len());
-        self.cold.imported_blocks.extend(self.blocks().map(|(raw, _)| raw.handle));
+        let handles = self.blocks().map(|(raw, _)| raw.handle);
+        self.cold.imported_blocks.extend(handles);
         self.number_unreached();
         self.blocks().for_each(|(raw, b)| self.add_block(raw, b));
         self.cold.edges.iter_mut().zip(0..).for_each(|(origin, e)| origin.imported = EdgeId(e));
@@ -36,7 +38,8 @@ impl Builder<'_> {
     /// Only in the unreached blocks, which come last, can an operand name an instruction that comes later.
     fn number_unreached(&mut self) {
         let listing = self.listing;
-        let unreached = self.blocks().skip(self.order.reached).flat_map(|(raw, _)| listing.instructions_of(raw));
+        let unreached =
+            self.blocks().skip(self.order.reached).flat_map(|(raw, _)| listing.instructions_of(raw));
         for (raw, n) in unreached.clone().zip((listing.instructions.len() - unreached.count()) as u32..) {
             self.scratch.values.get_or_insert(raw.handle, n);
         }
@@ -62,7 +65,8 @@ impl Builder<'_> {
             traits,
             ..Block::default()
         });
-        let loop_id = if traits.contains(BlockTraits::LOOP_ID) { OriginId(terminator.0) } else { OriginId::NONE };
+        let loop_id =
+            if traits.contains(BlockTraits::LOOP_ID) { OriginId(terminator.0) } else { OriginId::NONE };
         self.cold.blocks.push(BlockOrigin { imported: b, loop_id });
         self.add_edges(&instructions[instructions.len() - 1], successors, b);
     }

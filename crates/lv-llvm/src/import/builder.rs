@@ -73,7 +73,8 @@ impl<'a> Builder<'a> {
         cold.origins.reserve_exact(nodes);
         let (traits_seen, unread) = (Traits::empty(), NodeId::NONE);
         let recent_details = [DetailId::BLANK; RECENT_DETAILS];
-        let mut builder = Self { listing, order, scratch, function, cold, traits_seen, unread, recent_details };
+        let mut builder =
+            Self { listing, order, scratch, function, cold, traits_seen, unread, recent_details };
         builder.add_truths();
         builder
     }

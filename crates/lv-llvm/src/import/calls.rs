@@ -99,7 +99,11 @@ impl CallKind {
         // An operation has no key, so any two of its calls must be able to merge.
         let is_pure = traits.contains(Traits::MERGEABLE | Traits::REMOVABLE) && !call.has(CallTraits::RIGID);
         let is_plain = !call.has(CallTraits::SPECIAL | CallTraits::HIDDEN_EFFECT);
-        (is_plain && (is_pure || !computes)).then_some(Self { raw: RawCall { opcode, ..self.raw }, op, traits })
+        (is_plain && (is_pure || !computes)).then_some(Self {
+            raw: RawCall { opcode, ..self.raw },
+            op,
+            traits,
+        })
     }
 }
 

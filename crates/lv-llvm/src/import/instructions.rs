@@ -1,8 +1,6 @@
 //! Decides what may be done with each instruction. Whatever is not named here stays as it is.
 
-use lv_ir::{
-    BlockId, Depth, Detail, DetailId, Handle, Key, Node, Op, Opcode, Origin, SlotId, Traits, Type,
-};
+use lv_ir::{BlockId, Depth, Detail, DetailId, Handle, Key, Node, Op, Opcode, Origin, SlotId, Traits, Type};
 
 use super::builder::{Builder, NOT_NULL};
 use super::raw::{self, Circumstances, RawInstruction};
@@ -128,7 +126,9 @@ impl Builder<'_> {
                 let (predicate, traits) = float_comparison(raw.immediate);
                 (node.key, node.traits) = (node.key | predicate << 8, node.traits | traits);
             }
-            Opcode::Shuffle => self.set_key(node, raw.opcode, Some(Key { bits: raw.uniqued as u64, count: 0 })),
+            Opcode::Shuffle => {
+                self.set_key(node, raw.opcode, Some(Key { bits: raw.uniqued as u64, count: 0 }))
+            }
             Opcode::ExtractPath | Opcode::InsertPath => {
                 // SAFETY: it is an `extractvalue` or an `insertvalue` of the listing's.
                 let indices = unsafe { raw::lv_read_indices(raw.handle).borrow() };

@@ -57,8 +57,8 @@ impl Builder<'_> {
         let v = if raw.op == Op::Literal && ty == Type::BOOL {
             NodeId(self.listing.instructions.len() as u32 + bits as u32)
         } else {
-            let is_known =
-                raw.op == Op::Literal || (raw.op == Op::Foreign && raw.promised.flags.contains(Promises::HAS_RANGE));
+            let is_known = raw.op == Op::Literal
+                || (raw.op == Op::Foreign && raw.promised.flags.contains(Promises::HAS_RANGE));
             let detail = if is_known {
                 self.function.details.add(Detail::range(bits, bits))
             } else {
@@ -74,15 +74,19 @@ impl Builder<'_> {
 
     #[inline]
     pub fn leaf_origin(&mut self, handle: Handle, raw: &RawValue) -> Origin {
-        let immediate =
-            if raw.opcode == Opcode::Struct { self.cold.constants.add(first_fields(handle)) } else { raw.immediate };
+        let immediate = if raw.opcode == Opcode::Struct {
+            self.cold.constants.add(first_fields(handle))
+        } else {
+            raw.immediate
+        };
         Origin { immediate, ..Origin::of(handle, raw.opcode) }
     }
 
     fn memory_traits(&self, raw: &RawValue) -> Traits {
         let promised = raw.promised.flags;
         // A coroutine's caller runs, and may write, while it is suspended.
-        let is_exclusive = promised.contains(Promises::NO_ALIAS) && !self.listing.has(Circumstances::COROUTINE);
+        let is_exclusive =
+            promised.contains(Promises::NO_ALIAS) && !self.listing.has(Circumstances::COROUTINE);
         let is_unchanging = promised.contains(Promises::READ_ONLY) && (is_exclusive || raw.op == Op::Global);
         let mut traits = Traits::empty();
         traits.set(Traits::IDENTIFIED, is_exclusive);

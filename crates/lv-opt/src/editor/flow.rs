@@ -1,8 +1,8 @@
 //! Edits of blocks, edges and PHIs.
 
 use lv_ir::{
-    Block, BlockId, BlockOrigin, BlockTraits, Edge, EdgeId, EdgeOrigin, Function, Node, NodeId, Op,
-    Origin, OriginId, SlotId, Traits, Type, span,
+    Block, BlockId, BlockOrigin, BlockTraits, Edge, EdgeId, EdgeOrigin, Function, Node, NodeId, Op, Origin,
+    OriginId, SlotId, Traits, Type, span,
 };
 
 use super::{Body, Editor, instruction};

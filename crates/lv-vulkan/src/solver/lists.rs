@@ -5,7 +5,7 @@
 
 use super::batch::{Batch, Shader};
 use super::rounds::{HEADERS, Round};
-use super::tables::{GRID_WORDS, LIST_WORDS, ROUND_LISTS, TableId};
+use super::tables::{GRID_WORDS, ROUND_LISTS, TableId};
 use crate::{Error, Result};
 
 /// How many items a list can hold.

@@ -71,7 +71,7 @@ impl Batch<'_, '_> {
         let mut next = |count: usize| -> Vec<_> {
             (0..).zip(verdicts.by_ref().take(count)).filter(|verdict| verdict.1 != NO_VERDICT).collect()
         };
-        let plan = |counts: &super::layout::Counts| {
+        let plan = |counts: &super::counts::Counts| {
             let rewrite = |(n, rule)| Rewrite { node: NodeId(n), rule };
             let thread = |(e, onward)| Thread { edge: EdgeId(e), onward: EdgeId(onward) };
             let own = skips.split_off(..counts.get(Per::Instruction)).unwrap_or_default();
