@@ -83,7 +83,7 @@ impl Traits {
     }
 }
 
-/// What a call does not do with an argument. `shim/read.h` of `lv-llvm` has the same bits.
+/// What a call does not do with an argument.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 pub struct Passing(pub u32);

@@ -69,12 +69,12 @@ pad:
 ; CHECK: @first_taker() [[TAKEN:#[0-9]+]] personality ptr @personality
 ; CHECK: @second_taker() [[TAKEN]] personality ptr @personality
 ; CHECK: attributes [[TAKEN]] = { {{(nounwind )?}}sspstrong "min-legal-vector-width"="512" }
-define void @first_taker() mustprogress "min-legal-vector-width"="128" {
+define void @first_taker() ssp mustprogress "min-legal-vector-width"="128" {
   call void @demanding()
   ret void
 }
 
-define void @second_taker() mustprogress "min-legal-vector-width"="128" {
+define void @second_taker() ssp mustprogress "min-legal-vector-width"="128" {
   call void @demanding()
   ret void
 }

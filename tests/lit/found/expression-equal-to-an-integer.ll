@@ -3,7 +3,7 @@
 ; RUN: %opt -passes=lv-pipeline -S %s | FileCheck %s
 
 ; CHECK-LABEL: @bypass(
-; CHECK: phi i64 [ 8, %entry ], [ 8, %entry ],
+; CHECK: phi i64 [ 8, %entry ], [ 0, %d ], [ 8, %entry ]
 define i64 @bypass(i32 %x) {
 entry:
   switch i32 %x, label %d [ i32 0, label %j

@@ -151,7 +151,7 @@ define i8 @part_of_a_store(ptr %p, i32 %x) {
 ; CHECK-LABEL: @chain_of_temporaries(
 ; CHECK-NOT: alloca
 ; CHECK: [[PART:%.*]] = getelementptr inbounds nuw i8, ptr %from, i64 12
-; CHECK-NEXT: call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr align 1 [[PART]], i64 16, i1 false)
+; CHECK-NEXT: call void @llvm.memcpy.p0.p0.i64(ptr align 1 %to, ptr align 1 [[PART]], i64 16, i1 false)
 ; CHECK-NEXT: ret
 define void @chain_of_temporaries(ptr noalias %to, ptr noalias %from) {
   %first = alloca [32 x i8]

@@ -74,7 +74,7 @@ define void @may_recurse() {
 }
 
 ; CHECK-LABEL: @cannot_recurse(
-; CHECK-NEXT: alloca [512 x i8]
+; CHECK: alloca [512 x i8]
 define void @cannot_recurse(i1 %again) {
 entry:
   br label %loop

@@ -47,7 +47,7 @@ done:
 ; CHECK-LABEL: @readable(
 ; CHECK: load i32, ptr %field, align 4{{$}}
 ; CHECK-NEXT: br label %loop
-define void @readable(ptr align 4 dereferenceable(8) %p) {
+define void @readable(ptr noundef align 4 dereferenceable(8) %p) {
 entry:
   br label %loop
 loop:

@@ -47,7 +47,8 @@ unsafe impl Send for Lister {}
 
 impl Default for Lister {
     fn default() -> Self {
-        Self(raw::lv_reader_new())
+        // SAFETY: it only allocates.
+        Self(unsafe { raw::lv_reader_new() })
     }
 }
 

@@ -181,7 +181,7 @@ pub struct RawClass {
 pub enum Reader {}
 
 unsafe extern "C" {
-    pub safe fn lv_reader_new() -> *mut Reader;
+    pub fn lv_reader_new() -> *mut Reader;
     pub fn lv_reader_free(reader: *mut Reader);
     pub fn lv_reader_forget(reader: *mut Reader);
     pub fn lv_count_block_numbers(function: Handle) -> u32;

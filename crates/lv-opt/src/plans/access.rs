@@ -96,7 +96,10 @@ impl Verdict<'_> {
         }
         let mut cursor = self.editor.behind(node);
         let value = if shift == 0 { stored.id } else { cursor.make_with(Op::Lshr, stored.id, shift.into()) };
-        cursor.make(Op::Trunc, ty, &[value])
+        let part = cursor.make(Op::Trunc, ty, &[value]);
+        let name = self.editor.cold.origin(node).marks & Marks::NAMED;
+        self.editor.origin_mut(part).marks |= name;
+        part
     }
 
     /// Makes a store of a copy whose source holds one known value.
