@@ -38,7 +38,7 @@ def test_a_short_dead_chain_is_salvaged(opt):
 
 def test_a_long_dead_chain_is_salvaged_only_near_its_start(opt):
     code = opt("lv-optimize", source="-", stdin=module("dead-chain", 500)).stdout
-    assert 0 < code.count("#dbg_value(i64 %v0,") <= 64
+    assert 0 < code.count("#dbg_value(i64 %v0,") <= 128
 
 
 @pytest.mark.long

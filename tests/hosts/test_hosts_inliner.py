@@ -49,14 +49,14 @@ def test_it_prints_as_it_was_written(opt):
     )
 
 
-def test_the_cleanup_of_a_level_is_one_batch(opt, trace):
+def test_the_cleanup_of_all_levels_is_one_batch(opt, trace):
     module = "define i32 @leaf(i32 %x) { %y = add i32 %x, 1 ret i32 %y }\n"
     for k in range(30):
         module += f"define i32 @middle{k}() {{ %y = call i32 @leaf(i32 {k}) ret i32 %y }}\n"
         module += f"define i32 @top{k}() {{ %y = call i32 @middle{k}() ret i32 %y }}\n"
     result = opt("lv-inline(lv-pipeline)", source="-", stdin=module, env=trace.settings())
     assert "call" not in result.stdout
-    assert [entry["work"] >= 30 for entry in trace.runs()] == [True, True]
+    assert [entry["cpu_calls"] + entry["vulkan_calls"] for entry in trace.runs()] == [1]
 
 
 def test_remarks_name_callee_and_caller(opt):

@@ -142,7 +142,8 @@ fn the_verifier_names_the_place_and_the_fault() {
 #[test]
 fn the_verifier_checks_the_cold_columns() {
     let definition = parse_module(MODULE).unwrap().remove(0);
-    let damages: [(fn(&mut Definition), &str); 5] = [
+    type Damage = fn(&mut Definition);
+    let damages: [(Damage, &str); 5] = [
         (|it| _ = it.cold.edges.pop(), "the cold columns"),
         (|it| it.cold.origins.clear(), "it has no origin"),
         (|it| it.cold.calls.clear(), "its immediate is out of range"),

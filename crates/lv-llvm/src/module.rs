@@ -74,12 +74,19 @@ pub struct Devices<'a> {
     settings: &'a Settings,
     /// The settings for each call, once the whole run has chosen Vulkan.
     on_vulkan: Option<Settings>,
-    pub statistics: Statistics,
+    has_chosen_cpu: bool,
+    statistics: Statistics,
 }
 
 impl<'a> Devices<'a> {
     pub fn new(sources: &'a [Source], settings: &'a Settings) -> Self {
-        Self { sources, settings, on_vulkan: None, statistics: Statistics::default() }
+        Self { sources, settings, on_vulkan: None, has_chosen_cpu: false, statistics: Statistics::default() }
+    }
+
+    /// All that the workers solve for themselves counts as one call of the CPU backend.
+    pub fn into_statistics(mut self) -> Statistics {
+        self.statistics.cpu_calls = self.statistics.cpu_calls.max(self.has_chosen_cpu.into());
+        self.statistics
     }
 }
 
@@ -89,7 +96,8 @@ impl Backend for Devices<'_> {
         if solve::chooses_vulkan(self.settings, instructions).map_err(|error| Error::Backend(error.into()))? {
             self.on_vulkan.insert(self.settings.clone()).min_items = Some(0);
         }
-        Ok(self.on_vulkan.is_some())
+        self.has_chosen_cpu = self.on_vulkan.is_none();
+        Ok(!self.has_chosen_cpu)
     }
 
     fn solve(&mut self, functions: &[Function], request: &Request) -> Result<Vec<Plan>, Error> {

@@ -101,10 +101,7 @@ impl PassConfig {
         let (start, mut devices) = (Instant::now(), Devices::new(&module.sources, settings));
         let report =
             lv_opt::run(&module, &mut devices, passes, settings).map_err(|error| error.to_string())?;
-        let (mut statistics, has_work) = (devices.statistics, report.is_some());
-        if has_work && statistics.vulkan_calls == 0 {
-            statistics.cpu_calls = statistics.cpu_calls.max(1);
-        }
+        let statistics = devices.into_statistics();
 
         let Report { changes, dead, instructions, times } = report.unwrap_or_default();
         let (apply_start, handle) = (Instant::now(), |index: usize| module.sources[index].handle());

@@ -61,7 +61,7 @@ fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
     let ms = |time: Duration| rounded(time.as_secs_f64() * 1e3);
     let Statistics { cpu_calls, vulkan_calls, service_calls, vulkan, .. } = run.statistics;
     let device = match (cpu_calls, vulkan_calls) {
-        (0, 0) => "none-no-work",
+        (0, 0) if run.summaries.is_empty() => "none-no-work",
         (_, 0) => "cpu",
         _ => &vulkan.device,
     };

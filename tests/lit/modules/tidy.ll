@@ -1,4 +1,4 @@
-; RUN: %opt -passes=lv-promote,lv-dce -S %s | FileCheck %s
+; RUN: %opt -passes='lv-fused(lv-promote,lv-dce)' -S %s | FileCheck %s
 
 ; CHECK-LABEL: @small_copies(
 ; CHECK-NEXT: [[WORD:%.*]] = load i32, ptr %from, align 2

@@ -69,8 +69,10 @@ impl Search {
         self.path.pop();
         self.postorder.push(vertex);
         let Visit { number, low, .. } = self.visits[vertex as usize];
-        while low == number {
-            let member = self.open.pop().expect("a vertex is open until its component is complete");
+        if low != number {
+            return;
+        }
+        while let Some(member) = self.open.pop() {
             self.visits[member as usize].low = u32::MAX;
             if member == vertex {
                 break;

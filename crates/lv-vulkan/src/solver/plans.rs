@@ -75,7 +75,8 @@ mod tests {
     use lv_ir::Request;
     use lv_ir::generate::Workload;
 
-    use super::super::layout::{Counts, Layout};
+    use super::super::counts::Counts;
+    use super::super::layout::Layout;
     use super::super::queues::Tuning;
     use super::super::solve_in_batches;
     use super::*;
