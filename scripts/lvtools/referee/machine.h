@@ -119,7 +119,8 @@ private:
       // No object is that large.
       if (Gep.isInBounds() && !Index.isOpen() && (Overflow || !Offset.isSignedIntN(28)))
         return Lane::poison(64);
-      if (Index.isOpen() || Overflow || !Offset.isSignedIntN(28))
+      // In the optimized function it may stand for poison. If not, the address will differ.
+      if (Index.isOpen() || (As == Role::Original && (Overflow || !Offset.isSignedIntN(28))))
         throw Stop{"a wild offset is not supported"};
       APInt Next = Result.Bits + Offset;
       bool Leaves = !Offset.isZero() && !(Heap.inBounds(Result.Bits) && Heap.inBounds(Next));

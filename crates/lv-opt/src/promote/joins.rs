@@ -104,7 +104,7 @@ impl Joins {
                     true => parts.within(&survey.objects[place.object], place.offset, it.size),
                     false => 0..0,
                 };
-                for part in within(it.from) {
+                for part in within(if it.has_gaps { it.to } else { it.from }) {
                     let life = &mut self.lives[part];
                     if life.last_writer != b && !parts.all[part].is_in_memory {
                         (life.first_read, life.last_read) = (life.first_read.min(number), number);

@@ -151,15 +151,13 @@ impl Rewriter<'_> {
         let node = &self.editor.function.nodes[value];
         let (ty, is_undefined) = (node.ty, matches!(node.op, Op::Undef | Op::Poison));
         let fields = self.editor.cold.fields_of(ty).map(<[_]>::len);
-        let source =
-            if is_undefined || fields.is_some() { Source::Undefined } else { Source::Value(value, *last) };
-        if size != 0 {
+        if size != 0 && fields.is_none() {
+            let source = if is_undefined { Source::Undefined } else { Source::Value(value, *last) };
             self.set(place, Slice::of(source, size));
-        }
-        if size != 0 && (is_undefined || fields.is_none()) {
             self.note_write(*last, place, Slice::of(source, size));
         }
-        for index in 0..fields.filter(|_| !is_undefined).unwrap_or(0) {
+        // Padding keeps its bytes, as it does in LLVM's code.
+        for index in 0..fields.unwrap_or(0) {
             let (at, size, field) = self.field(place, ty, index);
             let mut cursor = self.editor.behind(n);
             cursor.last = *last;

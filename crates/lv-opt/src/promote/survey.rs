@@ -76,6 +76,8 @@ pub struct Use {
     pub to: Place,
     /// What it reads.
     pub from: Place,
+    /// It stores an aggregate, whose padding stays as it was.
+    pub has_gaps: bool,
 }
 
 /// Keeps its memory from one function to the next.
@@ -202,7 +204,7 @@ impl Survey {
 
     fn add_use(&mut self, node: NodeId, action: Action, size: u32, to: Place, from: Place) {
         if self.is_reached {
-            self.uses.push(Use { node, action, size, to, from });
+            self.uses.push(Use { node, action, size, to, from, has_gaps: false });
         }
     }
 
@@ -299,8 +301,10 @@ impl Survey {
             self.objects[value.object].stays = true;
             self.holders.push((value.object, place.object));
         }
-        let size = self.access(definition, place, definition.function.nodes[operands[0]].ty);
-        self.add_use(n, Action::Store, size, place, Place::ELSEWHERE);
+        let ty = definition.function.nodes[operands[0]].ty;
+        let (size, has_gaps) = (self.access(definition, place, ty), definition.cold.fields_of(ty).is_some());
+        let store = Use { node: n, action: Action::Store, size, to: place, from: Place::ELSEWHERE, has_gaps };
+        self.uses.extend(self.is_reached.then_some(store));
     }
 
     fn visit_fill(&mut self, definition: &Definition, n: NodeId, operands: &[NodeId]) {
