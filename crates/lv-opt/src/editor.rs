@@ -40,6 +40,8 @@ pub struct Editor {
     pub(crate) cold: Cold,
     /// What stands for each node: itself, another node, or `NONE` once it is erased.
     successors: Table<NodeId, NodeId>,
+    /// The nodes that were given another to stand for them.
+    replaced: Vec<NodeId>,
     next: Table<NodeId, NodeId>,
     bodies: Table<BlockId, Body>,
     /// The literal false, which true follows.
@@ -59,6 +61,7 @@ impl Editor {
         self.function.copy_from(function);
         self.successors.clear();
         self.successors.extend(function.nodes.ids());
+        self.replaced.clear();
         self.next.clear();
         self.next.extend(function.nodes.ids().map(|n| n + 1));
         self.bodies.clear();
@@ -93,7 +96,7 @@ impl Editor {
 
     /// Has each replaced node name the last of its successors, so that no long line is walked twice.
     fn shorten_successions(&mut self) {
-        for n in self.successors.ids() {
+        for &n in &self.replaced {
             let mut last = n;
             while self.successors[last] != last && self.successors[last].is_some() {
                 last = self.successors[last];
@@ -262,6 +265,7 @@ impl Editor {
     #[inline]
     pub(crate) fn replace(&mut self, n: NodeId, with: NodeId) {
         self.successors[n] = with;
+        self.replaced.extend(with.is_some().then_some(n));
     }
 
     /// Makes `leader` stand for the equal `n`, and leaves it only what both promised.

@@ -59,7 +59,7 @@ const FOLD_WHAT_MUST_FOLD: &str = "lv-when<unfolded>(ipsccp,globalopt,lv-stock-s
 pub fn simplify(tier: Tier) -> String {
     let (scalar, inline) = (scalar(tier), inline(tier, ""));
     let middle = match (tier.goal, tier.stock) {
-        (Goal::Fast, false) => format!("lv-fused(lv-promote,{scalar},{inline},{OUR_LOOPS})"),
+        (Goal::Fast, false) => format!("lv-fused(lv-promote,{scalar},{inline},{scalar},{OUR_LOOPS})"),
         (Goal::Fast, true) => format!("function(sroa),{scalar},{inline}"),
         (Goal::Release, false) => format!("lv-fused(lv-promote,{scalar}),globalopt,{inline}"),
         (Goal::Release, true) => format!("function(sroa),{scalar},globalopt,{inline}"),

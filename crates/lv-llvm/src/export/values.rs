@@ -1,6 +1,6 @@
 //! Pairs the edited nodes and blocks with the imported ones, and names each for the shim.
 
-use lv_ir::{BlockId, Definition, Marks, NodeId, Op, Opcode, OriginId, Table, Type, Word, span};
+use lv_ir::{BlockId, Definition, Handle, Marks, NodeId, Op, Opcode, OriginId, Table, Type, Word};
 
 use super::changes::{Lists, NEW_BLOCK, NEW_CONSTANT, NEW_INSTRUCTION, NewConstant, Ref, TypeRef, new};
 
@@ -49,8 +49,7 @@ impl<'a> Values<'a> {
             blocks[b] = new(NEW_BLOCK, index);
             self.lists.blocks.push(if after.is_some() { blocks[after] } else { 0 });
         }
-        let erased = cold.imported_blocks.iter().zip(stays.iter()).filter(|it| !it.1);
-        self.lists.erased_blocks.extend(erased.map(|it| it.0));
+        add_erased(&mut self.lists.erased_blocks, cold.imported_blocks.iter().copied().zip(stays.iter()));
     }
 
     fn pair_nodes(&mut self) {
@@ -77,8 +76,8 @@ impl<'a> Values<'a> {
                 made += 1;
             }
         }
-        let erased = span(OriginId(0), stays.count()).rev().filter(|origin| !stays[origin.0]);
-        self.lists.erased_instructions.extend(erased.map(|origin| cold.origins[origin].handle));
+        let handles = cold.origins.iter().map(|origin| origin.handle);
+        add_erased(&mut self.lists.erased_instructions, handles.zip(stays.iter()).rev());
     }
 
     /// Whether `v` is the value that `old` was in the imported function.
@@ -125,4 +124,15 @@ impl<'a> Values<'a> {
         assert!(handle != 0, "a new type cannot be exported");
         handle
     }
+}
+
+/// Lists each handle that does not stay. No branch could predict which those are.
+fn add_erased<'a>(erased: &mut Vec<Handle>, all: impl ExactSizeIterator<Item = (Handle, &'a bool)>) {
+    let mut count = erased.len();
+    erased.resize(count + all.len(), 0);
+    for (handle, stays) in all {
+        erased[count] = handle;
+        count += usize::from(!stays);
+    }
+    erased.truncate(count);
 }

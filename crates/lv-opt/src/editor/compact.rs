@@ -134,9 +134,14 @@ impl Compactor {
         self.nodes.reset(editor.function.nodes.count(), NodeId::NONE);
         for &b in self.sources.blocks.iter() {
             let (old, first) = (&editor.function.blocks[b], sources.end());
-            sources.extend(editor.body(b).filter(|&n| editor.stays(n)));
-            let is_phi = |n: &&NodeId| old.phis != 0 && editor.function.nodes[**n].op == Op::Phi;
-            let phis = sources.as_slice()[first.0 as usize..].iter().take_while(is_phi).count() as u32;
+            let mut phis = 0;
+            for n in editor.body(b) {
+                // Without a branch, which could not be predicted.
+                let (stays, count) = (editor.stays(n), sources.len());
+                sources.push(n);
+                sources.truncate(count + usize::from(stays));
+                phis += u32::from(stays & (editor.function.nodes[n].op == Op::Phi));
+            }
             let terminator = sources.add(old.terminator);
             let mut traits = old.traits;
             traits.set(BlockTraits::UNREACHED, function.blocks.count() >= self.reached);
@@ -174,21 +179,25 @@ impl Compactor {
     fn write_instructions(&mut self, editor: &mut Editor, function: &mut Function) {
         let count = function.instructions() as usize;
         let Function { nodes, operands, assumes, .. } = function;
+        /// Most instructions have no more operands. To copy as many each time spares a loop of uncertain length.
+        const USUAL: usize = 4;
         nodes.reserve(editor.function.nodes.len());
-        operands.reserve(editor.function.operands.len());
+        operands.reserve(editor.function.operands.len() + USUAL);
         let (old_nodes, old_operands) =
             (editor.function.nodes.as_slice(), editor.function.operands.as_slice());
-        nodes.extend(self.sources.nodes.as_slice()[..count].iter().map(|n| old_nodes[n.0 as usize]));
         let mut block = BlockId::ENTRY;
-        for node in nodes.iter_mut() {
-            let first = std::mem::replace(&mut node.first, operands.end());
-            for &v in &old_operands[first.0 as usize..][..node.count as usize] {
-                operands.push(v);
+        nodes.extend(self.sources.nodes.as_slice()[..count].iter().map(|n| {
+            let (old, first) = (&old_nodes[n.0 as usize], operands.end());
+            let (own, count) = (&old_operands[old.first.0 as usize..], old.count as usize);
+            match own.first_chunk::<USUAL>() {
+                Some(usual) if count <= USUAL => operands.extend_from_slice(usual),
+                _ => operands.extend_from_slice(&own[..count]),
             }
-            node.block = block;
-            block = block + u32::from(node.op.is_terminator());
-            *assumes += u32::from(node.op == Op::Assume);
-        }
+            operands.truncate(first.0 as usize + count);
+            *assumes += u32::from(old.op == Op::Assume);
+            let next = block + u32::from(old.op.is_terminator());
+            Node { first, block: std::mem::replace(&mut block, next), ..*old }
+        }));
         operands.iter_mut().for_each(|v| *v = self.renamed(editor, *v));
     }
 

@@ -56,6 +56,7 @@ impl Rotator {
         for (k, guard) in guards.enumerate() {
             let l = self.loops.chosen[k];
             self.copy_header(editor, function, self.loops.forest[l].header, guard);
+            test_for_zero(editor, function, &self.loops.forest, l);
             self.move_loop_id(editor, function, l);
             self.dissolve_phis(editor, function, l, guard);
         }
@@ -177,6 +178,28 @@ fn tests_at_top(function: &Function, forest: &LoopForest, l: LoopId) -> bool {
     function.terminator_of(header).op == Op::Branch
         && forest.exits_from(function, l, header)
         && !forest.back_edges(function, l).any(|e| forest.exits_from(function, l, function.edges[e].from))
+}
+
+/// In the latch, a count of the trips that are left is never negative. A test for zero then comes free with the
+/// subtraction. Fortran's loops have such a count.
+fn test_for_zero(editor: &mut Editor, function: &Function, forest: &LoopForest, l: LoopId) -> Option<()> {
+    let (header, back) = (forest[l].header, only(forest.back_edges(function, l))?);
+    let (block, test) = (&function.blocks[header], function.operands[function.terminator_of(header).first]);
+    let (node, stays_if_true) =
+        (&function.nodes[test], forest.contains(l, function.edges[block.first_edge].to));
+    let (Op::Slt, &[zero, count]) = (node.op, function.operands_of(node)) else { return None };
+    let column = count.0.checked_sub(block.first.0).filter(|&column| column < block.phis)?;
+    let next = &function.nodes[function.operands[function.edges[back].row + column]];
+    let counts_down = match (next.op, function.operands_of(next)) {
+        (Op::Add, &[x, step]) => x == count && function.literal(step) == Some(next.ty.greatest()),
+        (Op::Sub, &[x, step]) => x == count && function.literal(step) == Some(1),
+        _ => false,
+    };
+    if counts_down && stays_if_true && node.block == header && function.literal(zero) == Some(0) {
+        let is_left = editor.behind(test).make(Op::Ne, node.ty, &[count, zero]);
+        editor.replace(test, is_left);
+    }
+    Some(())
 }
 
 /// A `noalias` scope lasts for one trip. With its declaration in the latch, it would span two.
