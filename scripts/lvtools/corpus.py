@@ -1,8 +1,8 @@
 """Builds the modules that the tests and benchmarks run on, each once, into a cache folder.
 
 A real module is what its front end emits for -O2, after `sroa` and nothing else. Its source comes
-from a pinned crate. NAME-inlined is the same after LLVM's inliner, where most of a release build's
-work is.
+from a pinned crate. NAME-raw is the same before `sroa`, and NAME-inlined after LLVM's inliner, where
+most of a release build's work is.
 """
 
 import fcntl
@@ -99,21 +99,19 @@ def lua_source() -> Path:
     return unity_file("lua.c", [file.relative_to(folder()) for file in sorted(source("lua").glob("*.c"))])
 
 
-def _promote(path: Path) -> None:
-    run(llvm().tool("opt"), "-passes=sroa", path, "-o", path)
+def _promote(path: Path, name: str) -> None:
+    run(llvm().tool("opt"), "-passes=sroa", module(f"{name}-raw"), "-o", path)
 
 
 def _clang(path: Path, *arguments: Argument) -> None:
     flags = ("-w", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c")
     run(llvm().tool("clang"), *flags, *arguments, "-o", path)
-    _promote(path)
 
 
 def _rustc(path: Path, crate: str, *features: str) -> None:
     flags = ["--edition=2021", "--crate-type=lib", "--cap-lints=allow", "-O", "-Cno-prepopulate-passes"]
     flags += ["-Ccodegen-units=1", *(f'--cfg=feature="{feature}"' for feature in features)]
     run("rustc", *flags, f"--emit=llvm-bc={path}", source(crate) / "src" / "lib.rs", cwd=folder())
-    _promote(path)
 
 
 def _rust_program(path: Path, package: str) -> None:
@@ -122,7 +120,6 @@ def _rust_program(path: Path, package: str) -> None:
     run(
         "rustc", *flags, f"--emit=llvm-bc={path}", WORKLOADS / "cargo" / package / "src/main.rs", cwd=folder()
     )
-    _promote(path)
 
 
 def _clang_each(path: Path, files: Iterable[Path], *flags: str) -> None:
@@ -169,20 +166,28 @@ _MODULES: dict[str, Callable[[Path], None]] = {
     "xml": lambda path: _rustc(path, "roxmltree", "std", "positions"),
     "loops": lambda path: _clang(path, WORKLOADS / "loops.c"),
     "iterators": lambda path: _rust_program(path, "iterators"),
-    "lto": _link_time_module,
 }
 
 
 def module(name: str) -> Path:
     """The bitcode of a module such as `sqlite` or `lua-inlined`, or of a shape such as `diamonds-2000`."""
+    if name == "lto":
+        return cached("lto.bc", _link_time_module)
     if name in _MODULES:
-        return cached(f"{name}.bc", _MODULES[name])
+        return cached(f"{name}.bc", lambda path: _promote(path, name))
+    if (original := name.removesuffix("-raw")) in _MODULES:
+        return cached(f"{name}.bc", _MODULES[original])
     if (original := name.removesuffix("-inlined")) in _MODULES:
         return cached(f"{name}.bc", lambda path: _inline(path, original))
     shape, _, size = name.rpartition("-")
     if shape not in shapes.SHAPES or not size.isdecimal():
         known = ", ".join(
-            [*_MODULES, "each also as NAME-inlined", *(f"{shape}-SIZE" for shape in shapes.SHAPES)]
+            [
+                *_MODULES,
+                "each also as NAME-raw and NAME-inlined",
+                "lto",
+                *(f"{shape}-SIZE" for shape in shapes.SHAPES),
+            ]
         )
         raise ToolError(f"the corpus has no module '{name}'; it has {known}")
     return cached(

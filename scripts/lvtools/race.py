@@ -57,6 +57,15 @@ class Racer:
         trace: dict[str, object] = next((json.loads(line) for line in lines if line.startswith("{")), {})
         return Lap(wall_ms, cpu_ms, before, before - after, extra, trace, False, hints_before - hints_after)
 
+    def allocas(self, module: Path) -> int:
+        """How many allocas it leaves."""
+        loads = [f"-load-pass-plugin={self.plugin}"] if self.plugin else []
+        result = run(llvm().tool("opt"), *loads, f"-passes={self.passes}", "-S", module, env=self.env)
+        return result.stdout.count(" = alloca ")
+
+
+SROA = Racer("function(sroa)")
+"""The stock pass that lv-promote stands for."""
 
 FIVE = Racer("function(sccp,early-cse,simplifycfg,gvn,adce)")
 """The stock passes that lv-pipeline stands for."""

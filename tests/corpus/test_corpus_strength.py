@@ -3,7 +3,7 @@
 import pytest
 
 from lvtools import corpus
-from lvtools.race import FIVE, NINE, Racer
+from lvtools.race import FIVE, NINE, SROA, Racer
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,11 @@ def test_lv_optimize_removes_most_of_what_nine_removes(plugin, name):
         for lap in (Racer("lv-optimize", plugin).lap(module), NINE.lap(module))
     )
     assert ours >= 0.85 * nine
+
+
+@pytest.mark.parametrize(
+    "name", [*corpus.REAL, *(pytest.param(name, marks=pytest.mark.long) for name in corpus.UNSEEN)]
+)
+def test_lv_promote_leaves_hardly_more_allocas_than_sroa(plugin, name):
+    module = corpus.module(f"{name}-raw")
+    assert Racer("lv-promote", plugin).allocas(module) <= 1.05 * SROA.allocas(module)

@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from lvtools import corpus, shapes
 from lvtools.bench.report import AtLeast, Row, Table
 from lvtools.process import progress
-from lvtools.race import FIVE, FOUR, STAGES, Lap, Racer, race
+from lvtools.race import FIVE, FOUR, SROA, STAGES, Lap, Racer, race
 
 SERIES = ("CPU", "CPU, 1 thread", "Vulkan", "four")
 
@@ -85,6 +85,19 @@ def unseen(bench: Bench) -> Iterator[Table]:
 def lto(bench: Bench) -> Iterator[Table]:
     """One module of over two million instructions; a third of the runs."""
     return _against_stock(bench, ["lto"], max(1, bench.runs // 3))
+
+
+def promotion(bench: Bench) -> Iterator[Table]:
+    """lv-promote on one thread against sroa, on what the front ends emit."""
+    racers = {"sroa": SROA, "ours": Racer("lv-promote", bench.ours.plugin).given(LV_THREADS="1")}
+    rows: list[Row] = []
+    for name in (*corpus.REAL, *corpus.UNSEEN, "sqlite-g"):
+        progress(f"  {name}")
+        module = corpus.module(f"{name}-raw")
+        sroa, ours = race(module, racers, bench.runs).values()
+        row: Row = {"module": name, "sroa ms": sroa.cpu_ms, "share of that": ours.cpu_ms / sroa.cpu_ms}
+        rows.append(row | {f"allocas, {who}": racer.allocas(module) for who, racer in racers.items()})
+    yield Table("The CPU time of promotion, and the allocas that it leaves", rows)
 
 
 def huge(bench: Bench) -> Iterator[Table]:
