@@ -67,7 +67,7 @@ bitflags! {
 }
 
 impl Traits {
-    /// The flags that make poison. `shim/flags.h` of `lv-llvm` gives them the same bits.
+    /// The flags that make poison.
     pub const FLAGS: Self = Self(0x7F << 16);
 
     /// The traits of a plain instruction of scalars that computes a value by `op`.
