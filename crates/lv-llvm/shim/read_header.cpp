@@ -22,7 +22,7 @@ bool readParameters(const llvm::Function &F, Reader &R) {
     Own.bytes = std::min<uint64_t>(Attributes.getDereferenceableBytes(), UINT32_MAX);
     if (llvm::Type *Copied = Attributes.getByValType()) {
       uint32_t Size = R.Types.sizeOf(Copied);
-      AreOrdinary &= Size != UnknownSize;
+      AreOrdinary &= Size != UnknownSize && F.getDataLayout().getAllocaAddrSpace() == 0;
       Own = {Size == UnknownSize ? 0 : Size,
              uint8_t(Log2(Attributes.getAlignment().value_or(R.Types.alignmentOf(Copied)))), true};
     }

@@ -46,7 +46,9 @@ void readVariable(const DbgVariableRecord &Variable, Reader &R, RawRecord &Raw) 
     R.Operands.push_back(handleOf(Variable.getAddress()));
   Raw.operands = R.Operands.size() - Raw.first_operand;
   Raw.kind = kindOf(Variable, Raw.operands, R.HowDeep);
-  if (R.HowDeep == Depth::Whole && Raw.kind != RecordKind::Value && Raw.kind != RecordKind::Other) {
+  // The slot of an indirect variable holds a pointer, whatever the variable's size.
+  bool IsInSlot = !is_contained({RecordKind::Value, RecordKind::DeclareIndirect, RecordKind::Other}, Raw.kind);
+  if (R.HowDeep == Depth::Whole && IsInSlot) {
     uint64_t Bits = Variable.getFragmentSizeInBits().value_or(0);
     Raw.piece.size = Bits % 8 == 0 && Bits / 8 < UnknownSize ? Bits / 8 : 0;
   }

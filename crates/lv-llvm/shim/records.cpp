@@ -29,12 +29,13 @@ Value *absent(Value *Old, LLVMContext &Context) {
 /// The part of Whole that describes these bytes. Null if they lie outside, or if it cannot be split.
 DIExpression *narrow(DIExpression *Whole, const DbgVariableRecord &Model, Piece Part) {
   uint64_t Offset = 8 * uint64_t(Part.offset), Size = 8 * uint64_t(Part.size);
-  std::optional<uint64_t> Known = Model.getFragmentSizeInBits();
-  if (Size == 0 || Whole->startsWithDeref() || (Offset == 0 && (!Known || Size >= *Known)))
+  // flang's arrays have no size.
+  uint64_t Known = Model.getFragmentSizeInBits().value_or(UINT64_MAX);
+  if (Size == 0 || Whole->startsWithDeref() || (Offset == 0 && Size >= Known))
     return Whole;
-  if (!Known || Offset >= *Known)
+  if (Offset >= Known)
     return nullptr;
-  return DIExpression::createFragmentExpression(Whole, Offset, std::min(Size, *Known - Offset))
+  return DIExpression::createFragmentExpression(Whole, Offset, std::min(Size, Known - Offset))
       .value_or(nullptr);
 }
 

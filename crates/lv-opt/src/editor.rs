@@ -49,6 +49,8 @@ pub struct Editor {
     has_new_flow: bool,
     drops_unreached: bool,
     new_phis: Vec<(BlockId, NodeId)>,
+    /// The blocks whose edges may still name an earlier source.
+    pasted: Vec<BlockId>,
     /// The inverse of the cold part's keys, from its first use on.
     key_numbers: FxHashMap<Key, u32>,
     compactor: compact::Compactor,
@@ -74,6 +76,7 @@ impl Editor {
         self.truths = NodeId(function.instructions());
         (self.has_new_flow, self.drops_unreached) = (false, false);
         self.new_phis.clear();
+        self.pasted.clear();
         self.key_numbers.clear();
     }
 
@@ -82,6 +85,7 @@ impl Editor {
         if !definition.is_edited() {
             std::mem::swap(&mut definition.imported, &mut definition.function);
         }
+        self.settle_pasted_edges();
         self.shorten_successions();
         let mut compactor = std::mem::take(&mut self.compactor);
         compactor.run(self, &mut definition.function);

@@ -1,4 +1,5 @@
 ; RUN: %opt -passes=lv-promote -S %s | FileCheck %s --implicit-check-not=dbg_declare
+target datalayout = "e-f80:128"
 
 ; CHECK-LABEL: @each_write_is_shown(
 ; CHECK-NEXT: #dbg_value(i32 %x, [[PAIR:![0-9]+]], !DIExpression(DW_OP_LLVM_fragment, 0, 32)
@@ -23,6 +24,27 @@ define void @each_write_is_shown(i32 %x, ptr %p) !dbg !3 {
   ret void
 }
 
+; CHECK-LABEL: @odd_sizes(
+; CHECK-NEXT: #dbg_value(i32 1, [[UNSIZED:![0-9]+]], !DIExpression(DW_OP_LLVM_fragment, 0, 32)
+; CHECK-NEXT: #dbg_value(i32 2, [[UNSIZED]], !DIExpression(DW_OP_LLVM_fragment, 32, 32)
+; CHECK-NEXT: #dbg_value(ptr %p, {{![0-9]+}}, !DIExpression(DW_OP_deref)
+; CHECK-NEXT: #dbg_value(x86_fp80 %x, {{![0-9]+}}, !DIExpression()
+define void @odd_sizes(ptr %p, x86_fp80 %x) !dbg !10 {
+  %unsized = alloca [2 x i32]
+  %indirect = alloca ptr
+  %padded = alloca x86_fp80, align 16
+    #dbg_declare(ptr %unsized, !11, !DIExpression(), !14)
+    #dbg_declare(ptr %indirect, !12, !DIExpression(DW_OP_deref), !14)
+    #dbg_declare(ptr %padded, !13, !DIExpression(), !14)
+  %second = getelementptr i8, ptr %unsized, i64 4
+  store i32 1, ptr %unsized
+  store i32 2, ptr %second
+  store ptr %p, ptr %indirect
+  store x86_fp80 %x, ptr %padded
+  call void @stop(), !dbg !14
+  ret void
+}
+
 declare void @stop()
 
 !llvm.dbg.cu = !{!0}
@@ -35,3 +57,9 @@ declare void @stop()
 !5 = !DIBasicType(name: "pair", size: 64, encoding: DW_ATE_unsigned)
 !6 = !DILocation(line: 1, scope: !3)
 !7 = !DISubroutineType(types: !{})
+!10 = distinct !DISubprogram(name: "odd_sizes", file: !1, type: !7, spFlags: DISPFlagDefinition, unit: !0)
+!11 = !DILocalVariable(name: "unsized", scope: !10, type: !DICompositeType(tag: DW_TAG_array_type, baseType: !15))
+!12 = !DILocalVariable(name: "indirect", scope: !10, type: !15)
+!13 = !DILocalVariable(name: "padded", scope: !10, type: !DIBasicType(size: 128, encoding: DW_ATE_float))
+!14 = !DILocation(line: 2, scope: !10)
+!15 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)

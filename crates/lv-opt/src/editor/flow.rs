@@ -71,8 +71,18 @@ impl Editor {
             Block { terminator, first_edge, edges, traits: block.traits | traits & OF_TERMINATOR, ..*block };
         self.cold.blocks[b].loop_id = tail.loop_id;
         if edges != 0 && self.function.edges[first_edge].from != b {
-            span(first_edge, edges).for_each(|e| self.function.edges[e].from = b);
+            // The others wait, since a long switch may move once for each call before it.
+            self.function.edges[first_edge].from = b;
+            self.pasted.push(b);
             self.has_new_flow = true;
+        }
+    }
+
+    /// Tells the edges of the pasted tails where they have ended up.
+    pub(super) fn settle_pasted_edges(&mut self) {
+        let Function { blocks, edges, .. } = &mut self.function;
+        for b in self.pasted.drain(..) {
+            blocks[b].outgoing().for_each(|e| edges[e].from = b);
         }
     }
 

@@ -8,8 +8,8 @@ mod records;
 mod unwind;
 
 use lv_ir::{
-    BlockId, BlockTraits, Definition, Edge, EdgeId, Frame, FrameId, FunctionTraits, Header, Node, NodeId, Op,
-    Opcode, Origin, Scopes, SlotId, SymbolTraits, Table, Type, span,
+    Block, BlockId, BlockTraits, Definition, Edge, EdgeId, Frame, FrameId, FunctionTraits, Header, Node,
+    NodeId, Op, Opcode, Origin, Scopes, SlotId, SymbolTraits, Table, Type, span,
 };
 use rustc_hash::FxHashMap;
 
@@ -129,8 +129,11 @@ fn inherit(editor: &mut Editor, header: &mut Header, callee: &Definition) {
     if header.alias_root == 0 {
         header.alias_root = callee.header.alias_root;
     }
-    if header.personality == 0 && callee.function.blocks.iter().any(|it| it.traits.contains(BlockTraits::PAD))
-    {
+    let unwinds = |block: &Block| {
+        block.traits.contains(BlockTraits::PAD)
+            || callee.cold.origin(block.terminator).opcode == Opcode::Resume
+    };
+    if header.personality == 0 && callee.function.blocks.iter().any(unwinds) {
         header.personality = callee.header.personality;
     }
 }

@@ -3,12 +3,12 @@
 //! Each write gets a record, so none is stale. They are made last and name only values that the code needed, so
 //! the code is the same without them.
 
-use lv_ir::{BlockId, Ghost, Node, NodeId, Op, Piece, Record, RecordKind, Shown, Type, Word};
+use lv_ir::{BlockId, Ghost, Node, NodeId, Op, Piece, Record, RecordKind, Shown, Type, TypeClass, Word};
 
 use super::rewrite::Rewriter;
 use super::sources::{Slice, Source};
 use super::survey::{ObjectId, Place};
-use crate::editor::instruction;
+use crate::editor::{Editor, instruction};
 
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
@@ -137,11 +137,26 @@ impl Rewriter<'_> {
             let (low, high) = (place.offset.max(start.offset), (place.offset + size).min(end));
             // A write that is only partly within the variable still ends what was known of those bytes.
             if low < high
-                && let Some(piece) = piece_of(variable, Place { offset: low, ..place }, high - low)
+                && let Some(mut piece) = piece_of(variable, Place { offset: low, ..place }, high - low)
             {
-                let shown = if high - low == size { shown } else { Shown::Absent };
+                let is_whole = place == start && self.fills(record, place, size, shown);
+                let is_told = high - low == size && (is_whole || record.kind != RecordKind::DeclareIndirect);
+                let shown = if is_told { shown } else { Shown::Absent };
+                piece.size = if is_whole { record.piece.size } else { piece.size };
                 self.editor.add_record(Record { kind: RecordKind::Value, piece, ..record }, before, [shown]);
             }
+        }
+    }
+
+    /// Whether `size` bytes at the start of a variable are all of it, although its own size says otherwise.
+    fn fills(&self, variable: Record, place: Place, size: u32, shown: Shown) -> bool {
+        let Editor { function, cold, .. } = &*self.editor;
+        let is_float = |v| cold.layout(function.nodes[v].ty).is_some_and(|it| it.class == TypeClass::Float);
+        match (variable.piece.size, shown) {
+            (0, _) => place.offset.saturating_add(size) >= self.survey.objects[place.object].size,
+            // A `long double` has padding.
+            (own, Shown::Node(v)) => is_float(v) && own <= size.next_power_of_two(),
+            _ => false,
         }
     }
 

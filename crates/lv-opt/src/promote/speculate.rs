@@ -57,6 +57,10 @@ fn strip(function: &Function, address: NodeId, offset: u32) -> (NodeId, u32) {
 /// Whether `load` may read from `arm` just before the instruction `at`, although the program might not.
 fn is_harmless(survey: &Survey, definition: &Definition, load: Load, arm: NodeId, at: NodeId) -> bool {
     let Definition { function, cold, header, .. } = definition;
+    // A sanitizer would report it, also in an alloca whose life has ended.
+    if function.traits.contains(FunctionTraits::KEEP_ACCESSES) {
+        return false;
+    }
     let (size, alignment) =
         (cold.size_of(function.nodes[load.node].ty, header), cold.origin(load.node).alignment);
     let (place, (base, offset)) = (survey.place(arm), strip(function, arm, load.offset));
@@ -76,8 +80,7 @@ fn is_harmless(survey: &Survey, definition: &Definition, load: Load, arm: NodeId
             && (1..=node.key).contains(&size)
             && cold.origin(n).alignment >= alignment
     });
-    !function.traits.contains(FunctionTraits::KEEP_ACCESSES)
-        && (was_accessed || definition.is_readable(base, offset, size, alignment))
+    was_accessed || definition.is_readable(base, offset, size, alignment)
 }
 
 /// Whether `load` runs whenever block `b` is entered, and reads what was there then.
