@@ -121,6 +121,17 @@ def test_an_lld_of_another_llvm_is_not_given_the_plugin(launch, script, llvm, pr
         assert f"only lld {llvm.major}" in plan and "--load-pass-plugin" not in plan
 
 
+@pytest.mark.parametrize("tier", ["fast", "release"])
+@pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
+def test_a_link_at_level_zero_finishes_the_tier(launch, write, tier, lto):
+    # Without its tail calls this overflows any stack.
+    down = "__attribute__((noinline)) int down(long n) { return n ? down(n - 1) : 0; }"
+    write({"deep.c": down + "int main(int count, char **words) { return down(100000000L * count); }"})
+    launch(tier, "-O0", lto, "-c", "deep.c")
+    launch(tier, "-O0", lto, "deep.o", "-odeep")
+    assert run("./deep", check=False).returncode == 0
+
+
 @pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
 def test_a_file_that_is_left_out_stays_out_of_the_link(launch, write, llvm, traced, lto):
     write({"main.c": "int entry(int);\nint main(int count, char **words) { return entry(count + 2); }\n"})

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
+use lv_tier::Level;
 
 use super::line::Line;
 use super::wrapper::{IS_WRAPPED, Wrapper};
@@ -44,6 +45,10 @@ pub fn flags(line: &Line, wrapper: &Wrapper, host: &Host, plugin: &Plugin) -> Re
         _ => return Ok(Vec::new()),
     }
     let mut flags = vec!["-Xlinker".into(), joined("--load-pass-plugin=", plugin.path())];
+    // At -O0 a link runs no plugin's passes. This is the level of a link that names none.
+    if !compilation.compiles && compilation.level() == Level::O0 && wrapper.goal(Level::O0).is_some() {
+        flags.push("-O2".into());
+    }
     if compilation.has_lto_cache {
         // That cache's key has LLVM's options but not its plugins. By itself this option does nothing.
         let fingerprint = wrapper.recipe().add(plugin.hash()?).finish();
