@@ -78,6 +78,7 @@ def test_bitcode_can_be_embedded(lv, launch, traced, tier):
 
 
 @pytest.mark.parametrize("by_name", [True, False])
+@pytest.mark.usefixtures("bare_clang")
 def test_clang_cl_gets_the_tier_of_its_level(lv, llvm, write, traced, by_name):
     write({"entry.c": ENTRY, "rest": "/Od -- entry.c"})
     Path("clang-cl").symlink_to(llvm.tool("clang"))

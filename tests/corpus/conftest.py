@@ -6,7 +6,8 @@ from lvtools.process import run
 
 def pytest_itemcollected(item):
     """An older LLVM cannot read the modules that rustc writes."""
-    if hasattr(item, "callspec") and item.callspec.params.get("name") in ("rust", "xml", "lto"):
+    name = item.callspec.params.get("name", "") if hasattr(item, "callspec") else ""
+    if name.partition("-")[0] in ("rust", "xml", "lto"):
         item.add_marker(pytest.mark.default_llvm)
 
 

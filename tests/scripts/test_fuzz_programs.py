@@ -18,7 +18,12 @@ exec '{clang}' "$@"
 
 
 @pytest.mark.parametrize(
-    ("kind", "suffix"), [("c-programs", ".c"), ("rust-programs", ".rs"), ("fortran-programs", ".f90")]
+    ("kind", "suffix"),
+    [
+        ("c-programs", ".c"),
+        ("rust-programs", ".rs"),
+        pytest.param("fortran-programs", ".f90", marks=pytest.mark.flang),
+    ],
 )
 def test_a_miscompile_leaves_a_program_behind(root, llvm, tmp_path, kind, suffix):
     (wrong := tmp_path / "wrong").write_text(

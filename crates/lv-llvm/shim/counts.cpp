@@ -15,8 +15,12 @@ namespace lv {
 namespace {
 
 uint64_t entriesOf(const llvm::Function &F) {
+#if LLVM_VERSION_MAJOR >= 23
+  return F.getEntryCount().value_or(0);
+#else
   auto Count = F.getEntryCount();
   return Count ? Count->getCount() : 0;
+#endif
 }
 
 } // namespace

@@ -60,12 +60,12 @@ define void @already_there(ptr %p, ptr %q) {
 ; CHECK-NEXT: ret void
 define void @never_read(ptr %from, i64 %i) {
   %local = alloca [8 x i32]
-  call void @llvm.lifetime.start.p0(ptr %local)
+  call void @llvm.lifetime.start.p0(i64 -1, ptr %local)
   call void @llvm.memcpy.p0.p0.i64(ptr %local, ptr %from, i64 32, i1 false)
   call void @opaque()
   %at = getelementptr i32, ptr %local, i64 %i
   store i32 1, ptr %at
-  call void @llvm.lifetime.end.p0(ptr %local)
+  call void @llvm.lifetime.end.p0(i64 -1, ptr %local)
   ret void
 }
 
@@ -156,12 +156,15 @@ define i8 @part_of_a_store(ptr %p, i32 %x) {
 define void @chain_of_temporaries(ptr noalias %to, ptr noalias %from) {
   %first = alloca [32 x i8]
   %second = alloca [24 x i8]
-  call void @llvm.lifetime.start.p0(ptr %first)
+  call void @llvm.lifetime.start.p0(i64 -1, ptr %first)
   call void @llvm.memcpy.p0.p0.i64(ptr %first, ptr %from, i64 32, i1 false)
   %at8 = getelementptr i8, ptr %first, i64 8
   call void @llvm.memcpy.p0.p0.i64(ptr %second, ptr %at8, i64 24, i1 false)
-  call void @llvm.lifetime.end.p0(ptr %first)
+  call void @llvm.lifetime.end.p0(i64 -1, ptr %first)
   %at4 = getelementptr i8, ptr %second, i64 4
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %at4, i64 16, i1 false)
   ret void
 }
+
+declare void @llvm.lifetime.start.p0(i64, ptr)
+declare void @llvm.lifetime.end.p0(i64, ptr)

@@ -173,10 +173,10 @@ define void @ends_may_overlap(ptr %to, ptr %from) {
 define void @source_ends(ptr noalias %to) {
   %source = alloca [24 x i8]
   %copy = alloca [24 x i8]
-  call void @llvm.lifetime.start.p0(ptr %source)
+  call void @llvm.lifetime.start.p0(i64 -1, ptr %source)
   call void @set(ptr %source)
   call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %source, i64 24, i1 false)
-  call void @llvm.lifetime.end.p0(ptr %source)
+  call void @llvm.lifetime.end.p0(i64 -1, ptr %source)
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %copy, i64 24, i1 false)
   ret void
 }
@@ -204,6 +204,9 @@ define i32 @another_language(ptr %p, ptr %q) {
   %v = load i32, ptr %p, !tbaa !10
   ret i32 %v
 }
+
+declare void @llvm.lifetime.start.p0(i64, ptr)
+declare void @llvm.lifetime.end.p0(i64, ptr)
 
 !0 = !{!"types"}
 !1 = !{!"omnipotent char", !0, i64 0}
