@@ -11,10 +11,11 @@ DEBUG_INFO = """
 !llvm.module.flags = !{!5}
 !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
 !1 = !DIFile(filename: "a.c", directory: "")
-!2 = distinct !DISubprogram(name: "f", file: !1, unit: !0, spFlags: DISPFlagDefinition)
+!2 = distinct !DISubprogram(name: "f", file: !1, type: !6, unit: !0, spFlags: DISPFlagDefinition)
 !3 = !DILocalVariable(name: "v", scope: !2)
 !4 = !DILocation(line: 1, scope: !2)
 !5 = !{i32 2, !"Debug Info Version", i32 3}
+!6 = !DISubroutineType(types: !{})
 """
 
 LINKS = {

@@ -32,14 +32,10 @@ def test_decisions(llvm, opt, name, passes):
 
 
 @each_tier
-def test_an_access_at_null_stays_in_a_function_that_allows_it(llvm, opt, tier):
-    """LLVM 23 inlines such a callee and gives the caller its attribute. Earlier versions keep the call."""
+def test_an_access_at_null_stays_in_a_function_that_allows_it(opt, tier):
     module = "define void @callee() null_pointer_is_valid { store i8 0, ptr null ret void }\n"
     module += "define void @caller() { call void @callee() ret void }\n"
-    result = opt(f"lv-inline<{tier}>", source="-", stdin=module).stdout
-    is_inlined = "call void @callee" not in result
-    assert is_inlined == (llvm.major >= 23)
-    assert bool(re.search(r"null_pointer_is_valid.*\ndefine void @caller", result)) == is_inlined
+    assert "call void @callee" in opt(f"lv-inline<{tier}>", source="-", stdin=module).stdout
 
 
 def test_it_prints_as_it_was_written(opt):

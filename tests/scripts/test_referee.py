@@ -166,7 +166,9 @@ def fuzz_stock(passes, keep):
     return run(ROOT / "scripts/fuzz", "--stock", f"--passes={passes}", *sizes, f"--keep={keep}", check=False)
 
 
+@pytest.mark.default_llvm
 def test_llvms_own_passes_raise_no_alarm(tmp_path):
+    """LLVM 23 forwards a store to a `noalias` argument across a fence, which the referee forbids."""
     result = fuzz_stock("sccp,early-cse,simplifycfg,gvn,instcombine<no-verify-fixpoint>,adce", tmp_path)
     assert result.returncode == 0, result.stderr
 

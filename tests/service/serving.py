@@ -6,6 +6,8 @@ import subprocess
 import time
 from pathlib import Path
 
+from lvtools.toolchain import llvm
+
 SMALL = Path(__file__).parents[1] / "hosts" / "programs" / "redundant.ll"
 SERVED = {"LV_BACKEND": "vulkan", "LV_SERVICE": "1", "LV_TRACE": "json"}
 
@@ -45,6 +47,8 @@ def assert_served(result, expected):
 
 
 def assert_refused(result, *causes):
-    assert (result.returncode, result.stdout) == (1, ""), result.stderr
+    assert result.returncode == 1, result.stderr
+    # From 23 on, opt prints the module even after an error.
+    assert result.stdout == "" or llvm().major >= 23
     (message,) = [line for line in result.stderr.splitlines() if "LLVMVulkan:" in line]
     assert all(cause in message for cause in causes), message
