@@ -39,12 +39,6 @@ def here(tmp_path, monkeypatch, command):
 
 
 @pytest.fixture
-def bare_clang(monkeypatch):
-    """conda-forge's clang has a configuration whose flags break clang-cl, and headers compiled without -c."""
-    monkeypatch.setenv("CLANG_NO_DEFAULT_CONFIG", "1")
-
-
-@pytest.fixture
 def lv():
     """Runs the command."""
     return lambda *arguments, **options: run("llvm-vulkan", *arguments, **options)

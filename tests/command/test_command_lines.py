@@ -78,8 +78,9 @@ def test_bitcode_can_be_embedded(lv, launch, traced, tier):
 
 
 @pytest.mark.parametrize("by_name", [True, False])
-@pytest.mark.usefixtures("bare_clang")
-def test_clang_cl_gets_the_tier_of_its_level(lv, llvm, write, traced, by_name):
+def test_clang_cl_gets_the_tier_of_its_level(lv, llvm, write, traced, monkeypatch, by_name):
+    # conda-forge's clang is configured with flags that clang-cl does not know.
+    monkeypatch.setenv("CLANG_NO_DEFAULT_CONFIG", "1")
     write({"entry.c": ENTRY, "rest": "/Od -- entry.c"})
     Path("clang-cl").symlink_to(llvm.tool("clang"))
     compiler = ["./clang-cl"] if by_name else [llvm.tool("clang"), "--driver-mode=cl"]

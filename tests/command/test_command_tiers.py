@@ -89,9 +89,9 @@ def test_a_link_without_a_level_runs_the_tier(lv, program, traced, tier):
 
 @pytest.mark.parametrize("flag", ["-flto", "-fuse-ld=lld"])
 @pytest.mark.parametrize("header", [["all.h"], ["-x", "c-header", "all.txt"]])
-@pytest.mark.usefixtures("bare_clang")
 def test_a_precompiled_header_needs_no_dash_c(lv, program, write, flag, header):
-    write({header[-1]: "#include <stdio.h>\n"})
-    lv("--fast", "cc", flag, *header, "-o", "all.pch")
+    write({header[-1]: "int puts(const char *);\n"})
+    # conda-forge's clang is configured with flags for the linker, which make this line a link.
+    lv("--fast", "cc", flag, *header, "-o", "all.pch", env={"CLANG_NO_DEFAULT_CONFIG": "1"})
     lv("--fast", "cc", flag, "-include-pch", "all.pch", program)
     assert run("./a.out").stdout == "32\n"
