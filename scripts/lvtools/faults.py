@@ -111,7 +111,7 @@ FAULTS = (
         "0",
     ),
     Fault(
-        "a part is read from the start of its source",
+        "a part forgets its offset",
         "lv-opt/src/promote/sources.rs",
         "{ «self.skip + skip» }",
         "self.skip",
