@@ -182,6 +182,18 @@ impl Function {
 }
 
 impl Node {
+    /// A value that is no instruction.
+    #[inline]
+    pub fn leaf(op: Op, ty: Type) -> Self {
+        Self { op, ty, block: BlockId::NONE, ..Self::default() }
+    }
+
+    /// Whether it is an address at which the host may find constant data.
+    #[inline]
+    pub fn may_be_constant(&self) -> bool {
+        self.op == Op::Foreign || (self.op == Op::Global && self.traits.contains(Traits::UNCHANGING))
+    }
+
     /// A node of no block that has no operands yet, with the traits that `op` usually has.
     #[inline]
     pub fn plain(op: Op, ty: Type) -> Self {

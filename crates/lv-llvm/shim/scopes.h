@@ -10,10 +10,9 @@ namespace lv {
 /// A scope matters only while one access is inside it and another is declared apart from it.
 class ScopeUses {
 public:
-  /// Tells whether Access names any scope.
-  bool note(const llvm::Instruction &Access) {
-    bool IsInside = add(Inside, Access.getMetadata(llvm::LLVMContext::MD_alias_scope));
-    return add(Apart, Access.getMetadata(llvm::LLVMContext::MD_noalias)) || IsInside;
+  void note(const llvm::Instruction &Access) {
+    add(Inside, Access.getMetadata(llvm::LLVMContext::MD_alias_scope));
+    add(Apart, Access.getMetadata(llvm::LLVMContext::MD_noalias));
   }
 
   bool matters(const llvm::Metadata *Scope) const { return Inside.contains(Scope) && Apart.contains(Scope); }
@@ -26,10 +25,9 @@ private:
   /// Lists of scopes, and their members.
   using Set = llvm::SmallPtrSet<const llvm::Metadata *, 16>;
 
-  static bool add(Set &Seen, const llvm::MDNode *List) {
+  static void add(Set &Seen, const llvm::MDNode *List) {
     if (List && Seen.insert(List).second)
       Seen.insert(List->op_begin(), List->op_end());
-    return List;
   }
 
   Set Inside, Apart;

@@ -189,12 +189,12 @@ impl Editor {
             return self.truths + bits as u32;
         }
         let detail = self.function.details.add(Detail::range(bits, bits));
-        self.push(Node { detail, ..leaf(Op::Literal, ty) }, OriginId::NONE)
+        self.push(Node { detail, ..Node::leaf(Op::Literal, ty) }, OriginId::NONE)
     }
 
     /// Adds `undef` or `poison`, as `op` says.
     pub(crate) fn add_undefined(&mut self, op: Op, ty: Type) -> NodeId {
-        self.push(leaf(op, ty), OriginId::NONE)
+        self.push(Node::leaf(op, ty), OriginId::NONE)
     }
 
     /// Adds the value of `ty` whose bits are all zero.
@@ -202,7 +202,7 @@ impl Editor {
         if ty < Type::FIRST_OTHER {
             return self.add_literal(ty, 0);
         }
-        self.add_node(leaf(Op::Foreign, ty), Origin { opcode: Opcode::Zero, ..Origin::BLANK }, [])
+        self.add_node(Node::leaf(Op::Foreign, ty), Origin { opcode: Opcode::Zero, ..Origin::BLANK }, [])
     }
 
     /// Adds a node that stands for a value until [`Self::replace`] tells which. It goes into no list.
@@ -306,11 +306,6 @@ impl Editor {
     pub(crate) fn set_operand(&mut self, slot: SlotId, value: NodeId) {
         self.function.operands[slot] = value;
     }
-}
-
-/// A value that is no instruction.
-pub(crate) fn leaf(op: Op, ty: Type) -> Node {
-    Node { op, ty, block: BlockId::NONE, ..Node::default() }
 }
 
 /// A plain instruction or a terminator, without its operands.

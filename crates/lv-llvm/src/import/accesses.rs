@@ -77,11 +77,10 @@ impl Builder<'_> {
             return self.constant_field(source, node.key);
         }
         let (address, mut bits) = (&self.function.nodes[source], 0);
-        let may_be_constant = address.op == Op::Foreign
-            || (address.op == Op::Global && address.traits.contains(Traits::UNCHANGING));
         // SAFETY: it is a load of the listing's.
-        (may_be_constant && unsafe { raw::lv_read_initializer(self.cold.origin(n).handle, &mut bits) })
-            .then_some(bits)
+        (address.may_be_constant()
+            && unsafe { raw::lv_read_initializer(self.cold.origin(n).handle, &mut bits) })
+        .then_some(bits)
     }
 
     fn constant_field(&self, mut whole: NodeId, index: u32) -> Option<Word> {

@@ -1,20 +1,16 @@
 //! The values that are no instructions.
 
-use lv_ir::{BlockId, Detail, Handle, Node, NodeId, Op, Opcode, Origin, OriginId, Traits, Type, Word};
+use lv_ir::{Detail, Handle, Node, NodeId, Op, Opcode, Origin, OriginId, Traits, Type, Word};
 
 use super::builder::Builder;
 use super::raw::{self, Circumstances, Promises, RawValue};
-
-fn leaf(op: Op, ty: Type) -> Node {
-    Node { op, ty, block: BlockId::NONE, ..Node::default() }
-}
 
 impl Builder<'_> {
     /// The first leaves are false and true.
     pub fn add_truths(&mut self) {
         for bits in [0, 1] {
             let detail = self.function.details.add(Detail::range(bits, bits));
-            self.push_leaf(Node { detail, ..leaf(Op::Literal, Type::BOOL) }, Origin::BLANK);
+            self.push_leaf(Node { detail, ..Node::leaf(Op::Literal, Type::BOOL) }, Origin::BLANK);
         }
     }
 
@@ -38,7 +34,7 @@ impl Builder<'_> {
             Err(_) => {
                 if self.unread.is_none() {
                     let origin = Origin { opcode: Opcode::Unread, ..Origin::BLANK };
-                    self.unread = self.push_leaf(leaf(Op::Foreign, Type::BOOL), origin);
+                    self.unread = self.push_leaf(Node::leaf(Op::Foreign, Type::BOOL), origin);
                 }
                 self.unread
             }
@@ -64,7 +60,7 @@ impl Builder<'_> {
             } else {
                 self.detail(self.promised_detail(raw.promised, ty))
             };
-            let node = Node { traits: self.memory_traits(&raw), detail, ..leaf(raw.op, ty) };
+            let node = Node { traits: self.memory_traits(&raw), detail, ..Node::leaf(raw.op, ty) };
             let origin = self.leaf_origin(handle, &raw);
             self.push_leaf(node, origin)
         };

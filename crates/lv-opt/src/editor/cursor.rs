@@ -1,6 +1,6 @@
 //! Makes instructions one behind the other.
 
-use lv_ir::{BlockId, Node, NodeId, Op, Opcode, Origin, Traits, Type, Word};
+use lv_ir::{BlockId, Function, Node, NodeId, Op, Opcode, Origin, Traits, Type, Word};
 
 use super::{Editor, instruction};
 
@@ -18,6 +18,13 @@ impl Editor {
     #[inline]
     pub(crate) fn behind(&mut self, n: NodeId) -> Cursor<'_> {
         Cursor { block: self.function.nodes[n].block, last: n, origin: self.like(n), editor: self }
+    }
+
+    /// Just behind what came before the instruction `n` in `function`, which is the one that was opened.
+    pub(crate) fn before(&mut self, function: &Function, n: NodeId) -> Cursor<'_> {
+        let block = function.nodes[n].block;
+        let last = if function.blocks[block].first == n { NodeId::NONE } else { NodeId(n.0 - 1) };
+        Cursor { block, last, origin: self.like(n), editor: self }
     }
 
     /// Behind all that block `b` lists.

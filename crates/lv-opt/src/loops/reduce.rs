@@ -153,7 +153,7 @@ impl Reduction<'_> {
             let bytes = self.product(term);
             base = add_gep(&mut self.in_preheader(), Op::Index, 1, &[base, bytes]);
         }
-        let mut cursor = before(self.editor, self.site.function, n);
+        let mut cursor = self.editor.before(self.site.function, n);
         let address = add_gep(&mut cursor, Op::Index, scale as u32, &[base, variable]);
         Some(if constant == 0 {
             address
@@ -188,7 +188,7 @@ impl Reduction<'_> {
         let test = test_of(function, function.edges[self.site.back].from);
         let is_late = counter.next < last;
         let mut cursor =
-            if is_late { before(self.editor, function, test) } else { self.editor.behind(counter.next) };
+            if is_late { self.editor.before(function, test) } else { self.editor.behind(counter.next) };
         let next = cursor.make(old.op, self.wide, &[phi, step]);
         let narrow_next = is_plain(term).then(|| cursor.make(Op::Trunc, old.ty, &[next]));
         let place = function.incoming_of(&function.blocks[header]).iter().position(|&e| e == self.site.back);
@@ -258,13 +258,6 @@ fn test_of(function: &Function, b: BlockId) -> NodeId {
     let is_tested = |&n: &NodeId| function.operands_of(function.terminator_of(b)) == [n];
     let last = block.body().next_back().filter(|&n| function.nodes[n].op.is_comparison());
     last.filter(is_tested).unwrap_or(block.terminator)
-}
-
-/// The place just behind what came before the instruction `n` in `function`.
-fn before<'a>(editor: &'a mut Editor, function: &Function, n: NodeId) -> Cursor<'a> {
-    let block = function.nodes[n].block;
-    let last = if function.blocks[block].first == n { NodeId::NONE } else { NodeId(n.0 - 1) };
-    Cursor { block, last, origin: editor.like(n), editor }
 }
 
 fn add_gep(cursor: &mut Cursor, op: Op, key: u32, operands: &[NodeId]) -> NodeId {

@@ -31,8 +31,8 @@ impl Forwarder {
         let work = Work::reading(function);
         self.changes.reset(function.instructions(), Change::None);
         for &Access { node, witness, skipped } in accesses {
-            self.changes[node] =
-                Verdict { editor, work: &work, node, witness, skipped }.apply(self.changes[witness]);
+            self.changes[node] = Verdict { editor, function, work: &work, node, witness, skipped }
+                .apply(self.changes[witness]);
         }
     }
 }
@@ -40,6 +40,7 @@ impl Forwarder {
 /// A verdict that holds.
 struct Verdict<'a> {
     editor: &'a mut Editor,
+    function: &'a Function,
     work: &'a Work<'a>,
     node: NodeId,
     witness: NodeId,
@@ -121,8 +122,7 @@ impl Verdict<'_> {
         if skipped == Access::RESTORES {
             return self.replace(NodeId::NONE);
         }
-        let mut cursor = self.editor.behind(node);
-        cursor.last = if work.blocks[cursor.block].first == node { NodeId::NONE } else { NodeId(node.0 - 1) };
+        let mut cursor = self.editor.before(self.function, node);
         let address = cursor.offset(work.operand_term(witness, 1).id, skipped);
         self.editor.set_operand(work.nodes[node].first + u32::from(is_copy), address);
         self.editor.forget_detail(node);

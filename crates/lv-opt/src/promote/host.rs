@@ -1,8 +1,8 @@
 //! What promotion asks of the host.
 
-use lv_ir::{Handle, Key, Layout, NodeId, Op, Opcode, Origin, Type, TypeClass, Word};
+use lv_ir::{Handle, Key, Layout, Node, NodeId, Op, Opcode, Origin, Type, TypeClass, Word};
 
-use crate::editor::{Editor, leaf};
+use crate::Editor;
 
 /// A constant that the host has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl Editor {
             Constant::Other(handle) => Origin::of(handle, Opcode::Plain),
         };
         // Not a global, since two nodes of those are taken for two objects.
-        self.add_node(leaf(Op::Foreign, ty), origin, [])
+        self.add_node(Node::leaf(Op::Foreign, ty), origin, [])
     }
 
     /// The number of a wide integer or a vector, which the function may not have mentioned yet.

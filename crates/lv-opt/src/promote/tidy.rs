@@ -30,7 +30,7 @@ pub fn may_suit(function: &Function, cold: &Cold, n: NodeId, node: &Node) -> boo
             } else {
                 address
             };
-            may_be_constant(base) && function.details[node.detail].low != function.details[node.detail].high
+            base.may_be_constant() && function.details[node.detail].low != function.details[node.detail].high
         }
         Op::Fill => {
             matches!(function.literal(operand(2)), Some(1 | 2 | 4 | 8))
@@ -42,10 +42,6 @@ pub fn may_suit(function: &Function, cold: &Cold, n: NodeId, node: &Node) -> boo
         }
         _ => false,
     }
-}
-
-fn may_be_constant(address: &Node) -> bool {
-    address.op == Op::Foreign || (address.op == Op::Global && address.traits.contains(Traits::UNCHANGING))
 }
 
 /// Does the `chores` that are left, and counts them. Copies wait while a later round may give them better types.
@@ -82,7 +78,7 @@ pub fn read_constant(
         (base, offset) = (editor.operand(base, 0), offset.checked_add(bytes)?);
     }
     let handle = editor.cold.origin(base).handle;
-    if size > 8 || handle == 0 || !may_be_constant(&editor.function.nodes[base]) {
+    if size > 8 || handle == 0 || !editor.function.nodes[base].may_be_constant() {
         return None;
     }
     let constant = target.constants.read(handle, offset, size)?;
