@@ -80,7 +80,8 @@ kernel!(rs_sieve, "idiom", 100, |b| {
     });
 });
 
-kernel!(rs_xor_mask, "idiom", 1600, |b| {
+// An even number of passes would undo itself.
+kernel!(rs_xor_mask, "idiom", 1601, |b| {
     let (mut payload, key) = (b.random.bytes(100_000), (b.random.bits() as u32).to_be_bytes());
     b.time(|| payload.iter_mut().enumerate().for_each(|(i, byte)| *byte ^= key[i % 4]));
     b.check(&payload);
