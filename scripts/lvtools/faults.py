@@ -41,7 +41,7 @@ FAULTS = (
         "Op::Urem => «x.high < y.low»",
         "x.high <= y.low",
     ),
-    Fault("a sum never wraps", "lv-rules/src/ranges.rs", "if «no_wrap» && a.low <= top", "true"),
+    Fault("a sum never wraps", "lv-rules/src/ranges.rs", "if «no_wrap» { a.low + b.low }", "true"),
     Fault(
         "a PHI of two constants is the first",
         "lv-rules/src/constants.rs",

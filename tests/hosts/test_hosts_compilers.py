@@ -141,3 +141,14 @@ def test_sixteen_compilers_at_once(clang, trace, tmp_path):
     assert objects == [expected] * 16
     assert len(trace.runs()) == 16 * 3
     trace.assert_changed_on_backend()
+
+
+def test_a_proof_that_nothing_panics_links_in_the_release_tier(plugin, tmp_path):
+    rustc = (
+        "rustc",
+        "--edition=2021",
+        "-O",
+        f"-Zllvm-plugins={plugin}",
+        PROGRAMS / "folding/cannot_panic.rs",
+    )
+    assert output_of(*rustc, folder=tmp_path, env={"RUSTC_BOOTSTRAP": "1", "LV_TIER": "release"}) == "258\n"

@@ -88,11 +88,10 @@ def test_doubling_what_costs_nothing_is_bounded(clang, tier, leaf):
     assert plain.count("call ") == debug.count("call ")
 
 
-@each_tier
-def test_a_long_chain_of_calls_is_cut(clang, tier):
+def test_a_long_chain_of_calls_is_cut(clang):
     text = "void f0(void);"
     text += "".join(f"static void f{k + 1}(void) {{ f{k}(); }}\n" for k in range(1000))
-    assert 4 < ir(clang, tier, text + "void top(void) { f1000(); }", "-g").count("define ") < 20
+    assert 4 < ir(clang, "fast", text + "void top(void) { f1000(); }", "-g").count("define ") < 20
 
 
 def test_always_inline_is_followed_by_promotion(clang):

@@ -16,7 +16,7 @@ def tier_of(log):
     ran = set(re.findall(r"^Running pass: (\w+)", log, re.MULTILINE))
     if "LVFusedPass" not in ran:
         return "off"
-    assert "GVNPass" not in ran
+    assert "JumpThreadingPass" not in ran
     return "release" if "DivRemPairsPass" in ran else "fast"
 
 

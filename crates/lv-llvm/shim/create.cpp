@@ -90,6 +90,12 @@ Instruction *invokeLike(const CallInst &Call, BasicBlock *To) {
   return Invoke;
 }
 
+/// Whether a `!tbaa` tag has neither an offset nor a size, and so holds for any part of its access.
+bool isScalarTag(const MDNode &Tag) {
+  auto *Base = dyn_cast<MDNode>(Tag.getOperand(0));
+  return Tag.getNumOperands() == 3 && Base == Tag.getOperand(1) && Base && isa<MDString>(Base->getOperand(0));
+}
+
 /// Gives I what it keeps of the instruction that it was made for.
 void inherit(Instruction &I, const Origin &From) {
   auto *Model = dyn_cast_or_null<Instruction>(as<Value>(From.handle));
@@ -100,6 +106,7 @@ void inherit(Instruction &I, const Origin &From) {
   for (auto [Kind, Attached] : All) {
     bool IsOfAccess = Kind == LLVMContext::MD_alias_scope || Kind == LLVMContext::MD_noalias ||
                       Kind == LLVMContext::MD_access_group ||
+                      (Kind == LLVMContext::MD_tbaa && isScalarTag(*Attached)) ||
                       (Kind == LLVMContext::MD_DIAssignID && I.mayWriteToMemory());
     bool IsOfBranch = Kind == LLVMContext::MD_prof || Kind == LLVMContext::MD_unpredictable;
     if (Kind == LLVMContext::MD_annotation || Kind == LLVMContext::MD_nosanitize ||

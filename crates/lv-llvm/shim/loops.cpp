@@ -12,11 +12,26 @@ using ClassToName = function_ref<StringRef(StringRef)>;
 using Test = bool (*)(const Loop &);
 
 /// Such a call keeps a loop from being vectorized or deleted, and outweighs what else could be saved.
-bool hasWritingCall(const Loop &L) {
-  auto Writes = [](const Instruction &I) {
+bool blockHasWritingCall(const BasicBlock *Block) {
+  return any_of(*Block, [](const Instruction &I) {
     return isa<CallBase>(I) && !isa<IntrinsicInst>(I) && I.mayWriteToMemory();
-  };
-  return any_of(L.blocks(), [&](const BasicBlock *Block) { return any_of(*Block, Writes); });
+  });
+}
+
+bool hasWritingCall(const Loop &L) { return any_of(L.blocks(), blockHasWritingCall); }
+
+/// Whether some trip makes no such call, as when a vector grows only now and then.
+bool hasTripWithoutCall(const Loop &L) {
+  SmallPtrSet<const BasicBlock *, 16> Seen;
+  for (SmallVector<const BasicBlock *> Pending = {L.getHeader()}; !Pending.empty();)
+    if (const BasicBlock *Block = Pending.pop_back_val(); !blockHasWritingCall(Block))
+      for (const BasicBlock *Next : successors(Block)) {
+        if (Next == L.getHeader())
+          return true;
+        if (L.contains(Next) && Seen.insert(Next).second)
+          Pending.push_back(Next);
+      }
+  return false;
 }
 
 bool hasPragma(const Loop &L) {
@@ -31,6 +46,8 @@ bool hasPragma(const Loop &L) {
   return Options && any_of(drop_begin(Options->operands()), IsRequest);
 }
 
+bool isLeaf(const Loop &L) { return !hasWritingCall(L) || hasPragma(L); }
+
 /// Whether L does arithmetic for an array's index, which a better counter might spare it.
 bool computesIndex(const Loop &L) {
   auto IsComputed = [&](const Value *Index) {
@@ -44,23 +61,44 @@ bool computesIndex(const Loop &L) {
   return any_of(L.blocks(), [&](const BasicBlock *Block) { return any_of(*Block, Indexes); });
 }
 
-/// Each change to a loop has LLVM's analyses revisit much of its function, so huge ones are left out.
-bool isTightAndCheap(const Loop &L) {
-  return isTight(L) && !hasNItemsOrMore(*L.getHeader()->getParent(), 1000);
+/// Each change has LLVM's analyses revisit much of the function, so some passes leave huge ones out.
+bool isInSmallFunction(const Loop &L) { return !hasNItemsOrMore(*L.getHeader()->getParent(), 1000); }
+
+bool isTightAndCheap(const Loop &L) { return isTight(L) && isInSmallFunction(L); }
+
+/// Whether F has a block with enough arithmetic for vectors to matter outside a loop.
+bool hasDenseBlock(const Function &F) {
+  constexpr unsigned LeastWeight = 16, FloatWeight = 4;
+  return any_of(F, [](const BasicBlock &Block) {
+    unsigned Weight = 0;
+    for (const Instruction &I : Block)
+      if (isa<BinaryOperator, SelectInst, IntrinsicInst, InsertElementInst>(I) && !I.getType()->isVoidTy())
+        Weight += I.getType()->isFPOrFPVectorTy() ? FloatWeight : 1;
+    return Weight >= LeastWeight;
+  });
 }
 
 Test testOf(StringRef Kind) {
   return StringSwitch<Test>(Kind)
       .Case("loop", [](const Loop &) { return true; })
-      .Case("leaf", [](const Loop &L) { return !hasWritingCall(L) || hasPragma(L); })
+      .Case("light", [](const Loop &L) { return hasTripWithoutCall(L) || hasPragma(L); })
+      .Case("small", isInSmallFunction)
+      .Case("leaf", isLeaf)
+      .Case("dense", isLeaf)
       .Case("tight", isTightAndCheap)
       .Case("indexing", [](const Loop &L) { return isTightAndCheap(L) && computesIndex(L); })
       .Default(nullptr);
 }
 
-struct FunctionFilter : OptionalPass<FunctionFilter> {
-  FunctionFilter(StringRef Kind, Sequence Parts) : Kind(Kind), Parts(std::move(Parts)) {}
-  static StringRef name() { return "LVFunctionFilterPass"; }
+bool isOfKind(Function &F, StringRef Kind, FunctionAnalysisManager &Analyses) {
+  auto Suits = [Holds = testOf(Kind)](const Loop *L) { return Holds(*L); };
+  return (hasNItemsOrMore(F, 2) && any_of(Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder(), Suits)) ||
+         (Kind == "dense" && hasDenseBlock(F));
+}
+
+struct BatchFilter : OptionalPass<BatchFilter> {
+  BatchFilter(StringRef Kind, Sequence Parts) : Kind(Kind), Parts(std::move(Parts)) {}
+  static StringRef name() { return "LVBatchFilterPass"; }
 
   void printPipeline(raw_ostream &Out, ClassToName) {
     Out << "lv-where<" << Kind << '>';
@@ -69,11 +107,9 @@ struct FunctionFilter : OptionalPass<FunctionFilter> {
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &ModuleAnalyses) {
     auto &Analyses = ModuleAnalyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-    auto Suits = [Holds = testOf(Kind)](const Loop *L) { return Holds(*L); };
     SmallVector<Function *> Chosen;
     for (Function &F : M)
-      if (hasNItemsOrMore(F, 2) && !F.hasOptNone() &&
-          any_of(Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder(), Suits))
+      if (!F.empty() && !F.hasOptNone() && isOfKind(F, Kind, Analyses))
         Chosen.push_back(&F);
     if (Chosen.empty())
       return PreservedAnalyses::all();
@@ -88,14 +124,19 @@ struct FunctionFilter : OptionalPass<FunctionFilter> {
   Sequence Parts;
 };
 
-struct LoopFilter : OptionalPass<LoopFilter> {
-  LoopFilter(StringRef Kind, LoopPassManager Passes) : Kind(Kind), Passes(std::move(Passes)) {}
-  static StringRef name() { return "LVLoopFilterPass"; }
+/// For a function or a loop.
+template <typename ManagerT> struct Filter : OptionalPass<Filter<ManagerT>> {
+  Filter(StringRef Kind, ManagerT Passes) : Kind(Kind), Passes(std::move(Passes)) {}
+  static StringRef name() { return "LVFilterPass"; }
 
   void printPipeline(raw_ostream &Out, ClassToName Names) {
     Out << "lv-where<" << Kind << ">(";
     Passes.printPipeline(Out, Names);
     Out << ')';
+  }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return isOfKind(F, Kind, Analyses) ? Passes.run(F, Analyses) : PreservedAnalyses::all();
   }
 
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &Analyses, LoopStandardAnalysisResults &Standard,
@@ -104,7 +145,7 @@ struct LoopFilter : OptionalPass<LoopFilter> {
   }
 
   std::string Kind;
-  LoopPassManager Passes;
+  ManagerT Passes;
 };
 
 } // namespace
@@ -117,14 +158,21 @@ bool isTight(const Loop &L) {
 bool addLoopFilter(ModulePassManager &Manager, StringRef Kind, Sequence Parts) {
   if (!testOf(Kind))
     return false;
-  Manager.addPass(FunctionFilter(Kind, std::move(Parts)));
+  Manager.addPass(BatchFilter(Kind, std::move(Parts)));
+  return true;
+}
+
+bool addLoopFilter(FunctionPassManager &Manager, StringRef Kind, FunctionPassManager Passes) {
+  if (!testOf(Kind))
+    return false;
+  Manager.addPass(Filter(Kind, std::move(Passes)));
   return true;
 }
 
 bool addLoopFilter(LoopPassManager &Manager, StringRef Kind, LoopPassManager Passes) {
   if (!testOf(Kind))
     return false;
-  Manager.addPass(LoopFilter(Kind, std::move(Passes)));
+  Manager.addPass(Filter(Kind, std::move(Passes)));
   return true;
 }
 

@@ -13,8 +13,11 @@ namespace lv {
 bool isTight(const llvm::Loop &L);
 
 /// `lv-where<Kind>(Parts)` among module passes: runs Parts on the functions that have a loop of that kind.
-/// The kinds are `loop`, `leaf`, `tight` and `indexing`. False means that Kind is none of them.
+/// docs/tiers.md lists the kinds. False means that Kind is none of them.
 bool addLoopFilter(llvm::ModulePassManager &, llvm::StringRef Kind, Sequence Parts);
+
+/// The same among function passes.
+bool addLoopFilter(llvm::FunctionPassManager &, llvm::StringRef Kind, llvm::FunctionPassManager Passes);
 
 /// The same among loop passes: runs Passes on the loops of that kind.
 bool addLoopFilter(llvm::LoopPassManager &, llvm::StringRef Kind, llvm::LoopPassManager Passes);

@@ -93,7 +93,7 @@ CallTraits readEffects(const CallBase &Site) {
          flagIf(!Site.hasFnAttr(Attribute::WillReturn), CallTraits_MAY_NOT_RETURN) |
          flagIf(IsHidden, CallTraits_HIDDEN_EFFECT) | flagIf(Twice, CallTraits_RETURNS_TWICE) |
          flagIf(Site.isConvergent(), CallTraits_CONVERGENT) | flagIf(Site.cannotDuplicate(), CallTraits_NO_DUPLICATE) |
-         flagIf(Name.starts_with("__kmpc_") || Name.starts_with("omp_"), CallTraits_OPENMP) |
+         flagIf(isOpenMPRoutine(Name), CallTraits_OPENMP) |
          flagIf(IsSpecial, CallTraits_SPECIAL) | flagIf(!Callee, CallTraits_INDIRECT);
 }
 

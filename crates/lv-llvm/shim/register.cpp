@@ -199,6 +199,8 @@ struct Glue {
           Owner->Machine);
     } else if (Name == "lv-stock-libcalls") {
       addLibraryCallSimplification(Manager);
+    } else if (Name == "lv-share") {
+      addSharing(Manager);
     } else if (Name == "lv-tag") {
       addTagging(Manager, Parameters);
     } else if (Name == "lv-read-tags") {
@@ -228,6 +230,15 @@ struct Glue {
     if constexpr (std::is_same_v<ManagerT, ModulePassManager>)
       if (parseScaffolding(Written, Manager, Inner))
         return true;
+    if constexpr (std::is_same_v<ManagerT, FunctionPassManager>) {
+      if (Written.Name == "lv-where")
+        return addLoopFilter(Manager, Written.Parameters, functionPasses(Inner));
+      if (Whole == "lv-after") {
+        size_t Lead = !Inner.empty();
+        addFollowUp(Manager, functionPasses(Inner.take_front(Lead)), functionPasses(Inner.drop_front(Lead)));
+        return true;
+      }
+    }
     Element E{Whole, Inner};
     std::optional<Entry> Ours = entryOf(E);
     if constexpr (std::is_same_v<ManagerT, ModulePassManager>) {

@@ -34,6 +34,8 @@ template <typename T> Span<T> spanOf(const llvm::SmallVectorImpl<T> &Items) {
   return {Items.data(), Items.size()};
 }
 
+inline bool isOpenMPRoutine(llvm::StringRef Name) { return Name.starts_with("__kmpc_") || Name.starts_with("omp_"); }
+
 /// Borrowed text, not terminated.
 struct Text {
   const char *Data;

@@ -3,6 +3,8 @@
 #include "llvm-c/TargetMachine.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/TargetLowering.h"
@@ -13,6 +15,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/SimplifyLibCalls.h"
 
 using namespace llvm;
@@ -46,7 +49,7 @@ bool lacksImmediate(const CallBase &Call, const InlineAsm &Assembly, const Targe
 }
 
 constexpr char Simplification[] = "LVStockSimplifyPass", Tagging[] = "LVTagPass",
-               TagReading[] = "LVReadTagsPass", SizeReading[] = "LVReadSizePass",
+               TagReading[] = "LVReadTagsPass", SizeReading[] = "LVReadSizePass", Sharing[] = "LVSharePass",
                SelectorChoice[] = "LVSelectorPass";
 
 /// A pass of ours that is never skipped, and prints as it was written.
@@ -74,9 +77,13 @@ struct Conditional : RequiredPass<Conditional> {
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     auto IsUnfolded = [&](const Function &F) { return hasUnfoldedCall(F, Owner->Machine); };
-    bool Holds = Condition == "profile"    ? M.getProfileSummary(/*IsCS=*/false) != nullptr
-                 : Condition == "unfolded" ? any_of(M, IsUnfolded)
-                                           : Condition == Owner->ModuleTier;
+    auto IsChecked = [](const Function &F) {
+      return F.isDeclaration() && F.getName().starts_with("__mem") && F.getName().ends_with("_chk");
+    };
+    bool Holds = Condition == "profile"     ? M.getProfileSummary(/*IsCS=*/false) != nullptr
+                 : Condition == "unfolded"  ? any_of(M, IsUnfolded)
+                 : Condition == "fortified" ? any_of(M, IsChecked)
+                                            : Condition == Owner->ModuleTier;
     return Holds ? Passes.run(M, Analyses) : PreservedAnalyses::all();
   }
 
@@ -85,37 +92,80 @@ struct Conditional : RequiredPass<Conditional> {
   ModulePassManager Passes;
 };
 
-/// LLVM's knowledge of the C library, which no pass but `instcombine` applies.
+struct FollowUp : OptionalPass<FollowUp> {
+  FollowUp(FunctionPassManager First, FunctionPassManager Rest) : First(std::move(First)), Rest(std::move(Rest)) {}
+  static StringRef name() { return "LVFollowUpPass"; }
+
+  void printPipeline(raw_ostream &Out, ClassToName Names) {
+    First.printPipeline(Out << "lv-after(", Names);
+    Rest.printPipeline(Out << ',', Names);
+    Out << ')';
+  }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    PreservedAnalyses Preserved = First.run(F, Analyses);
+    // A pass manager answers for all of a function's analyses, so only a module's tells of a change.
+    if (!Preserved.allAnalysesInSetPreserved<AllAnalysesOn<Module>>())
+      Preserved.intersect(Rest.run(F, Analyses));
+    return Preserved;
+  }
+
+  FunctionPassManager First, Rest;
+};
+
+/// LLVM's knowledge of the C library, which no pass but `instcombine` applies, and of the constants that we lack.
 struct LibraryCalls : OptionalPass<LibraryCalls> {
   static StringRef name() { return "LVStockLibCallsPass"; }
   void printPipeline(raw_ostream &Out, ClassToName) { Out << "lv-stock-libcalls"; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     for (Function &F : M) {
-      SmallVector<WeakVH> Calls;
+      SmallVector<WeakVH> Candidates;
       for (Instruction &I : instructions(F))
-        if (auto *Call = dyn_cast<CallInst>(&I); Call && isCandidate(*Call))
-          Calls.emplace_back(Call);
-      if (!Calls.empty() && !F.hasOptNone())
-        simplify(F, Calls, functionAnalyses(M, Analyses).getResult<TargetLibraryAnalysis>(F));
+        if (isLibraryCall(I) || takesOnlyConstants(I))
+          Candidates.emplace_back(&I);
+      if (!Candidates.empty() && !F.hasOptNone())
+        simplify(F, Candidates, functionAnalyses(M, Analyses).getResult<TargetLibraryAnalysis>(F));
     }
     return PreservedAnalyses::none();
   }
 
-  static bool isCandidate(const CallInst &Call) {
-    const Function *Callee = Call.getCalledFunction();
-    return Callee && Callee->isDeclaration() && !Call.isMustTailCall() && !Call.isNoTailCall() &&
-           (!Callee->isIntrinsic() || Callee->getIntrinsicID() == Intrinsic::pow);
+  static bool isLibraryCall(const Instruction &I) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    return Callee && Callee->isDeclaration() && !Call->isMustTailCall() && !Call->isNoTailCall() &&
+           (!Callee->isIntrinsic() || Call->getType()->isFloatingPointTy());
   }
 
-  static void simplify(Function &F, ArrayRef<WeakVH> Calls, const TargetLibraryInfo &Library) {
+  static bool takesOnlyConstants(const Instruction &I) {
+    return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, GetElementPtrInst, LoadInst>(I) &&
+           all_of(I.operand_values(), IsaPred<Constant>);
+  }
+
+  /// Replaces I with a constant if it is one, and then what follows from that.
+  static bool fold(Instruction &I, const TargetLibraryInfo &Library) {
+    Constant *Result = ConstantFoldInstruction(&I, I.getDataLayout(), &Library);
+    if (!Result)
+      return false;
+    WeakVH Left(&I);
+    replaceAndRecursivelySimplify(&I, Result, &Library);
+    if (Left && isInstructionTriviallyDead(&I, &Library))
+      I.eraseFromParent();
+    return true;
+  }
+
+  static void simplify(Function &F, ArrayRef<WeakVH> Candidates, const TargetLibraryInfo &Library) {
     OptimizationRemarkEmitter Remarks(&F, /*BFI=*/nullptr);
     auto Replace = [](Instruction *Old, Value *New) { Old->replaceAllUsesWith(New); };
     auto Erase = [](Instruction *Old) { Old->eraseFromParent(); };
     LibCallSimplifier Simplifier(F.getDataLayout(), &Library, /*DT=*/nullptr, /*DC=*/nullptr, /*AC=*/nullptr,
                                  Remarks, /*BFI=*/nullptr, /*PSI=*/nullptr, Replace, Erase);
-    for (Value *Handle : Calls)
-      if (auto *Call = dyn_cast_or_null<CallInst>(Handle)) {
+    bool HasFolded = false;
+    for (Value *Handle : Candidates) {
+      auto *I = cast_or_null<Instruction>(Handle);
+      if (I && fold(*I, Library)) {
+        HasFolded = true;
+      } else if (auto *Call = dyn_cast_or_null<CallInst>(I)) {
         IRBuilder<> Builder(Call);
         if (Value *Simpler = Simplifier.optimizeCall(Call, Builder)) {
           // The call itself stands for "its users were rewritten, and are dead".
@@ -124,6 +174,9 @@ struct LibraryCalls : OptionalPass<LibraryCalls> {
           Call->eraseFromParent();
         }
       }
+    }
+    if (HasFolded)
+      removeUnreachableBlocks(F);
   }
 };
 
@@ -149,6 +202,10 @@ void addConditional(ModulePassManager &Manager, std::shared_ptr<Host> Owner, Str
   Manager.addPass(Conditional(std::move(Owner), Condition, std::move(Passes)));
 }
 
+void addFollowUp(FunctionPassManager &Manager, FunctionPassManager First, FunctionPassManager Rest) {
+  Manager.addPass(FollowUp(std::move(First), std::move(Rest)));
+}
+
 void addStockSimplification(ModulePassManager &Manager, FunctionPassManager Passes,
                             const TargetMachine *Machine) {
   auto Run = [Machine, Passes = std::move(Passes)](Module &M, ModuleAnalysisManager &Analyses) mutable {
@@ -158,6 +215,23 @@ void addStockSimplification(ModulePassManager &Manager, FunctionPassManager Pass
     return PreservedAnalyses::none();
   };
   Manager.addPass(Step<Simplification>("lv-stock-simplify", std::move(Run)));
+}
+
+void addSharing(ModulePassManager &Manager) {
+  auto Synchronizes = [](const Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    return I.isAtomic() || (Callee && isOpenMPRoutine(Callee->getName()));
+  };
+  Manager.addPass(Step<Sharing>("lv-share", [Synchronizes](Module &M, ModuleAnalysisManager &) {
+    if (!M.getModuleFlag("openmp"))
+      return PreservedAnalyses::all();
+    for (Function &F : M)
+      if (!F.hasOptNone() && any_of(instructions(F), Synchronizes))
+        for (Argument &Parameter : F.args())
+          Parameter.removeAttr(Attribute::NoAlias);
+    return PreservedAnalyses::none();
+  }));
 }
 
 void addTagging(ModulePassManager &Manager, StringRef Tier) {

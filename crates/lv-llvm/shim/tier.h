@@ -11,16 +11,24 @@ namespace lv {
 /// `warning` attribute, or assembly whose immediate operand is no constant.
 bool hasUnfoldedCall(const llvm::Function &F, const llvm::TargetMachine *);
 
-/// `lv-when<Condition>(Passes)`. The condition is `profile`, `unfolded`, or the tier of the module.
+/// `lv-when<Condition>(Passes)`. The condition is `profile`, `unfolded`, `fortified`, or the tier of the module.
 void addConditional(llvm::ModulePassManager &, std::shared_ptr<Host>, llvm::StringRef Condition,
                     llvm::ModulePassManager Passes);
+
+/// `lv-after(First,Rest)`: runs Rest only on a function that First has changed.
+void addFollowUp(llvm::FunctionPassManager &, llvm::FunctionPassManager First, llvm::FunctionPassManager Rest);
 
 /// `lv-stock-simplify`: runs Passes on each function with an unfolded call.
 void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager Passes,
                             const llvm::TargetMachine *);
 
-/// `lv-stock-libcalls`: simplifies calls of the C library, as in `strlen("a")` or `pow(x, 2)`.
+/// `lv-stock-libcalls`: simplifies calls of the C library, as in `strlen("a")` or `pow(x, 2)`, and folds what
+/// is made of constants alone.
 void addLibraryCallSimplification(llvm::ModulePassManager &);
+
+/// `lv-share`: takes `noalias` from the parameters of functions in which OpenMP's threads meet. flang gives it to
+/// those that they share too, and LLVM's passes would believe it.
+void addSharing(llvm::ModulePassManager &);
 
 /// `lv-tag<Tier>`: writes the tier into the bitcode.
 void addTagging(llvm::ModulePassManager &, llvm::StringRef Tier);

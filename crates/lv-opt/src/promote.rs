@@ -16,6 +16,7 @@ mod rewrite;
 mod sources;
 mod speculate;
 mod survey;
+mod tables;
 mod tidy;
 
 use lv_ir::Definition;
@@ -33,6 +34,7 @@ pub struct Promoter {
     survey: survey::Survey,
     parts: parts::Parts,
     speculator: speculate::Speculator,
+    tables: tables::Tables,
     state: rewrite::State,
 }
 
@@ -46,14 +48,15 @@ impl Promoter {
     ) -> u32 {
         let mut rewrites = 0;
         for round in 1..=MOST_ROUNDS {
-            let Self { survey, parts, speculator, state } = self;
+            let Self { survey, parts, speculator, tables, state } = self;
             survey.run(definition);
             let promoted = parts.run(survey, definition);
             let speculated = speculator.plan(survey, definition);
-            if promoted + speculated == 0 && survey.chores.is_empty() {
+            let spared = tables.find(survey, definition);
+            if promoted + speculated + spared == 0 && survey.chores.is_empty() {
                 break;
             }
-            let is_last = round == MOST_ROUNDS || (speculated == 0 && !survey.frees_another());
+            let is_last = round == MOST_ROUNDS || (speculated + spared == 0 && !survey.frees_another());
 
             let Definition { function, cold, header, .. } = definition;
             editor.open(function, cold);
@@ -63,7 +66,8 @@ impl Promoter {
                 rewrite::Rewriter { editor, function, target, survey, parts, state }.run();
             }
             editor.widen_rows();
-            let count = promoted + speculated + tidy::run(editor, target, &survey.chores, is_last);
+            tables.apply(editor, survey);
+            let count = promoted + speculated + spared + tidy::run(editor, target, &survey.chores, is_last);
             if count == 0 {
                 editor.abandon(cold)
             } else {

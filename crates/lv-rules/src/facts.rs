@@ -7,7 +7,10 @@
 use lv_ir::{BlockId, NodeId, Op, Range, Word};
 
 use crate::host::atomic;
-use crate::ranges::{accepted_by, allowed_by, exactly, intersect, is_exactly, mirror, ordering};
+use crate::integer::sign_bit;
+use crate::ranges::{
+    accepted_by, allowed_by, exactly, intersect, is_exactly, mirror, ordering, positive_bound, up_to,
+};
 use crate::state::{Fact, FactId, Marks, Work, limit};
 
 /// A condition, and the value that it is known to have.
@@ -36,15 +39,25 @@ impl Work<'_> {
         let class = self.values[v].class;
         let mut at = if nearest.is_some() && self.is_mentioned(v) { nearest } else { FactId::NONE };
         let mut steps = 0;
+        let mut positive_high = Word::MAX;
         while at.is_some() && steps < limit::FACTS {
             let fact = self.facts[at];
             if fact.condition == class {
                 range = exactly(Word::from(fact.truth));
             } else if fact.left == class {
                 range = intersect(range, Range { low: fact.low, high: fact.high });
+                positive_high = positive_high.min(fact.positive_high);
+            } else if fact.summand == class {
+                let addend = self.values[fact.addend].low;
+                let top = self.nodes[v].ty.greatest();
+                let low = fact.low.wrapping_sub(addend) & top;
+                range = intersect(range, Range { low, high: fact.high.wrapping_sub(addend) & top });
             }
             at = fact.parent;
             steps += 1;
+        }
+        if positive_high != Word::MAX && range.high < sign_bit(self.nodes[v].ty.width()) {
+            range = intersect(range, up_to(positive_high));
         }
         range
     }
@@ -105,6 +118,9 @@ impl Work<'_> {
         let mut fact = Fact {
             low: 0,
             high: 0,
+            positive_high: Word::MAX,
+            summand: NodeId::NONE,
+            addend: NodeId::NONE,
             parent,
             condition,
             truth: u32::from(truth),
@@ -119,6 +135,14 @@ impl Work<'_> {
             fact.left = self.values[left].class;
             fact.low = allowed.low;
             fact.high = allowed.high;
+            fact.positive_high = positive_bound(orderings, self.range(right), self.nodes[left].ty);
+            // `c - '0' < 10` is how a test of both ends of a range is spelled.
+            let is_sum = self.nodes[left].op == Op::Add && self.nodes[left].ty.is_integer();
+            if is_sum && self.is_constant(self.operand(left, 1)) && !self.is_constant(self.operand(left, 0)) {
+                fact.summand = self.values[self.operand(left, 0)].class;
+                fact.addend = self.operand(left, 1);
+                atomic::or(&mut self.values[fact.summand].marks, Marks::CONSTRAINED);
+            }
             atomic::or(
                 &mut self.values[fact.left].marks,
                 Marks::CONSTRAINED | if exact { Marks::PINPOINTED } else { Marks::empty() },

@@ -126,6 +126,17 @@ pub fn allowed_by(orderings: u32, other: Range, ty: Type) -> Range {
     range
 }
 
+/// The greatest value without a sign that can stand in one of `orderings` to some value of `other`, if that
+/// depends on signs. Else `Word::MAX`.
+#[inline]
+pub fn positive_bound(orderings: u32, other: Range, ty: Type) -> Word {
+    let is_at_most = orderings & (ordering::BELOW_GREATER | ordering::ABOVE_GREATER) == 0;
+    if is_at_most && ty.is_integer() && other.high < sign_bit(ty.width()) {
+        return other.high.saturating_sub(Word::from(orderings & ordering::EQUAL == 0));
+    }
+    Word::MAX
+}
+
 /// All ones, up to the highest bit of `bits`.
 #[inline]
 pub fn smear(bits: Word) -> Word {
@@ -134,10 +145,11 @@ pub fn smear(bits: Word) -> Word {
 
 fn range_of_sum(width: u32, no_wrap: bool, a: Range, b: Range) -> Range {
     let top = ones(width);
-    if a.high <= top - b.high {
-        return Range { low: a.low + b.low, high: a.high + b.high };
+    // No sum wraps or all do, as when a negative constant is added to what is large enough.
+    if a.high <= top - b.high || a.low > top - b.low {
+        return Range { low: a.low.wrapping_add(b.low) & top, high: a.high.wrapping_add(b.high) & top };
     }
-    Range { low: if no_wrap && a.low <= top - b.low { a.low + b.low } else { 0 }, high: top }
+    Range { low: if no_wrap { a.low + b.low } else { 0 }, high: top }
 }
 
 fn range_of_difference(width: u32, no_wrap: bool, a: Range, b: Range) -> Range {

@@ -218,6 +218,12 @@ pub struct Fact {
     pub low: Word,
     /// The greatest value of `left`.
     pub high: Word,
+    /// Its greatest value if it is not negative.
+    pub positive_high: Word,
+    /// The class that `left` is the sum of with the constant `addend`, or `NONE`.
+    pub summand: NodeId,
+    /// See `summand`.
+    pub addend: NodeId,
     /// The next fact up the dominator tree, or `NONE`.
     pub parent: FactId,
     /// The class of the condition, or `NONE` for a switch case.

@@ -204,13 +204,39 @@ impl Work<'_> {
         if onward.is_some() && self.edges[onward].to > edge.to { onward } else { EdgeId::NONE }
     }
 
+    /// The value whose order to a constant block `b` branches on, or `NONE`.
+    #[inline]
+    fn bounded_by(&self, b: BlockId) -> NodeId {
+        let tested = self.tested_by(b);
+        let is_order =
+            tested.is_some() && self.nodes[tested].op.is_comparison() && !self.nodes[tested].op.is_equality();
+        if is_order { self.variable_of(tested) } else { NodeId::NONE }
+    }
+
+    /// Whether `e` leads from a test of one end of a range to a test of the next range. Past that, the two ends
+    /// would no longer share a target, and could not become one test.
+    #[inline]
+    fn links_ranges(&self, e: EdgeId) -> bool {
+        let edge = self.edges[e];
+        let source = self.blocks[edge.from];
+        let v = self.bounded_by(edge.from);
+        if v.is_none() || source.edges != 2 || self.bounded_by(edge.to) != v {
+            return false;
+        }
+        let sibling = source.first_edge + u32::from(e == source.first_edge);
+        self.bounded_by(self.edges[sibling].to) == v
+            || (source.incoming == 1
+                && self.bounded_by(self.edges[self.incoming[source.first_incoming]].from) == v)
+    }
+
     /// The edge along which `e` should go past its target, or `NONE`.
     #[inline]
     pub fn paying_way_past(&self, e: EdgeId) -> EdgeId {
         let b = self.edges[e].to;
         let onward = self.way_past(e);
         let sits_out = self.shape.blocks > MANY_BLOCKS && hash_node(NodeId(b.0)).is_multiple_of(8);
-        if onward.is_some() && !sits_out && self.copy_cost(b) <= COPY_BUDGET { onward } else { EdgeId::NONE }
+        let pays = onward.is_some() && !sits_out && self.copy_cost(b) <= COPY_BUDGET && !self.links_ranges(e);
+        if pays { onward } else { EdgeId::NONE }
     }
 
     /// The [`Thread::onward`] of `e`, or `NONE`.

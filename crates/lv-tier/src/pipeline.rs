@@ -8,6 +8,17 @@ use crate::{Goal, Tier};
 /// Our whole scalar optimizer.
 const OPTIMIZE: &str = "lv-optimize";
 
+/// LLVM's peepholes. They are thousands, and one that is missed can keep a loop from being vectorized.
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+/// LLVM's cleanup of control flow, which makes more selects than ours, and tables of switches.
+const FLATTEN: &str =
+    "simplifycfg<switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts>";
+
+/// The same, once no pass needs loops in their canonical form.
+const FLATTEN_LOOPS: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;\
+                             hoist-common-insts;sink-common-insts>";
+
 /// Which loop optimizations the build allows. A pragma wins over these.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -54,17 +65,17 @@ fn inline(tier: Tier, more_cleanup: &str) -> String {
 /// Some programs build only if a call or an operand is folded. LLVM's passes decide which do.
 const FOLD_WHAT_MUST_FOLD: &str = "lv-when<unfolded>(ipsccp,globalopt,lv-stock-simplify,globaldce)";
 
-/// Drops dead functions, promotes allocas and inlines. The fast tier does all its work on the arrays here,
-/// between one import and one export.
+/// Drops dead functions, promotes allocas and inlines, between one import and one export. The fast tier does all its
+/// work on the arrays here.
 pub fn simplify(tier: Tier) -> String {
     let (scalar, inline) = (scalar(tier), inline(tier, ""));
     let middle = match (tier.goal, tier.stock) {
         (Goal::Fast, false) => format!("lv-fused(lv-promote,{scalar},{inline},{scalar},{OUR_LOOPS})"),
-        (Goal::Fast, true) => format!("function(sroa),{scalar},{inline}"),
-        (Goal::Release, false) => format!("lv-fused(lv-promote,{scalar}),globalopt,{inline}"),
-        (Goal::Release, true) => format!("function(sroa),{scalar},globalopt,{inline}"),
+        (Goal::Release, false) => format!("lv-fused(lv-promote,{scalar},{inline})"),
+        (_, true) => format!("function(sroa),{scalar},{inline}"),
     };
-    format!("globaldce,{middle},globaldce,lv-stock-libcalls,{FOLD_WHAT_MUST_FOLD}")
+    let globals = if tier.goal == Goal::Release { "globalopt," } else { "" };
+    format!("globaldce,{middle},globaldce,{globals}lv-stock-libcalls,{FOLD_WHAT_MUST_FOLD}")
 }
 
 /// Splits coroutines, which the host does in its inliner's walk.
@@ -91,11 +102,16 @@ pub fn finish(tier: Tier, tuning: Tuning) -> String {
     let scalar = scalar(tier);
     match tier.goal {
         Goal::Fast if tier.stock => format!("{scalar},{TIGHT_LOOPS},function(tailcallelim)"),
-        Goal::Fast => "function(tailcallelim)".to_owned(),
+        Goal::Fast => format!(
+            "lv-when<fortified>(lv-stock-libcalls,lv-fused(lv-promote,{scalar})),function(tailcallelim)"
+        ),
+        // LLVM's folding shrinks callees, and a profile is read by now, so calls are looked at again.
         Goal::Release => format!(
-            "lv-when<profile>({},globaldce),{ALL_LOOPS},lv-where<leaf>({LEAF_LOOPS},{scalar},{}),\
-             {scalar},function(div-rem-pairs,tailcallelim)",
+            "lv-share,function({COMBINE},{FLATTEN}),lv-when<fortified>(lv-promote),{},globaldce,\
+             lv-where<light>(function({}),{scalar},function({FLATTEN},{COMBINE})),\
+             function({},div-rem-pairs,tailcallelim)",
             inline(tier, ""),
+            light_loops(),
             vectorize(tuning),
         ),
     }
@@ -110,22 +126,30 @@ const TIGHT_LOOPS: &str = "\
     lv-where<tight>(loop-mssa(lv-where<tight>(loop-rotate,licm,lv-where<indexing>(indvars)))),\
     lv-where<indexing>(loop(lv-where<indexing>(loop-reduce)))";
 
-/// Rotation is cheaper while there is no memory SSA to keep up.
-const ALL_LOOPS: &str = "lv-where<loop>(loop(loop-rotate),loop-mssa(licm,simple-loop-unswitch))";
-
 /// Scalar evolution is dear, and gains little beside a call. Unrolling frees arrays for promotion.
-const LEAF_LOOPS: &str =
-    "function(loop(lv-where<leaf>(loop-idiom,indvars,loop-deletion,loop-unroll-full)),sroa,loop-mssa(licm))";
+fn light_loops() -> String {
+    format!(
+        "correlated-propagation,reassociate,constraint-elimination,early-cse,\
+         loop(loop-rotate),loop-mssa(licm,simple-loop-unswitch),\
+         loop(lv-where<leaf>(loop-idiom,indvars,loop-deletion)),\
+         lv-after(loop(lv-where<light>(loop-unroll-full)),sroa,simplifycfg,{COMBINE}),\
+         lv-where<small>(gvn<no-pre>)"
+    )
+}
 
-/// Without a pragma, no loop is unrolled in part: that costs much code for few instructions saved.
+/// Vectorizes and unrolls, and cleans up only where that has changed something.
 fn vectorize(tuning: Tuning) -> String {
     let unless = |allowed: bool| if allowed { "no-" } else { "" };
     let (vectorize, interleave) = (unless(tuning.vectorize), unless(tuning.interleave));
-    let slp = if tuning.slp { "slp-vectorizer," } else { "" };
+    let slp = format!("lv-where<dense>(lv-after(slp-vectorizer,vector-combine,{COMBINE})),");
     format!(
-        "function(loop-distribute,inject-tli-mappings,\
-         loop-vectorize<{interleave}interleave-forced-only;{vectorize}vectorize-forced-only>,{slp}\
-         loop-unroll<O2;no-runtime;no-partial>,transform-warning)"
+        "lv-where<loop>(loop(loop-rotate)),lv-where<light>(loop-mssa(licm)),\
+         lv-where<leaf>(loop-distribute,inject-tli-mappings,\
+         lv-after(loop-vectorize<{interleave}interleave-forced-only;{vectorize}vectorize-forced-only>,\
+         infer-alignment,{COMBINE}),loop-load-elim),\
+         lv-where<loop>({FLATTEN_LOOPS}),{}\
+         lv-where<leaf>(lv-after(loop-unroll<O2>,sroa<preserve-cfg>),loop-mssa(licm),transform-warning)",
+        if tuning.slp { &slp } else { "" },
     )
 }
 

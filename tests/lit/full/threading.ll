@@ -156,3 +156,23 @@ left:
 end:
   ret void
 }
+
+; Both ends of the first range lead to the next, so that they can still become one test.
+; CHECK-LABEL: @leaves_ranges_whole(
+; CHECK: br i1 %from_a, label %upper_end, label %next_range
+; CHECK: br i1 %to_z, label %letter, label %next_range
+define void @leaves_ranges_whole(i8 %c) {
+  %from_a = icmp ugt i8 %c, 96
+  br i1 %from_a, label %upper_end, label %next_range
+upper_end:
+  %to_z = icmp ult i8 %c, 123
+  br i1 %to_z, label %letter, label %next_range
+next_range:
+  %from_zero = icmp ugt i8 %c, 47
+  br i1 %from_zero, label %letter, label %other
+letter:
+  call void @work(i32 1)
+  ret void
+other:
+  ret void
+}

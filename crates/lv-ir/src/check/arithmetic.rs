@@ -87,6 +87,10 @@ pub fn values_of(op: Op, nuw: bool, from: Type, to: Type, [a, b, c]: [Interval; 
     let (least_shift, most_shift) = (b.low.min((width - 1).into()), b.high.min((width - 1).into()));
     let is_positive = a.high <= from.greatest() / 2;
     match op {
+        Op::Add if !nuw && a_low + b_low > any.high.into() => {
+            let modulus = i128::from(any.high) + 1;
+            unless_it_wraps(a_low + b_low - modulus, a_high + b_high - modulus)
+        }
         Op::Add => unless_it_wraps(a_low + b_low, a_high + b_high),
         Op::Sub => unless_it_wraps(a_low - b_high, a_high - b_low),
         Op::Mul => unless_it_wraps(a_low.saturating_mul(b_low), a_high.saturating_mul(b_high)),

@@ -123,7 +123,8 @@ impl Guards {
         if self.blocks.is_empty() {
             self.list(claims);
         }
-        let mut learner = Learner { claims, known, leaders: [x, y].map(|v| claims.leader(v)) };
+        let positives = [x, y].map(|v| Interval::of(claims.function.nodes[v].ty));
+        let mut learner = Learner { claims, known, leaders: [x, y].map(|v| claims.leader(v)), positives };
         let b = claims.function.nodes[n].block;
         let (mut at, mut passed) = (self.nearest(b, n), 0);
         while let Some(&guard) = self.guards.get(at) {
@@ -154,6 +155,8 @@ struct Learner<'a> {
     claims: &'a Claims<'a>,
     known: Known,
     leaders: [NodeId; 2],
+    /// The values that each can have if it is not negative, which a later guard may tell.
+    positives: [Interval; 2],
 }
 
 impl Learner<'_> {
@@ -230,6 +233,13 @@ impl Learner<'_> {
                     values.meet(Interval::stated(1, 3, Type::POINTER))
                 });
             }
+            if node.op == Op::Add
+                && node.ty.is_integer()
+                && let Some(addend) = claims.constant(claims.operand(node, 1))
+            {
+                let sums = || Interval::of(node.ty).compare(claims.values(other), orders(), node.ty).1;
+                self.narrow(claims.operand(node, 0), |values| values.meet(sums().less(addend, node.ty)));
+            }
             let leader = claims.leader(v);
             if !self.leaders.contains(&leader) {
                 continue;
@@ -246,11 +256,14 @@ impl Learner<'_> {
 
     fn narrow(&mut self, v: NodeId, narrowed: impl Fn(Interval) -> Interval) {
         let leader = self.claims.leader(v);
-        for (ours, values) in
-            [(self.leaders[0], &mut self.known.of_x), (self.leaders[1], &mut self.known.of_y)]
-        {
-            if ours == leader {
+        let ty = self.claims.function.nodes[v].ty;
+        for (k, values) in [&mut self.known.of_x, &mut self.known.of_y].into_iter().enumerate() {
+            if self.leaders[k] == leader {
+                self.positives[k] = narrowed(self.positives[k].halves(ty)[0]);
                 *values = narrowed(*values);
+                if values.halves(ty)[1].is_empty() {
+                    *values = values.meet(self.positives[k]);
+                }
             }
         }
     }

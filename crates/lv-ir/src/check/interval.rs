@@ -66,13 +66,23 @@ impl Interval {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 
+    /// The values of `ty` that give one of these when `addend` is added.
+    pub fn less(self, addend: Word, ty: Type) -> Self {
+        let [low, high] = [self.low, self.high].map(|end| end.wrapping_sub(addend) & ty.greatest());
+        match self.is_empty() {
+            true => self,
+            false if low <= high => Self::new(low, high),
+            false => Self::of(ty),
+        }
+    }
+
     /// Every bit that can be set.
     pub fn bits(self) -> Word {
         self.value().unwrap_or_else(|| Word::MAX.checked_shr(self.high.leading_zeros()).unwrap_or(0))
     }
 
     /// Its parts without the sign bit of `ty`, and with it.
-    fn halves(self, ty: Type) -> [Self; 2] {
+    pub fn halves(self, ty: Type) -> [Self; 2] {
         let largest = Self::of(ty).high / 2;
         [self.meet(Self::new(0, largest)), self.meet(Self::new(largest + 1, Word::MAX))]
     }

@@ -142,7 +142,7 @@ bitflags! {
         const REDIRECTED = 1 << 8;
         /// It is a landing pad that is entered for cleaning up too.
         const CLEANUP = 1 << 9;
-        /// We made it for a part of that copy or fill, so it has its `noalias` scopes.
+        /// We made it for a part of that copy or fill, so it has its `noalias` scopes and its type.
         const PART = 1 << 10;
     }
 }

@@ -11,6 +11,8 @@ use super::measures::is_remote;
 pub const CALL_SIZE: i64 = 6;
 /// What it is worth that a call through a pointer becomes a direct one, which may be inlined in turn.
 const DIRECT_CALL_BONUS: i64 = 20;
+/// What it is worth that the length of a copy or a fill becomes known, so that it needs no call.
+const KNOWN_LENGTH_BONUS: i64 = 30;
 
 /// Estimates sizes, and keeps its memory between them.
 #[derive(Default)]
@@ -111,6 +113,13 @@ impl Estimator {
             | (Op::PtrToInt | Op::IntToPtr, _)
             | (_, Opcode::PtrToInt | Opcode::IntToPtr | Opcode::ExtractPath | Opcode::InsertPath) => 0,
             (Op::Zext, _) => (node.ty.is_integer() && function.nodes[operands[0]].ty.width() < 32).into(),
+            (Op::Fill, _) if function.literal(operands[2]).is_none() => {
+                if values[operands[2]].is_constant() {
+                    -KNOWN_LENGTH_BONUS
+                } else {
+                    CALL_SIZE
+                }
+            }
             (Op::Load, _) => (!is_promoted(operands[0])).into(),
             (Op::Store, _) => (!is_promoted(operands[1])).into(),
             (op, _) if op.is_gep() => operands[1..].iter().any(|&index| !values[index].is_constant()).into(),

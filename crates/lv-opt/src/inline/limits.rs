@@ -10,14 +10,16 @@ pub struct Limits {
     /// The growth at one call, by what is known of it.
     cold: i64,
     ordinary: i64,
-    /// The call is a large part of what such a callee costs.
-    brief: i64,
     in_loop: i64,
     hinted: i64,
     hot: i64,
+    /// What is added for a callee with neither loops nor calls, of whose cost the call is a large part.
+    brief: i64,
     /// The growth at the only call of a function that then goes away, or of which other files have copies.
     only_call: i64,
     only_call_of_copy: i64,
+    /// The growth at one of a few calls of a callee with loops, whose arguments may settle how those run.
+    pub specialized: i64,
     /// A callee of more instructions is over those limits, whatever its arguments might save.
     pub hopeless: u64,
     /// What all the frames inlined into one caller may add up to, and the same for a recursive caller.
@@ -35,12 +37,13 @@ pub struct Limits {
 const FAST: Limits = Limits {
     cold: 0,
     ordinary: 4,
-    brief: 4,
     in_loop: 25,
     hinted: 100,
     hot: 100,
+    brief: 0,
     only_call: 120,
     only_call_of_copy: 120,
+    specialized: 0,
     hopeless: 500,
     frame_bytes: 1024,
     recursive_frame_bytes: 256,
@@ -51,13 +54,14 @@ const FAST: Limits = Limits {
 
 const RELEASE: Limits = Limits {
     cold: 0,
-    ordinary: 10,
-    brief: 40,
+    ordinary: 25,
     in_loop: 50,
-    hinted: 60,
+    hinted: 70,
     hot: 600,
-    only_call: 500,
+    brief: 40,
+    only_call: 600,
     only_call_of_copy: 150,
+    specialized: 160,
     hopeless: 2000,
     frame_bytes: 64 << 10,
     recursive_frame_bytes: 1024,
@@ -65,6 +69,9 @@ const RELEASE: Limits = Limits {
     annotates_all: true,
     keeps_noalias: true,
 };
+
+/// How many calls of one callee are a few.
+pub const FEW_CALLS: u32 = 3;
 
 /// The growth at a call on which the build may depend. It is above anything that LLVM allows at `-O1`.
 pub const UNFOLDED: i64 = 300;
@@ -103,16 +110,16 @@ impl Limits {
         is_only_call: bool,
     ) -> i64 {
         let is_for_size = caller.contains(SymbolTraits::FOR_SIZE);
+        let bonus = if is_brief { self.brief } else { 0 };
         let by_call = match heat {
             _ if caller.contains(SymbolTraits::FOR_LEAST_SIZE) => 0,
             Heat::Dying => 0,
             _ if is_for_size => self.cold,
             Heat::Cold => self.cold,
             Heat::Hot => self.hot,
-            _ if callee.contains(SymbolTraits::HINTED) => self.hinted,
-            Heat::InLoop => self.in_loop,
-            Heat::Ordinary if is_brief => self.brief,
-            Heat::Ordinary => self.ordinary,
+            _ if callee.contains(SymbolTraits::HINTED) => self.hinted + bonus,
+            Heat::InLoop => self.in_loop + bonus,
+            Heat::Ordinary => self.ordinary + bonus,
         };
         let by_callers = match heat {
             // Cold code would cost its caller registers and stack.

@@ -47,13 +47,16 @@ impl Worker {
             program.limits.growth(traits, body.header.traits, site.heat, measures.is_brief, is_only_call);
         let must_fold = caller.facts.measures.has_unfolded_call || measures.has_unfolded_call;
         // What is free in the end is not free to copy, and could double at each level.
-        let allowed = growth.max(if must_fold { limits::UNFOLDED } else { 0 })
-            + CALL_SIZE
-            + i64::from(self.editor.function.nodes[n].count - 1)
-            - measures.bulk as i64 / 32;
+        let saved =
+            CALL_SIZE + i64::from(self.editor.function.nodes[n].count - 1) - measures.bulk as i64 / 32;
+        let allowed = growth.max(if must_fold { limits::UNFOLDED } else { 0 }) + saved;
         if callee.plain_size(&mut self.estimator) <= allowed {
             return true;
         }
+        let may_specialize = growth != 0
+            && uses <= limits::FEW_CALLS
+            && body.function.traits.contains(FunctionTraits::HAS_LOOPS);
+        let allowed = if may_specialize { allowed.max(program.limits.specialized + saved) } else { allowed };
         self.read_arguments(n, body, Purpose::Cost);
         allowed >= 0
             && self.arguments.iter().any(|&argument| argument != Known::Nothing)
