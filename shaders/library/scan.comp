@@ -1,6 +1,10 @@
 // Exclusive prefix sums by reduce-then-scan, so that no workgroup ever waits for another.
-// variants: subgroup subgroup.texels
+// variants: subgroup subgroup.texels subgroup.ragged
 #version 450
+#ifdef RAGGED
+// For tests: no subgroup size divides this.
+#define GROUP_SIZE 101u
+#endif
 #ifdef SUBGROUP
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #endif
@@ -21,25 +25,35 @@ uint count = opaque(pushed.count);
 shared uint partial[GROUP_SIZE];
 
 #ifdef SUBGROUP
-// Vulkan does not promise that subgroups follow the local index, so number the lanes by subgroup.
-uint lane() { return gl_SubgroupID * (GROUP_SIZE / gl_NumSubgroups) + gl_SubgroupInvocationID; }
+shared uint sizes[GROUP_SIZE];
+
+// Vulkan promises neither that subgroups follow the local index nor that they are full. So the lanes are numbered
+// by subgroup, and each subgroup counts its own.
+uint own_lane() {
+    uint lane = subgroupExclusiveAdd(1u), size = subgroupAdd(1u);
+    if (lane == 0u) sizes[gl_SubgroupID] = size;
+    barrier();
+    for (uint earlier = 0u; earlier < gl_SubgroupID; earlier++) lane += sizes[earlier];
+    return lane;
+}
 
 uint sum_of_earlier_lanes(uint value) {
-    uint sum = subgroupExclusiveAdd(value);
-    if (gl_SubgroupInvocationID == GROUP_SIZE / gl_NumSubgroups - 1u) partial[gl_SubgroupID] = sum + value;
+    barrier();  // the lanes that a loop has parted come together again
+    uint sum = subgroupExclusiveAdd(value), total = subgroupAdd(value);
+    if (subgroupElect()) partial[gl_SubgroupID] = total;
     barrier();
     for (uint earlier = 0u; earlier < gl_SubgroupID; earlier++) sum += partial[earlier];
     return sum;
 }
 #else
-uint lane() { return gl_LocalInvocationID.x; }
+uint own_lane() { return gl_LocalInvocationID.x; }
 
 uint sum_of_earlier_lanes(uint value) {
-    uint sum = value;
+    uint sum = value, lane = own_lane();
     for (uint reach = 1u; reach < GROUP_SIZE; reach *= 2u) {
-        partial[lane()] = sum;
+        partial[lane] = sum;
         barrier();  // all have written before any reads
-        if (lane() >= reach) sum += partial[lane() - reach];
+        if (lane >= reach) sum += partial[lane - reach];
         barrier();  // all have read before any overwrites
     }
     return sum - value;
@@ -49,7 +63,7 @@ uint sum_of_earlier_lanes(uint value) {
 void main() {
     uint tile = group_index();
     if (tile * GROUP_SIZE * RUN >= count) return;
-    uint first = (tile * GROUP_SIZE + lane()) * RUN;
+    uint lane = own_lane(), first = (tile * GROUP_SIZE + lane) * RUN;
     uint end = min(first + RUN, count);
 
     uint total = 0u;
@@ -57,7 +71,7 @@ void main() {
     uint sum = sum_of_earlier_lanes(total);
 
     if (STEP == REDUCE) {
-        if (lane() == GROUP_SIZE - 1u) store(sums, tile, sum + total);
+        if (lane == GROUP_SIZE - 1u) store(sums, tile, sum + total);
     } else {
         if (count > GROUP_SIZE * RUN) sum += load(sums, tile);
         for (uint item = first; item < end; item++) {

@@ -20,6 +20,12 @@ pub struct Simulation {
     pub lanes: Option<u32>,
     /// `fences`: keeps the solver's memory barriers on lavapipe too.
     pub fences: bool,
+    /// `reorder`: records the commands between two barriers last first, since a GPU keeps no order there.
+    pub reorder: bool,
+    /// `drop-barriers`: leaves out every other barrier. With `reorder`, results must then be wrong.
+    pub drop_barriers: bool,
+    /// `allocation@N`: the device's `maxMemoryAllocationSize` is N bytes.
+    pub allocation: Option<u64>,
     /// `stall`: the solver's worklists take no step.
     pub stall: bool,
     /// `idle@N`: the device service ends after N idle seconds.
@@ -30,7 +36,8 @@ pub struct Simulation {
 
 impl Simulation {
     /// What the list may hold, for an error message.
-    pub const ACCEPTED: &str = "a list of discrete, no-int64, fences, stall, lanes@N, idle@N, memory@N, lost@N and hang@N, with commas";
+    pub const ACCEPTED: &str = "a list of discrete, no-int64, fences, reorder, drop-barriers, stall, \
+        lanes@N, allocation@N, idle@N, memory@N, lost@N and hang@N, with commas";
 
     /// Whether the device is treated as a discrete GPU.
     pub fn is_gpu(&self) -> bool {
@@ -71,6 +78,11 @@ impl FromStr for Simulation {
                 ("discrete", _) => simulation.discrete = true,
                 ("no-int64", _) => simulation.no_int64 = true,
                 ("fences", _) => simulation.fences = true,
+                ("reorder", _) => simulation.reorder = true,
+                ("drop-barriers", _) => simulation.drop_barriers = true,
+                (_, Some(("allocation", bytes))) => {
+                    simulation.allocation = Some(bytes.parse().or(Err(ACCEPTED))?)
+                }
                 ("stall", _) => simulation.stall = true,
                 (_, Some(("memory", call))) => simulation.fault = fault(FaultKind::OutOfMemory, call)?,
                 (_, Some(("lost", call))) => simulation.fault = fault(FaultKind::DeviceLost, call)?,
@@ -95,13 +107,17 @@ impl fmt::Display for Simulation {
             FaultKind::Hang => format!("hang@{call}"),
         });
         let lanes = self.lanes.map(|lanes| format!("lanes@{lanes}"));
+        let allocation = self.allocation.map(|bytes| format!("allocation@{bytes}"));
         let idle = self.idle.map(|seconds| format!("idle@{seconds}"));
         let items = [
             self.discrete.then_some("discrete"),
             self.no_int64.then_some("no-int64"),
             self.fences.then_some("fences"),
+            self.reorder.then_some("reorder"),
+            self.drop_barriers.then_some("drop-barriers"),
             self.stall.then_some("stall"),
             lanes.as_deref(),
+            allocation.as_deref(),
             idle.as_deref(),
             fault.as_deref(),
         ];

@@ -47,7 +47,7 @@ pub struct DeviceInfo {
     pub api_version: String,
     /// The size of the largest device-local heap.
     pub memory_bytes: u64,
-    /// `maxStorageBufferRange`.
+    /// The largest buffer: `maxStorageBufferRange`, or what fits `maxMemoryAllocationSize` if that is less.
     pub max_buffer_bytes: u64,
     /// `maxTexelBufferElements`.
     pub max_texels: u32,

@@ -80,7 +80,7 @@ pub enum Error {
         /// The driver's manifest.
         driver: String,
     },
-    /// The device was lost, now or earlier. It stays lost for the rest of the process.
+    /// The device was lost, now or earlier. The next job on the shared device opens it again.
     #[error("the Vulkan device was lost; run again, or set LV_BACKEND=cpu")]
     DeviceLost,
     /// The work does not fit the budget, even alone.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Barrier, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Barrier, Mutex, MutexGuard, PoisonError};
 
 use lv_settings::DeviceKind;
 use lv_vulkan::kernels::{self, Component, NONE};
@@ -196,6 +196,48 @@ fn a_failure_at_any_call_is_an_error() {
 }
 
 #[test]
+fn a_lost_device_is_closed_and_opened_again() {
+    let _alone = alone();
+    // One job makes fewer calls than this, so each device is lost in a later one.
+    let config = config("lost@100");
+    let first = Arc::downgrade(&Device::shared(&config).unwrap());
+    for _ in 0..50 {
+        assert_eq!(lv_vulkan::run(&config, |job| iota(job, 3)).unwrap().0, [0, 1, 2]);
+    }
+    assert!(first.upgrade().is_none());
+    let endless = |job: &mut Job| (0..).try_for_each(|_| iota(job, 3).map(drop));
+    assert_eq!(lv_vulkan::run(&config, endless).unwrap_err(), Error::DeviceLost);
+    assert_eq!(lv_vulkan::run(&config, |job| iota(job, 1)).unwrap().0, [0]);
+}
+
+#[test]
+fn the_largest_buffer_fits_the_largest_allocation() {
+    let _alone = alone();
+    for limit in [1 << 23, 9_000_000] {
+        let config = config(&format!("allocation@{limit}"));
+        let device = Device::open(&config).unwrap();
+        let words = device.info().max_buffer_bytes as usize / 4;
+        assert!((limit * 7 / 8..limit).contains(&footprint(words)));
+        device.run(&config, |job| job.buffer(words)).unwrap();
+        let refusal = device.run(&config, |job| job.buffer(words + 1)).unwrap_err();
+        assert!(matches!(refusal, Error::BufferTooLarge { .. }), "{refusal}");
+    }
+}
+
+#[test]
+fn a_scan_needs_no_full_subgroups() {
+    let _alone = alone();
+    const COUNT: u32 = 101 * 16;
+    let scan = |job: &mut Job| {
+        let (values, sums) = (job.upload(&Vec::from_iter(0..COUNT))?, job.buffer(1)?);
+        job.dispatch(Kernel::named("library/scan.subgroup.ragged").with(0, 1), &[values, sums], &[COUNT], 1)?;
+        job.read(values).map(<[u32]>::to_vec)
+    };
+    let (sums, _) = lv_vulkan::run(&config(""), scan).unwrap();
+    assert!(sums.into_iter().eq((0..COUNT).map(|count| (0..count).sum::<u32>())));
+}
+
+#[test]
 fn validation_errors_fail_the_job() {
     let _alone = alone();
     // The shader reads a parameter that is never pushed.
@@ -285,7 +327,7 @@ fn a_background_start_serves_the_first_job() {
     lv_vulkan::start_in_background(&config);
     let (int64, _) = lv_vulkan::run(&config, |job| Ok(job.device().int64)).unwrap();
     assert!(!int64);
-    assert!(std::ptr::eq(Device::shared(&config).unwrap(), Device::shared(&config).unwrap()));
+    assert!(Arc::ptr_eq(&Device::shared(&config).unwrap(), &Device::shared(&config).unwrap()));
 }
 
 #[test]

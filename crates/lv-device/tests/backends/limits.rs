@@ -26,6 +26,15 @@ fn a_refusal_names_the_budget_that_suffices() {
     }
 }
 
+#[test]
+fn batches_keep_to_the_largest_allocation() {
+    let functions = with_wide_function(Workload::Module.generate(40_000, 64, 5));
+    let small = Config { simulation: "allocation@4194304".parse().unwrap(), ..Config::default() };
+    let [whole, split] =
+        [Config::default(), small].map(|it| assert_equal_plans(&it, &functions, &everything()).1);
+    assert!(split.submissions > whole.submissions, "{split:?}");
+}
+
 /// A block of PHIs that differ only on the last of 250 edges.
 fn nearly_equal_phis(count: u32) -> Vec<Function> {
     let mut function = Workload::Join.generate(250, 64, 1).remove(0);

@@ -63,6 +63,28 @@ fn on_the_paths_of_a_gpu_under_validation() {
 }
 
 #[test]
+fn commands_without_a_barrier_between_them_run_in_any_order() {
+    for (simulation, cases) in [("reorder", 30), ("reorder,lanes@64", 10)] {
+        let config = Config { simulation: simulation.parse().unwrap(), ..Config::default() };
+        check(&config, 64, cases);
+        let functions = Workload::Module.generate(5000, 64, 1);
+        for stages in [Stages::PIPELINE, Stages::COMBINE, Stages::THREAD, Stages::DSE] {
+            assert_equal_plans(&config, &functions, &Request::new(stages));
+        }
+    }
+}
+
+/// The control of the test above. Combining has no loop that a missing barrier could make endless.
+#[test]
+fn reordering_exposes_a_missing_barrier() {
+    let config = Config { simulation: "reorder,drop-barriers".parse().unwrap(), ..Config::default() };
+    let (functions, request) = (Workload::Module.generate(5000, 64, 1), Request::new(Stages::COMBINE));
+    assert!(
+        on_vulkan(&config, &functions, &request).unwrap().0 != lv_cpu::solve_all(&functions, &request, 1)
+    );
+}
+
+#[test]
 fn narrow_integers_need_no_int64_and_wide_ones_are_refused_by_name() {
     let config =
         Config { simulation: Simulation { no_int64: true, ..Simulation::default() }, ..Config::default() };

@@ -5,6 +5,7 @@ use lv_settings::DeviceKind;
 
 use super::calls::Calls;
 use super::instance::{Instance, one_at_a_time};
+use super::memory::largest_buffer_within;
 use crate::{Config, DeviceInfo, DeviceType, Error, Result};
 
 /// A physical device that can run our kernels.
@@ -15,6 +16,16 @@ pub struct Adapter {
     pub timestamp_bits: u32,
     pub properties: vk::PhysicalDeviceProperties,
     pub memory: vk::PhysicalDeviceMemoryProperties,
+    /// `maxMemoryAllocationSize`.
+    pub max_allocation_bytes: u64,
+}
+
+impl Adapter {
+    /// Keeps each buffer within an allocation of so many bytes.
+    pub fn limit_allocations(&mut self, bytes: u64) {
+        self.max_allocation_bytes = self.max_allocation_bytes.min(bytes);
+        self.info.max_buffer_bytes = self.info.max_buffer_bytes.min(largest_buffer_within(bytes));
+    }
 }
 
 /// The devices that can run our kernels, most preferred first.
@@ -75,7 +86,9 @@ fn describe(instance: &ash::Instance, calls: &Calls, handle: vk::PhysicalDevice)
     let Some(family) = family.filter(|_| version >= vk::API_VERSION_1_1) else { return Ok(None) };
 
     let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-    let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+    let mut maintenance = vk::PhysicalDeviceMaintenance3Properties::default();
+    let mut chain =
+        vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut maintenance);
     // SAFETY: both the instance and the device have Vulkan 1.1.
     unsafe { instance.get_physical_device_properties2(handle, &mut chain) };
     // SAFETY: `handle` came from this instance.
@@ -116,7 +129,11 @@ fn describe(instance: &ash::Instance, calls: &Calls, handle: vk::PhysicalDevice)
             .iter()
             .any(|extension| extension.extension_name_as_c_str() == Ok(ash::ext::memory_budget::NAME)),
     };
-    Ok(Some(Adapter { handle, info, queue_family: family as u32, timestamp_bits, properties, memory }))
+    let (queue_family, max_allocation_bytes) = (family as u32, u64::MAX);
+    let mut adapter =
+        Adapter { handle, info, queue_family, timestamp_bits, properties, memory, max_allocation_bytes };
+    adapter.limit_allocations(maintenance.max_memory_allocation_size);
+    Ok(Some(adapter))
 }
 
 /// The first family that computes and does not draw, so that our work runs beside the display's; failing

@@ -28,8 +28,12 @@ impl Calls {
         Self { fault, ..Self::default() }
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
     pub fn make<T>(&self, name: &'static str, call: impl FnOnce() -> VkResult<T>) -> Result<T> {
-        if self.lost.load(Ordering::Relaxed) {
+        if self.is_lost() {
             return Err(Error::DeviceLost);
         }
         ALL_CALLS.fetch_add(1, Ordering::Relaxed);

@@ -3,6 +3,7 @@
 //! A full memory barrier precedes each command, unless the job says that it needs nothing of the one before.
 //! One to the host ends each submission.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ash::vk;
@@ -39,6 +40,27 @@ pub enum Grid {
     Indirect(Region),
 }
 
+/// One command. It borrows its words, unless it is held back.
+pub enum Command<'a> {
+    Fill { to: Region, word: u32 },
+    Update { to: Region, words: Cow<'a, [u32]> },
+    Copy { from: Region, to: Region },
+    Dispatch { pipeline: Arc<Pipeline>, buffers: Vec<Region>, parameters: Cow<'a, [u32]>, grid: Grid },
+}
+
+impl Command<'_> {
+    fn into_owned(self) -> Command<'static> {
+        match self {
+            Self::Fill { to, word } => Command::Fill { to, word },
+            Self::Update { to, words } => Command::Update { to, words: words.into_owned().into() },
+            Self::Copy { from, to } => Command::Copy { from, to },
+            Self::Dispatch { pipeline, buffers, parameters, grid } => {
+                Command::Dispatch { pipeline, buffers, parameters: parameters.into_owned().into(), grid }
+            }
+        }
+    }
+}
+
 /// Every region given to it must stay allocated until [`Commands::wait`] returns or it is dropped.
 pub struct Commands {
     pool: vk::CommandPool,
@@ -48,8 +70,10 @@ pub struct Commands {
     sets_used: u32,
     /// What the descriptor set that is bound holds.
     bound: Option<(Texels, Vec<BoundRange>)>,
-    /// Whether the next command needs no barrier.
-    pub is_beside: bool,
+    /// Under `LV_TEST_DEVICE=reorder`, the commands since the last barrier.
+    held: Vec<Command<'static>>,
+    /// Under `LV_TEST_DEVICE=drop-barriers`, whether the last barrier was left out.
+    has_dropped_barrier: bool,
     views: Views,
     queries: vk::QueryPool,
     /// The stage that begins at each timestamp written.
@@ -70,7 +94,8 @@ impl Commands {
             descriptor_pools: Vec::new(),
             sets_used: 0,
             bound: None,
-            is_beside: false,
+            held: Vec::new(),
+            has_dropped_barrier: false,
             views: Views::default(),
             queries: vk::QueryPool::null(),
             stamps: Vec::new(),
@@ -133,39 +158,58 @@ impl Commands {
         };
     }
 
-    /// The barrier covers every kind of command, since any may follow beside this one.
-    fn before_command(&self) {
+    /// Records `command`, after a barrier unless it `is_beside` the one before.
+    pub fn record(&mut self, command: Command, is_beside: bool) -> Result<()> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let shader = Access::SHADER_READ | Access::SHADER_WRITE | Access::INDIRECT_COMMAND_READ;
-        if !self.is_beside {
+        let simulation = self.context.simulation;
+        self.has_dropped_barrier ^= simulation.drop_barriers && !is_beside;
+        if !(is_beside || self.has_dropped_barrier) {
+            self.write_held()?;
+            // The barrier covers every kind of command, since any may follow beside this one.
+            let shader = Access::SHADER_READ | Access::SHADER_WRITE | Access::INDIRECT_COMMAND_READ;
             self.barrier(
                 Stage::COMPUTE_SHADER | Stage::TRANSFER | Stage::DRAW_INDIRECT,
                 shader | Access::TRANSFER_READ | Access::TRANSFER_WRITE,
             );
         }
-    }
-
-    pub fn fill(&mut self, to: Region, word: u32) {
-        self.before_command();
-        // SAFETY: the buffer is recording, and the job checked the region.
-        unsafe { self.context.raw.cmd_fill_buffer(self.buffer, to.buffer, to.offset, to.range, word) };
-    }
-
-    pub fn update(&mut self, to: Region, words: &[u32]) {
-        const MAX_UPDATE_BYTES: usize = 65536;
-        self.before_command();
-        for (index, bytes) in bytemuck::cast_slice(words).chunks(MAX_UPDATE_BYTES).enumerate() {
-            let offset = to.offset + (index * MAX_UPDATE_BYTES) as u64;
-            // SAFETY: the buffer is recording, and the job checked that the words fit the region.
-            unsafe { self.context.raw.cmd_update_buffer(self.buffer, to.buffer, offset, bytes) };
+        if simulation.reorder {
+            self.held.push(command.into_owned());
+            return Ok(());
         }
+        self.write(command)
     }
 
-    pub fn copy(&mut self, from: Region, to: Region) {
-        self.before_command();
-        let copy = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.range };
-        // SAFETY: the buffer is recording, and the job checked that the regions are equal and apart.
-        unsafe { self.context.raw.cmd_copy_buffer(self.buffer, from.buffer, to.buffer, &[copy]) };
+    fn write_held(&mut self) -> Result<()> {
+        std::mem::take(&mut self.held).into_iter().rev().try_for_each(|command| self.write(command))
+    }
+
+    fn write(&mut self, command: Command) -> Result<()> {
+        const MAX_UPDATE_BYTES: usize = 65536;
+        assert!(self.is_recording());
+        let device = &self.context.raw;
+        match command {
+            // SAFETY: the buffer is recording, and the job checked the region.
+            Command::Fill { to, word } => unsafe {
+                device.cmd_fill_buffer(self.buffer, to.buffer, to.offset, to.range, word)
+            },
+            Command::Update { to, words } => {
+                for (index, bytes) in bytemuck::cast_slice(&words).chunks(MAX_UPDATE_BYTES).enumerate() {
+                    let offset = to.offset + (index * MAX_UPDATE_BYTES) as u64;
+                    // SAFETY: the buffer is recording, and the job checked that the words fit the region.
+                    unsafe { device.cmd_update_buffer(self.buffer, to.buffer, offset, bytes) };
+                }
+            }
+            Command::Copy { from, to } => {
+                let copy =
+                    vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.range };
+                // SAFETY: the buffer is recording, and the job checked that the regions are equal and apart.
+                unsafe { device.cmd_copy_buffer(self.buffer, from.buffer, to.buffer, &[copy]) };
+            }
+            Command::Dispatch { pipeline, buffers, parameters, grid } => {
+                return self.dispatch(&pipeline, &buffers, &parameters, grid);
+            }
+        }
+        Ok(())
     }
 
     /// Binds `buffers`, unless they are bound. Pipelines that take the same have compatible layouts.
@@ -205,7 +249,7 @@ impl Commands {
         Ok(())
     }
 
-    pub fn dispatch(
+    fn dispatch(
         &mut self,
         pipeline: &Pipeline,
         buffers: &[Region],
@@ -213,7 +257,6 @@ impl Commands {
         grid: Grid,
     ) -> Result<()> {
         self.bind(pipeline, buffers)?;
-        self.before_command();
         let device = &self.context.raw;
         // SAFETY: the buffer is recording, and the job checked the number of parameters and the grid.
         // Robust buffer access confines the shader to its buffers.
@@ -288,6 +331,7 @@ impl Commands {
     }
 
     pub fn submit(&mut self) -> Result<()> {
+        self.write_held()?;
         self.barrier(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ | vk::AccessFlags::HOST_WRITE);
         if !self.stamps.is_empty() {
             self.write_timestamp("");

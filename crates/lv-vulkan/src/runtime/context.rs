@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use ash::vk;
+use lv_settings::Simulation;
 
 use super::adapter::{self, Adapter};
 use super::address_space;
@@ -16,6 +17,7 @@ pub struct Context {
     pub queue: Mutex<vk::Queue>,
     pub adapter: Adapter,
     pub calls: Calls,
+    pub simulation: Simulation,
     pub instance: Instance,
 }
 
@@ -25,6 +27,7 @@ impl Context {
         let instance = Instance::new(&calls, config.validation)?;
         let mut adapter = adapter::choose(&instance, &calls, config)?;
         adapter.info.int64 &= !config.simulation.no_int64;
+        adapter.limit_allocations(config.simulation.allocation.unwrap_or(u64::MAX));
         if adapter.info.device_type == DeviceType::Software {
             address_space::require(address_space::software_threads())?;
         }
@@ -44,7 +47,7 @@ impl Context {
         let raw = calls.make("vkCreateDevice", || one_at_a_time(create))?;
         // SAFETY: the device was made with this queue.
         let queue = Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) });
-        Ok(Self { raw, queue, adapter, calls, instance })
+        Ok(Self { raw, queue, adapter, calls, simulation: config.simulation, instance })
     }
 }
 

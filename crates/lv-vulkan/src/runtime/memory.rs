@@ -28,6 +28,12 @@ pub fn footprint(words: usize) -> u64 {
     bytes.next_multiple_of(1 << (bytes.ilog2() - 3))
 }
 
+/// The bytes of the largest buffer whose [`footprint`] lies below an allocation's limit, with room for padding.
+pub fn largest_buffer_within(allocation_bytes: u64) -> u64 {
+    let bytes = allocation_bytes.max(512) - 1;
+    bytes & u64::MAX << (bytes.ilog2() - 3)
+}
+
 /// Who reads and writes a buffer. Whatever the host can see stays mapped, and is coherent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Placement {
@@ -205,6 +211,11 @@ impl Pool {
         let Context { raw: device, calls, .. } = &*self.context;
         // SAFETY: the buffer was made on this device.
         let mut requirements = unsafe { device.get_buffer_memory_requirements(buffer.raw) };
+        // A driver need not refuse a larger allocation, and may fail in any way later.
+        let (needed, limit) = (requirements.size, self.context.adapter.max_allocation_bytes);
+        if needed > limit {
+            return Err(Error::BufferTooLarge { needed, limit });
+        }
         if self.is_unified() {
             requirements.memory_type_bits &= self.unified_types;
         }

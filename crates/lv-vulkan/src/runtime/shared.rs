@@ -1,9 +1,9 @@
 //! The process's cached devices, and what `fork` and `exit` mean for them.
 //!
-//! A cached device is never closed: some drivers crash when torn down from exit handlers.
+//! A cached device is closed only once it is lost: some drivers crash when torn down from exit handlers.
 
 use std::cell::RefCell;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use super::device::Device;
@@ -11,32 +11,47 @@ use super::job::Job;
 use super::sync::{claim_process, lock};
 use crate::{Config, Error, Result, Statistics};
 
-type Slot = OnceLock<Result<Device>>;
+type Slot = OnceLock<Result<Arc<Device>>>;
 
-static SLOTS: Mutex<Vec<(Config, &'static Slot)>> = Mutex::new(Vec::new());
+static SLOTS: Mutex<Vec<(Config, Arc<Slot>)>> = Mutex::new(Vec::new());
 
-/// The slot for `config`, and whether this call made it.
-fn slot(config: &Config) -> Result<(&'static Slot, bool)> {
+fn is_lost(slot: &Slot) -> bool {
+    match slot.get() {
+        Some(Ok(device)) => device.context.calls.is_lost(),
+        Some(Err(error)) => *error == Error::DeviceLost,
+        None => false,
+    }
+}
+
+/// The slot for `config`, and whether this call made it. A lost device goes with the last job that has it.
+fn slot(config: &Config) -> Result<(Arc<Slot>, bool)> {
     claim_process()?;
     let mut slots = lock(&SLOTS);
-    if let Some(&(_, slot)) = slots.iter().find(|(known, _)| known.opens_same_device(config)) {
-        return Ok((slot, false));
+    slots.retain(|(_, slot)| !is_lost(slot));
+    if let Some((_, slot)) = slots.iter().find(|(known, _)| known.opens_same_device(config)) {
+        return Ok((slot.clone(), false));
     }
-    let slot = Box::leak(Box::default());
-    slots.push((config.clone(), slot));
+    let slot = Arc::<Slot>::default();
+    slots.push((config.clone(), slot.clone()));
     Ok((slot, true))
 }
 
 impl Device {
-    /// The process's device for `config`, opened on first use. A failure to open is cached too.
-    pub fn shared(config: &Config) -> Result<&'static Self> {
-        slot(config)?.0.get_or_init(|| Self::open(config)).as_ref().map_err(Error::clone)
+    /// The process's device for `config`, opened on first use and again after a loss. Any other failure to open is
+    /// cached too.
+    pub fn shared(config: &Config) -> Result<Arc<Self>> {
+        slot(config)?.0.get_or_init(|| Self::open(config).map(Arc::new)).clone()
     }
 }
 
-/// Runs `work` on the [shared](Device::shared) device, as [`Device::run`] does.
-pub fn run<T>(config: &Config, work: impl FnMut(&mut Job) -> Result<T>) -> Result<(T, Statistics)> {
-    Device::shared(config)?.run(config, work)
+/// Runs `work` on the [shared](Device::shared) device, as [`Device::run`] does. If that is lost, a new one gets
+/// one more try.
+pub fn run<T>(config: &Config, mut work: impl FnMut(&mut Job) -> Result<T>) -> Result<(T, Statistics)> {
+    let mut attempt = || Device::shared(config)?.run(config, &mut work);
+    match attempt() {
+        Err(Error::DeviceLost) => attempt(),
+        outcome => outcome,
+    }
 }
 
 /// Opens the [shared](Device::shared) device on another thread, unless that has begun already.
@@ -45,7 +60,7 @@ pub fn run<T>(config: &Config, work: impl FnMut(&mut Job) -> Result<T>) -> Resul
 pub fn start_in_background(config: &Config) {
     let Ok((slot, true)) = slot(config) else { return };
     let config = config.clone();
-    let start = move || _ = slot.get_or_init(|| Device::open(&config));
+    let start = move || _ = slot.get_or_init(|| Device::open(&config).map(Arc::new));
     // Without a thread, the first job opens the device.
     if let Ok(thread) = thread::Builder::new().name("lv-vulkan-start".into()).spawn(start) {
         let starter = Starter(Some(thread));

@@ -42,7 +42,7 @@ fn answers(state: &State, questions: &[(&str, File)], killed: &[usize]) -> Vec<M
             clients.extend((!killed.contains(&index)).then_some(client));
         }
         drop(queue);
-        batches::drive(state, Device::shared(&Config::default()).unwrap(), &tickets);
+        batches::drive(state, &Device::shared(&Config::default()).unwrap(), &tickets);
         let answer =
             |client: &Connection| (0..).map(|_| client.receive(600).unwrap()).find(|it| it.kind != WORKING);
         clients.iter().filter_map(answer).collect()

@@ -1,6 +1,6 @@
 //! Launching kernels.
 
-use super::super::commands::{Grid, MAX_BUFFERS, Region};
+use super::super::commands::{Command, Grid, MAX_BUFFERS, Region};
 use super::super::pipelines::MAX_PARAMETERS;
 use super::super::shaders::Kernel;
 use super::{Job, Span, require};
@@ -62,7 +62,7 @@ impl Job<'_> {
         let regions = buffers.iter().map(|&span| self.binding(span)).collect::<Result<Vec<_>>>()?;
         let pipeline = self.device.pipelines.get(kernel, buffers.len())?;
         self.statistics.dispatches += 1;
-        self.record()?.dispatch(&pipeline, &regions, parameters, grid)
+        self.record(Command::Dispatch { pipeline, buffers: regions, parameters: parameters.into(), grid })
     }
 
     fn binding(&self, span: Span) -> Result<Region> {

@@ -11,7 +11,7 @@ use loans::Loans;
 
 use lv_settings::Simulation;
 
-use super::commands::Commands;
+use super::commands::{Command, Commands};
 use super::device::Device;
 use super::memory::Placement;
 use super::span::Span;
@@ -174,8 +174,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// The command buffer, ready for one more command.
-    fn record(&mut self) -> Result<&mut Commands> {
+    fn record(&mut self, command: Command) -> Result<()> {
         let timed = self.is_timed();
         let commands = self.commands.as_mut().ok_or_else(used_after_failure)?;
         if !commands.is_recording() {
@@ -190,8 +189,7 @@ impl<'a> Job<'a> {
         self.has_neighbour = self.has_neighbour.map(|_| true);
         self.statistics.barriers += u64::from(!is_beside);
         // The layer sees only that two commands write one buffer, and not that they keep apart.
-        commands.is_beside = is_beside && !self.config.validation;
-        Ok(commands)
+        commands.record(command, is_beside && !self.config.validation)
     }
 
     /// Starts or ends a run of commands that need nothing of each other, and so have no barriers between them.

@@ -1,6 +1,6 @@
 //! Moving words to, within and from the device.
 
-use super::super::commands::Commands;
+use super::super::commands::{Command, Commands};
 use super::super::memory::Placement;
 use super::{Job, Span, require};
 use crate::{Error, Result};
@@ -28,7 +28,7 @@ impl Job<'_> {
         require(span.len == words.len(), "a write must fill its span")?;
         let region = self.loans.region(span)?;
         self.statistics.bytes_up += region.range;
-        self.record().map(|commands| commands.update(region, words))
+        self.record(Command::Update { to: region, words: words.into() })
     }
 
     /// Overwrites `span` with what `write` puts into a staging buffer.
@@ -54,7 +54,7 @@ impl Job<'_> {
     pub fn fill(&mut self, span: Span, word: u32) -> Result<()> {
         let region = self.loans.region(span)?;
         if !span.is_empty() {
-            self.record()?.fill(region, word);
+            self.record(Command::Fill { to: region, word })?;
         }
         Ok(())
     }
@@ -65,7 +65,7 @@ impl Job<'_> {
         require(from.len == to.len && apart, "a copy needs separate spans of equal length")?;
         let (source, target) = (self.loans.region(from)?, self.loans.region(to)?);
         if !from.is_empty() {
-            self.record()?.copy(source, target);
+            self.record(Command::Copy { from: source, to: target })?;
         }
         Ok(())
     }
