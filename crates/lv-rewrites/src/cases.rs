@@ -23,16 +23,22 @@ pub fn cases(rules: &[Rule]) -> Result<String, String> {
     Ok(text + "        _ => None,\n    }\n}\n")
 }
 
-fn case(rule: &Rule) -> Result<String, String> {
-    let (test, mut lines) = (Test::new(rule, Asker::Checker)?, Vec::new());
+/// The lines that give up with `failure` unless `rule` applies to `t`, and name each part of its pattern.
+pub(crate) fn test_alone(rule: &Rule, asker: Asker, failure: &str) -> Result<Vec<String>, String> {
+    let (test, mut lines) = (Test::new(rule, asker)?, Vec::new());
     for (path, part) in rule.pattern.parts() {
         let Some(&(_, op)) = test.operations.iter().find(|operation| operation.0 == path) else { continue };
-        lines.push(format!("if {}.op != Op::{op:?} {{ return None; }}", variable(&path)));
+        lines.push(format!("if {}.op != Op::{op:?} {{ return {failure}; }}", variable(&path)));
         for below in (0..part.operands.len()).map(|k| [&path[..], &[k]].concat()) {
-            lines.push(format!("let {} = {};", variable(&below), operand(Asker::Checker, op, &below)));
+            lines.push(format!("let {} = {};", variable(&below), operand(asker, op, &below)));
         }
     }
-    lines.push(format!("if !({}) {{ return None; }}", test.condition));
+    lines.push(format!("if !({}) {{ return {failure}; }}", test.condition));
+    Ok(lines)
+}
+
+fn case(rule: &Rule) -> Result<String, String> {
+    let mut lines = test_alone(rule, Asker::Checker, "None")?;
     let result = build(&Writer::new(rule, Asker::Checker), &rule.result, &mut lines)?;
     lines.push(format!("Some({result})"));
     Ok(lines.iter().map(|line| format!("            {line}\n")).collect())

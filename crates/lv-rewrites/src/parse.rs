@@ -1,4 +1,4 @@
-//! Reads the table's text.
+//! Reads a table's text.
 
 use std::collections::BTreeMap;
 
@@ -7,15 +7,16 @@ use lv_ir::{Op, Traits};
 use crate::term::{Form, Query, Rule, Term};
 use crate::{types, variants};
 
-/// What is wrong with a line of the table.
+/// What is wrong with a line of a table.
 #[derive(Debug, thiserror::Error)]
-#[error("rewrites.txt:{line}: {cause}")]
+#[error("{file}:{line}: {cause}")]
 pub struct Error {
+    file: &'static str,
     line: usize,
     cause: String,
 }
 
-/// The parameters and the body of each `let`.
+/// The parameters and the body of each `let` and `machine`.
 type Definitions = BTreeMap<String, (Vec<Term>, Term)>;
 
 /// The infix operators, from the loosest.
@@ -31,7 +32,7 @@ const OPERATORS: [&[(&str, Op)]; 9] = [
     &[("*", Op::Mul)],
 ];
 
-const QUERIES: [(&str, Query); 8] = [
+const QUERIES: [(&str, Query); 9] = [
     ("least", Query::Least),
     ("most", Query::Most),
     ("signed_least", Query::SignedLeast),
@@ -39,6 +40,7 @@ const QUERIES: [(&str, Query); 8] = [
     ("possible", Query::Possible),
     ("width", Query::Width),
     ("once", Query::Once),
+    ("varies", Query::Varies),
     ("defined", Query::Defined),
 ];
 
@@ -47,6 +49,18 @@ const QUERIES: [(&str, Query); 8] = [
 /// # Errors
 /// If a line does not parse, or its types do not agree.
 pub fn parse(text: &str) -> Result<Vec<Rule>, Error> {
+    parse_file("rewrites.txt", text)
+}
+
+/// The same for a text whose results are instructions of a machine.
+///
+/// # Errors
+/// As for [`parse`].
+pub fn parse_patterns(text: &str) -> Result<Vec<Rule>, Error> {
+    parse_file("patterns.txt", text)
+}
+
+fn parse_file(file: &'static str, text: &str) -> Result<Vec<Rule>, Error> {
     // An indented line goes on with the one before.
     let mut statements: Vec<(usize, String)> = Vec::new();
     for (written, line) in text.lines().zip(1..) {
@@ -60,10 +74,13 @@ pub fn parse(text: &str) -> Result<Vec<Rule>, Error> {
     let (mut definitions, mut rules) = (Definitions::new(), Vec::new());
     for (line, statement) in statements {
         let mut read = || -> Result<(), String> {
-            for alternative in alternatives(&statement)? {
+            let lines = alternatives(&statement, ['[', ']'])?;
+            let lines: Result<Vec<_>, _> = lines.iter().map(|line| alternatives(line, ['{', '}'])).collect();
+            for alternative in lines?.concat() {
                 let mut parser = Parser { tokens: tokens(&alternative), definitions: &definitions };
-                if parser.take("let") {
-                    let (name, definition) = parser.definition()?;
+                let is_machine = parser.take("machine");
+                if is_machine || parser.take("let") {
+                    let (name, definition) = parser.definition(is_machine)?;
                     definitions.insert(name, definition);
                     continue;
                 }
@@ -74,21 +91,31 @@ pub fn parse(text: &str) -> Result<Vec<Rule>, Error> {
             }
             Ok(())
         };
-        read().map_err(|cause| Error { line, cause })?;
+        read().map_err(|cause| Error { file, line, cause })?;
     }
     Ok(rules)
 }
 
-/// Spells out `{a,b}`: the k-th line takes the k-th word of every such list.
-fn alternatives(line: &str) -> Result<Vec<String>, String> {
-    let pieces: Vec<Vec<&str>> = (line.split(['{', '}']).enumerate())
-        .map(|(index, piece)| if index % 2 == 0 { vec![piece] } else { piece.split(',').collect() })
+/// Spells out `{a,b}`, or `[a,b]`: the k-th line takes the k-th word of every list in these `brackets`.
+fn alternatives(line: &str, brackets: [char; 2]) -> Result<Vec<String>, String> {
+    let pieces: Vec<Vec<&str>> = (line.split(brackets).enumerate())
+        .map(|(index, piece)| if index % 2 == 0 { vec![piece] } else { words(piece) })
         .collect();
     let count = pieces.iter().map(Vec::len).max().unwrap_or(1);
     if pieces.iter().any(|piece| ![1, count].contains(&piece.len())) {
-        return Err("the lists in braces differ in length".into());
+        return Err(format!("the lists in `{}{}` differ in length", brackets[0], brackets[1]));
     }
     Ok((0..count).map(|k| pieces.iter().map(|piece| piece[k % piece.len()]).collect()).collect())
+}
+
+/// Splits `list` at the commas that stand in no parentheses or braces.
+fn words(list: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let separates = |c| {
+        depth += i32::from(matches!(c, '(' | '{')) - i32::from(matches!(c, ')' | '}'));
+        c == ',' && depth == 0
+    };
+    list.split(separates).collect()
 }
 
 /// The tokens of `text`, the first one last.
@@ -129,6 +156,19 @@ fn substitute(body: &Term, parameters: &[Term], arguments: &[Term]) -> Term {
     }
 }
 
+/// What a machine's `parameter` makes of its `argument`: a small letter takes a node, and a capital a number.
+fn bind(parameter: &Term, mut argument: Term) -> Result<Term, String> {
+    match (&parameter.form, &argument.form) {
+        (Form::Value(_), Form::Value(name) | Form::Constant(name)) => {
+            argument.form = Form::Value(name.clone())
+        }
+        // The label gives each mention of the parameter one type.
+        (Form::Constant(name), _) if argument.is_constant() => argument.label = Some(format!("${name}")),
+        _ => return Err(format!("`{argument}` cannot stand for `{parameter}`")),
+    }
+    Ok(argument)
+}
+
 struct Parser<'a> {
     tokens: Vec<&'a str>,
     definitions: &'a Definitions,
@@ -148,11 +188,16 @@ impl<'a> Parser<'a> {
         if found == token { Ok(()) } else { Err(format!("expected `{token}`, found `{found}`")) }
     }
 
-    fn definition(&mut self) -> Result<(String, (Vec<Term>, Term)), String> {
+    fn definition(&mut self, is_machine: bool) -> Result<(String, (Vec<Term>, Term)), String> {
         let name = self.next()?.to_owned();
         let parameters = self.arguments()?;
+        let condition = (is_machine && self.take("if")).then(|| self.expression(0)).transpose()?;
         self.expect("=")?;
-        let body = self.expression(0)?;
+        let mut body = self.expression(0)?;
+        if is_machine {
+            let condition = condition.unwrap_or(Term::new(Form::Truth(true), Vec::new()));
+            body = Term::new(Form::Machine(name.clone()), [&[body], &parameters[..], &[condition]].concat());
+        }
         self.expect("").map(|()| (name, (parameters, body)))
     }
 
@@ -160,9 +205,14 @@ impl<'a> Parser<'a> {
         let name = self.next()?.to_owned();
         self.expect(":")?;
         let pattern = self.expression(0)?;
-        let condition = self.take("if").then(|| self.expression(0)).transpose()?;
+        let mut condition = self.take("if").then(|| self.expression(0)).transpose()?;
         self.expect("=>")?;
-        let result = self.expression(0)?;
+        let mut result = self.expression(0)?;
+        if let Form::Machine(_) = result.form {
+            // The machine's own condition becomes part of the pattern's.
+            let both = condition.into_iter().chain(result.operands.pop());
+            condition = both.reduce(|a, b| apply(Op::And, Traits::empty(), vec![a, b]));
+        }
         self.expect("").map(|()| Rule { name, pattern, condition, result, sorts: Vec::new() })
     }
 
@@ -230,10 +280,14 @@ impl<'a> Parser<'a> {
             flags |= flag.ok_or(format!("`{word}` is no flag"))?;
         }
         flags.set(Traits::NSW, flags.intersects(Traits::NSW | Traits::INBOUNDS));
-        let arguments = self.arguments()?;
+        let mut arguments = self.arguments()?;
         if let Some((parameters, body)) =
             self.definitions.get(name).filter(|known| known.0.len() == arguments.len())
         {
+            if let Form::Machine(_) = body.form {
+                let bound = parameters.iter().zip(arguments).map(|(parameter, given)| bind(parameter, given));
+                arguments = bound.collect::<Result<_, _>>()?;
+            }
             return Ok(substitute(body, parameters, &arguments));
         }
         if let Some(&(_, query)) = QUERIES.iter().find(|query| query.0 == name) {

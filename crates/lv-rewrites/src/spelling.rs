@@ -15,7 +15,7 @@ fn snake_case(name: impl fmt::Debug) -> String {
 
 impl Display for Term {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        if let Some(label) = &self.label {
+        if let Some(label) = self.label.as_ref().filter(|label| !label.starts_with('$')) {
             write!(out, "{label}@")?;
         }
         match &self.form {
@@ -31,8 +31,10 @@ impl Display for Term {
             Form::Field(field) => write!(out, "{}", ["value", "overflow"][*field as usize]),
             Form::Query(query) => write!(out, "{}", snake_case(query)),
             Form::Typed => return write!(out, "({}):{}", self.operands[0], self.operands[1]),
+            Form::Machine(name) => write!(out, "{name}"),
         }?;
-        let operands: Vec<_> = self.operands.iter().map(Term::to_string).collect();
+        let meanings = usize::from(matches!(self.form, Form::Machine(_)));
+        let operands: Vec<_> = self.operands[meanings..].iter().map(Term::to_string).collect();
         if operands.is_empty() { Ok(()) } else { write!(out, "({})", operands.join(", ")) }
     }
 }

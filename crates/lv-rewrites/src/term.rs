@@ -2,7 +2,7 @@
 
 use lv_ir::{Op, Traits};
 
-/// One rewrite, with its operands in one order.
+/// One rewrite or one machine's pattern, with its operands in one order.
 #[derive(Clone, Debug)]
 pub struct Rule {
     /// Its name. The variants of one line share it.
@@ -57,6 +57,8 @@ pub enum Form {
     Query(Query),
     /// Its first operand, which has the type of its second.
     Typed,
+    /// The machine's instruction of this name. Its first operand is what it means, and the others are its arguments.
+    Machine(String),
 }
 
 /// What a condition can ask. Bounds hold unless the value is poison.
@@ -76,6 +78,8 @@ pub enum Query {
     Width,
     /// Whether it has a single use. Only profit may depend on this.
     Once,
+    /// Whether it is no literal. Only profit may depend on this.
+    Varies,
     /// Whether it is neither undef nor poison.
     Defined,
 }
@@ -105,7 +109,7 @@ impl Term {
     /// Whether its value is known when the rule applies.
     pub fn is_constant(&self) -> bool {
         match self.form {
-            Form::Value(_) | Form::Leaf(_) => false,
+            Form::Value(_) | Form::Leaf(_) | Form::Machine(_) => false,
             Form::Apply(..) | Form::Field(_) => self.operands.iter().all(Term::is_constant),
             Form::Typed => self.operands[0].is_constant(),
             _ => true,

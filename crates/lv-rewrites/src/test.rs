@@ -67,7 +67,9 @@ impl Test {
                 }
                 Form::Apply(op, _) | Form::Leaf(op) => Some((path.clone(), op)),
                 Form::Field(_) => Some((path.clone(), Op::Extract)),
-                Form::Query(_) | Form::Typed => return Err("a pattern cannot ask or convert".into()),
+                Form::Query(_) | Form::Typed | Form::Machine(_) => {
+                    return Err("a pattern cannot ask or convert".into());
+                }
             });
         }
         // Whether there is a literal decides most, so that comes first at each depth.
@@ -83,10 +85,14 @@ impl Test {
 
     /// Whether it looks at the part at `path`.
     pub fn reads(&self, path: &[usize]) -> bool {
-        let name = variable(path);
-        self.operations.iter().any(|operation| operation.0 == path)
-            || self.condition.split(|c: char| !c.is_alphanumeric()).any(|word| word == name)
+        self.operations.iter().any(|operation| operation.0 == path) || mentions(&self.condition, path)
     }
+}
+
+/// Whether `code` names the `Term` at `path`.
+pub fn mentions(code: &str, path: &[usize]) -> bool {
+    let name = variable(path);
+    code.split(|c: char| !c.is_alphanumeric()).any(|word| word == name)
 }
 
 impl<'a> Writer<'a> {
@@ -191,6 +197,7 @@ impl<'a> Writer<'a> {
             Form::Apply(Op::Sle, _) => Ok(format!("!{}", signed_less(last, first)?)),
             Form::Query(Query::Once) if self.asker == Asker::Checker => Ok("true".to_owned()),
             Form::Query(Query::Once) => Ok(format!("(self.uses[{}.id] <= 1)", self.named(first)?)),
+            Form::Query(Query::Varies) => Ok(format!("({}.op != Op::Literal)", self.named(first)?)),
             Form::Query(Query::Defined) => Ok(format!("is_defined({})", self.named(first)?)),
             _ => Ok(format!("({} != 0)", self.word(term)?)),
         }

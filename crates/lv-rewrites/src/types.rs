@@ -142,7 +142,7 @@ impl Classes {
                 0 => self.unite(own, term.operands[0].operands[0].class)?,
                 _ => self.restrict(own, Sort::Width(1))?,
             },
-            (Form::Query(Query::Once | Query::Defined), [_]) => {
+            (Form::Query(Query::Once | Query::Varies | Query::Defined), [_]) => {
                 self.restrict(own, Sort::Width(1))?;
             }
             (&Form::Query(query), &[subject]) => {
@@ -155,10 +155,11 @@ impl Classes {
             (Form::Typed, &[value, like]) => {
                 [value, like].into_iter().try_for_each(|class| self.unite(own, class))?
             }
+            (Form::Machine(_), &[meaning, ..]) => self.unite(own, meaning)?,
             (form, _) => return Err(format!("{form:?} has the wrong operands")),
         }
         if let Some(name) = term.name() {
-            let named = if is_pattern {
+            let named = if is_pattern || name.starts_with('$') {
                 Some(*self.names.entry(name.to_owned()).or_insert(own))
             } else {
                 self.names.get(name).copied()

@@ -7,7 +7,8 @@ use crate::term::{Form, Rule, Term};
 /// A rule moves constants to the right, so no other looks for one on the left.
 pub fn of(rule: Rule) -> Vec<Rule> {
     let mut patterns = orders(&rule.pattern);
-    if rule.condition.is_none() {
+    // A machine's pattern nearly always has a condition, and none that tells two like operands apart.
+    if rule.condition.is_none() || matches!(rule.result.form, Form::Machine(_)) {
         let mut shapes = Vec::new();
         patterns.retain(|pattern| {
             let shape = shape_of(pattern);

@@ -1,9 +1,9 @@
 //! What the solver decides about one node, edge or block.
 //!
 //! Each rule is written once. The CPU backend calls it in a sequential order, and the Vulkan backend runs
-//! its GLSL translation under a parallel schedule. So every module here but [`host`] and `reading` keeps to the subset
-//! of Rust that `lv-glsl` translates, every loop has a small bound (see [`state::limit`]), and no result
-//! may depend on the order in which a schedule visits independent items.
+//! its GLSL translation under a parallel schedule. So every module here but [`host`], `reading` and [`tiles`]
+//! keeps to the subset of Rust that `lv-glsl` translates, every loop has a small bound (see [`state::limit`]), and
+//! no result may depend on the order in which a schedule visits independent items.
 //!
 //! | Stage | Rules |
 //! |---|---|
@@ -16,6 +16,7 @@
 //! | Combining | the table of `lv-rewrites`, [`term`], [`bounds`], `reshape` |
 //! | Threading | `thread`, `prune` |
 //! | Needless accesses | [`pointers`], `aliases`, `accesses` |
+//! | Selection | the patterns of `lv-rewrites`, [`tiles`] |
 
 // GLSL has no ranges, and the translator no let-chains or iterators.
 #![allow(clippy::manual_range_contains, clippy::manual_swap, clippy::manual_div_ceil)]
@@ -53,6 +54,7 @@ pub mod state;
 mod switches;
 pub mod term;
 mod thread;
+pub mod tiles;
 
 /// For each instruction, the first rule of `lv-rewrites` that applies.
 mod matcher {

@@ -55,7 +55,8 @@ fn read_rules(crates: &Path) -> Result<Program> {
     for entry in fs::read_dir(rules)? {
         files.push(entry?.path());
     }
-    files.retain(|file| file.is_file() && !file.ends_with("host.rs") && !file.ends_with("reading.rs"));
+    let hosts_own = ["host.rs", "reading.rs", "tiles.rs"];
+    files.retain(|file| file.is_file() && !hosts_own.iter().any(|name| file.ends_with(name)));
     files.sort();
     let mut program = Program::new("Work");
     for file in files {

@@ -102,6 +102,7 @@ impl<'a> Binding<'a> {
         let v = match self.names[subject.name().unwrap()] {
             Bound::Node(v) => v,
             Bound::Bits(_) if matches!(query, Query::Once | Query::Defined) => return 1,
+            Bound::Bits(_) if query == Query::Varies => return 0,
             Bound::Bits(bits) => return bits,
         };
         let bounds = Work::reading(self.function).bounds_of(v);
@@ -111,6 +112,7 @@ impl<'a> Binding<'a> {
             Query::SignedLeast => bounds.signed_least(self.width(subject)),
             Query::SignedMost => bounds.signed_most(self.width(subject)),
             Query::Possible => bounds.bits,
+            Query::Varies => 1,
             Query::Once => (!self.counts_uses
                 || self.function.operands.iter().filter(|&&used| used == v).count() == 1)
                 .into(),

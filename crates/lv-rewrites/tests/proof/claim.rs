@@ -222,7 +222,11 @@ impl<'a> Encoder<'a> {
 
     fn answer(&mut self, query: Query, subject: &Term) -> String {
         let name = subject.name().expect("a question about a part of the pattern");
-        let sort = if matches!(query, Query::Once | Query::Defined) { vector(1) } else { self.sort(subject) };
+        let sort = if matches!(query, Query::Once | Query::Varies | Query::Defined) {
+            vector(1)
+        } else {
+            self.sort(subject)
+        };
         self.queries.push((query, name.to_owned()));
         self.variable(format!("{query:?}({name})"), sort)
     }
@@ -242,7 +246,7 @@ impl<'a> Encoder<'a> {
                     let only = self.variable(format!("{name} if defined"), self.sort(term));
                     format!("(=> (= {answer} #b1) (and (not {poison}) (= {bits} {only})))")
                 }
-                Query::Width | Query::Once => continue,
+                Query::Width | Query::Once | Query::Varies => continue,
             };
             if !self.assumptions.contains(&assumption) {
                 self.assumptions.push(assumption);
@@ -270,7 +274,7 @@ impl<'a> Encoder<'a> {
             Form::Leaf(op) => {
                 Value { bits: self.choice(term, side), poison: (*op == Op::Poison).to_string() }
             }
-            Form::Typed => self.value(&term.operands[0], side),
+            Form::Typed | Form::Machine(_) => self.value(&term.operands[0], side),
             Form::Query(Query::Width) => defined(number(self.typing.width(&term.operands[0]).into(), width)),
             Form::Query(query) => defined(self.answer(*query, &term.operands[0])),
             Form::Field(field) => {

@@ -1,8 +1,9 @@
-//! Proves the table with z3. docs/rewrites.md says what is proved.
+//! Proves the tables with z3. docs/rewrites.md says what is proved.
 //!
 //! With `RULES=NAME,NAME` in the environment, only those rules are proved.
 
 mod claim;
+mod patterns;
 mod planted;
 mod semantics;
 mod solver;
@@ -142,14 +143,21 @@ fn prove(solver: &mut Solver, rule: &Rule, depth: Depth) -> Result<(), (Fault, S
     }
 }
 
-fn prove_table(wanted: impl Fn(&Rule) -> bool, depth: Depth) {
-    let mut rules = lv_rewrites::parse(lv_rewrites::TABLE).unwrap();
+/// Those of `rules` that `RULES` names, or all.
+fn chosen(mut rules: Vec<Rule>) -> Vec<Rule> {
     if let Ok(names) = std::env::var("RULES") {
         let names: Vec<_> = names.split(',').map(str::trim).collect();
-        let unknown = names.iter().find(|&name| rules.iter().all(|rule| rule.name != *name));
-        assert_eq!(unknown, None, "RULES names a rule that rewrites.txt lacks");
+        let known =
+            [lv_rewrites::parse(lv_rewrites::TABLE).unwrap(), lv_rewrites::patterns().unwrap()].concat();
+        let unknown = names.iter().find(|&name| known.iter().all(|rule| rule.name != *name));
+        assert_eq!(unknown, None, "RULES names a rule that rewrites.txt and patterns.txt lack");
         rules.retain(|rule| names.contains(&&*rule.name));
     }
+    rules
+}
+
+fn prove_table(wanted: impl Fn(&Rule) -> bool, depth: Depth) {
+    let mut rules = chosen(lv_rewrites::parse(lv_rewrites::TABLE).unwrap());
     rules.retain(wanted);
     let solver = &mut Solver::new();
     let faults: Vec<_> = rules.iter().filter_map(|rule| Some(prove(solver, rule, depth).err()?.1)).collect();
