@@ -20,10 +20,7 @@ void take_item(uint position) {
 void main() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint count = is_abandoned ? 0u : item_count, position = group * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    if (position == 0u) {
-        HEAP_ATOMIC(Add, scratch_heap, CONTROL_STEPS, (count + gl_WorkGroupSize.x - 1u) / gl_WorkGroupSize.x);
-        HEAP_ATOMIC(Add, scratch_heap, CONTROL_BUSY_STEPS, count);
-    }
+    if (position == 0u) HEAP_ATOMIC(Add, scratch_heap, CONTROL_BUSY_STEPS, count);
     // Lavapipe runs the spare lanes of a small workgroup too, without their writes: a probe would never end there.
     if (position < count && gl_LocalInvocationID.x < gl_WorkGroupSize.x * OPAQUE_ONE) take_item(position);
     report_overrun();

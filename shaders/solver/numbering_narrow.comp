@@ -32,9 +32,6 @@ void main() {
         if (start + gl_LocalInvocationID.x < end) visit_item(start + gl_LocalInvocationID.x);
         start = end;
     } while (++turn < turns);
-    if (gl_LocalInvocationID.x == 0u) {
-        HEAP_ATOMIC(Add, scratch_heap, CONTROL_STEPS, turns);
-        HEAP_ATOMIC(Add, scratch_heap, CONTROL_BUSY_STEPS, start - first_item);
-    }
+    if (gl_LocalInvocationID.x == 0u) HEAP_ATOMIC(Add, scratch_heap, CONTROL_BUSY_STEPS, start - first_item);
     report_overrun();
 }

@@ -24,6 +24,9 @@ const COUNTS: [&str; 8] = [
     "bytes_down",
 ];
 const TIMES: [&str; 5] = ["snapshot_ms", "solve_ms", "check_ms", "apply_ms", "wall_ms"];
+/// Only some runs on Vulkan have these.
+const STEPS: &str = "steps";
+const DEVICE_TIME: &str = "device_ms";
 
 /// What a line of the text form starts with.
 const LABEL: &str = "lv-trace ";
@@ -97,7 +100,9 @@ fn parse_text(mut rest: &str) -> Option<TraceLine> {
             (values.next()?.ok()?, values.byte_offset())
         } else {
             let bare = tail.split(char::is_whitespace).next()?;
-            let number = (COUNTS.contains(&key) || TIMES.contains(&key)).then(|| bare.parse().ok()).flatten();
+            let is_number =
+                COUNTS.contains(&key) || TIMES.contains(&key) || [STEPS, DEVICE_TIME].contains(&key);
+            let number = is_number.then(|| bare.parse().ok()).flatten();
             (number.unwrap_or_else(|| bare.into()), bare.len())
         };
         record.insert(key.to_owned(), value);
@@ -117,12 +122,13 @@ fn is_complete(record: &TraceLine) -> bool {
 
 fn totals(records: &[&TraceLine]) -> Value {
     let mut totals = json!({ "runs": records.len() });
-    for key in COUNTS {
-        totals[key] =
-            records.iter().filter_map(|record| record[key].as_u64()).fold(0, u64::saturating_add).into();
+    let values = |key| records.iter().filter_map(move |record| record.get(key));
+    let if_present = |key| values(key).next().map(|_| key);
+    for key in COUNTS.into_iter().chain(if_present(STEPS)) {
+        totals[key] = values(key).filter_map(Value::as_u64).fold(0, u64::saturating_add).into();
     }
-    for key in TIMES {
-        let sum: f64 = records.iter().filter_map(|record| record[key].as_f64()).sum();
+    for key in TIMES.into_iter().chain(if_present(DEVICE_TIME)) {
+        let sum: f64 = values(key).filter_map(Value::as_f64).sum();
         totals[key] = ((sum * 1e3).round() / 1e3).into();
     }
     totals
@@ -174,6 +180,18 @@ fn render(summary: &Value) -> Result<String> {
     if total["vulkan_calls"] != 0 {
         let [dispatches, up, down] = ["dispatches", "bytes_up", "bytes_down"].map(|key| &total[key]);
         writeln!(text, "Vulkan: {dispatches} dispatches, {up} bytes up, {down} bytes down")?;
+        if let Some(steps) = total.get(STEPS) {
+            writeln!(text, "trips to the device: {}, with {steps} steps", total["vulkan_calls"])?;
+        }
+        // Two software devices that work side by side can add up to more than the whole.
+        if let Some(device) = total[DEVICE_TIME].as_f64().filter(|&device| device < wall) {
+            writeln!(
+                text,
+                "outside the device: {:.1} ms, {:.0}%",
+                wall - device,
+                100.0 * (1.0 - device / wall)
+            )?;
+        }
     }
     if *skipped != 0 {
         writeln!(

@@ -84,6 +84,7 @@ fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
         ("apply_ms", ms(run.apply)),
         ("wall_ms", ms(run.wall)),
     ];
+    fields.extend((*vulkan_calls > 0).then(|| ("steps", vulkan.steps().into())));
     fields.extend(vulkan.device_ms().map(|time| ("device_ms", rounded(time))));
     let mut counts = BTreeMap::<_, u64>::new();
     let rules = run.summaries.iter().flat_map(|summary| &summary.rules);

@@ -22,6 +22,8 @@ pub struct Config {
     pub fast_paths: bool,
     /// `LV_TIMESTAMPS`: whether to measure time on the device.
     pub timestamps: bool,
+    /// Whether to count the invocations with work in each step. The host then waits for most steps.
+    pub counts_work: bool,
     /// `LV_SHADER_DIR`: where to load `.spv` files from, in place of the embedded ones.
     pub shader_dir: Option<PathBuf>,
     /// `LV_VALIDATION`: requires the Khronos validation layer, with its synchronization checks.
@@ -42,6 +44,7 @@ impl From<&Settings> for Config {
             memory_limit_bytes: settings.memory_limit_bytes,
             fast_paths: settings.fast_paths,
             timestamps: settings.timestamps,
+            counts_work: false,
             shader_dir: settings.shader_dir.clone(),
             validation: settings.validation,
             threads: settings.threads.unwrap_or(usize::MAX),

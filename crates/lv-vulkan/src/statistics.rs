@@ -20,12 +20,8 @@ pub struct Statistics {
     pub peak_bytes: u64,
     /// The longest chain of barriers inside the solver's workgroups.
     pub worklist_chain: u64,
-    /// The steps that workgroups have taken on the solver's lists and worklists, with one item to an invocation.
-    pub worklist_steps: u64,
-    /// The invocations that had work, summed over those steps.
-    pub busy_lane_steps: u64,
-    /// The invocations in such a workgroup.
-    pub lanes: u32,
+    /// For each [step](Self::steps), the invocations that had work. Empty unless [`counts_work`](crate::Config).
+    pub widths: Vec<u32>,
     /// Milliseconds on the device per [stage](crate::Job::stage), in order of first use. Empty
     /// unless timestamps were asked for and the queue gives them.
     pub stage_ms: Vec<(&'static str, f64)>,
@@ -35,6 +31,17 @@ impl Statistics {
     /// Milliseconds on the device in all, if they were measured.
     pub fn device_ms(&self) -> Option<f64> {
         self.stage_ms.iter().map(|stage| stage.1).reduce(|sum, ms| sum + ms)
+    }
+
+    /// The steps that had to follow one another: the barriers between commands, and those inside workgroups.
+    pub fn steps(&self) -> u64 {
+        self.barriers + self.worklist_chain
+    }
+
+    /// The invocations with work in the median step, if they were counted.
+    pub fn median_width(&self) -> Option<u32> {
+        let (mut widths, middle) = (self.widths.clone(), self.widths.len().checked_sub(1)? / 2);
+        Some(*widths.select_nth_unstable(middle).1)
     }
 
     /// Adds the counters of a later job.
@@ -48,9 +55,7 @@ impl Statistics {
         self.bytes_up += other.bytes_up;
         self.bytes_down += other.bytes_down;
         self.worklist_chain += other.worklist_chain;
-        self.worklist_steps += other.worklist_steps;
-        self.busy_lane_steps += other.busy_lane_steps;
-        self.lanes = self.lanes.max(other.lanes);
+        self.widths.extend(&other.widths);
         self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
         for &(stage, ms) in &other.stage_ms {
             self.add_time(stage, ms);

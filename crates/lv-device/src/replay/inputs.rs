@@ -78,7 +78,12 @@ pub struct Inputs<'a> {
 
 impl Inputs<'_> {
     pub(super) fn list(&self) -> Result<Vec<Input>, Error> {
-        let mut inputs = Vec::new();
+        Ok(self.groups()?.into_iter().flat_map(|group| group.1).collect())
+    }
+
+    /// What each argument stands for, under its name.
+    pub(super) fn groups(&self) -> Result<Vec<(String, Vec<Input>)>, Error> {
+        let mut groups = Vec::new();
         for path in self.snapshots {
             let files = files_at(path).map_err(|cause| FileError::Io {
                 action: "read",
@@ -88,16 +93,19 @@ impl Inputs<'_> {
             if files.is_empty() {
                 return Err(Error::NoSnapshots(path.clone()));
             }
-            inputs.extend(files.into_iter().map(Input::File));
+            groups.push((path.display().to_string(), files.into_iter().map(Input::File).collect()));
         }
-        let seeded = |generated| Input::Generated(generated, self.seed);
-        inputs.extend(self.generated.iter().copied().map(seeded));
-        if inputs.is_empty() {
-            inputs.extend(
+        let seeded = |generated| {
+            let input = Input::Generated(generated, self.seed);
+            (input.to_string(), vec![input])
+        };
+        groups.extend(self.generated.iter().copied().map(seeded));
+        if groups.is_empty() {
+            groups.extend(
                 Workload::ALL.map(|(workload, _)| seeded(Generated { workload, size: DEFAULT_SIZE })),
             );
         }
-        Ok(inputs)
+        Ok(groups)
     }
 }
 

@@ -3,9 +3,12 @@
 mod difference;
 mod error;
 mod inputs;
+mod measure;
 mod run;
+mod table;
 
 pub use difference::first_difference;
 pub use error::Error;
 pub use inputs::{Generated, Inputs};
 pub use run::{compare, print};
+pub use table::tabulate;

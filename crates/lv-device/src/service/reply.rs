@@ -2,20 +2,27 @@
 
 use lv_vulkan::{Error, Statistics};
 
-pub fn encode_cost(cost: &Statistics) -> Vec<u8> {
-    let Statistics { device, submissions, dispatches, bytes_up, bytes_down, peak_bytes, .. } = cost;
+/// The counts that a reply carries. A request in a shared batch is charged a part of each.
+pub fn counts(cost: &mut Statistics) -> [&mut u64; 6] {
+    let Statistics { submissions, dispatches, barriers, worklist_chain, bytes_up, bytes_down, .. } = cost;
+    [submissions, dispatches, barriers, worklist_chain, bytes_up, bytes_down]
+}
+
+pub fn encode_cost(mut cost: Statistics) -> Vec<u8> {
+    let counts = counts(&mut cost).map(|count| count.to_string()).join(" ");
     let device_ms = cost.device_ms().map(|ms| ms.to_string()).unwrap_or_default();
-    format!("{submissions} {dispatches} {bytes_up} {bytes_down} {peak_bytes} {device_ms} {device}").into()
+    format!("{counts} {} {device_ms}\n{}", cost.peak_bytes, cost.device).into()
 }
 
 pub fn decode_cost(body: &[u8]) -> Option<Statistics> {
-    let (mut cost, mut words) = (Statistics::default(), str::from_utf8(body).ok()?.splitn(7, ' '));
-    let Statistics { submissions, dispatches, bytes_up, bytes_down, peak_bytes, .. } = &mut cost;
-    for count in [submissions, dispatches, bytes_up, bytes_down, peak_bytes] {
+    let (numbers, device) = str::from_utf8(body).ok()?.split_once('\n')?;
+    let (mut cost, mut words) = (Statistics::default(), numbers.split(' '));
+    for count in counts(&mut cost) {
         *count = words.next()?.parse().ok()?;
     }
+    cost.peak_bytes = words.next()?.parse().ok()?;
     cost.stage_ms.extend(words.next()?.parse().ok().map(|ms| ("service", ms)));
-    cost.device = words.next()?.into();
+    cost.device = device.into();
     Some(cost)
 }
 

@@ -44,6 +44,24 @@ fn replays_a_folder_and_a_workload() {
 }
 
 #[test]
+fn a_table_sums_up_each_folder() {
+    let folder = empty_folder("replay-table");
+    let snapshot = Snapshot { request: everything(), functions: Workload::Module.generate(500, 64, 1) };
+    for name in ["one/a.lvsnap", "two/a.lvsnap", "two/b.lvsnap"] {
+        fs::create_dir_all(folder.join(&name[..3])).unwrap();
+        snapshot.save(&folder.join(name)).unwrap();
+    }
+    let (succeeded, report) = replay(&folder, &["--table", "one", "two", "--repeat", "1"], &[]);
+    let trips_and_submissions = |name| -> Vec<u32> {
+        let row = report.lines().find_map(|line| line.strip_prefix(name)).unwrap();
+        row.split(" | ").take(2).map(|cell| cell.parse().unwrap()).collect()
+    };
+    assert!(succeeded, "{report}");
+    let [one, two] = ["| one | ", "| two | "].map(trips_and_submissions);
+    assert!(one[0] == 1 && two == [2, 2 * one[1]], "{report}");
+}
+
+#[test]
 fn snapshots_of_each_release_replay() {
     for (release, snapshots) in [("487adee", 9), ("6b8bf72", 6)] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(release);

@@ -97,6 +97,15 @@ fn narrow_integers_need_no_int64_and_wide_ones_are_refused_by_name() {
 }
 
 #[test]
+fn the_median_step_is_narrow_in_a_chain_and_wide_in_many() {
+    let config = Config { counts_work: true, simulation: "lanes@64".parse().unwrap(), ..Config::default() };
+    let chain = Workload::Chain.generate(1000, 64, 1).remove(0);
+    let median =
+        |copies| assert_equal_plans(&config, &vec![chain.clone(); copies], &everything()).1.median_width();
+    assert_eq!([1, 20].map(median), [Some(1), Some(20)]);
+}
+
+#[test]
 fn a_module_exercises_every_list_of_a_plan() {
     let (plans, _) =
         assert_equal_plans(&Config::default(), &Workload::Module.generate(30_000, 64, 7), &everything());

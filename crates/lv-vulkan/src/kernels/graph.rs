@@ -67,7 +67,10 @@ pub fn graph_footprint(nodes: usize, edges: usize, components: usize) -> u64 {
 
 /// The nodes or edges of some components, cut into pieces for one workgroup each.
 #[derive(Clone, Copy)]
-pub(super) struct Tiles(pub Span);
+pub(super) struct Tiles {
+    pub span: Span,
+    items: usize,
+}
 
 impl Tiles {
     pub fn new(
@@ -82,18 +85,20 @@ impl Tiles {
                 words.extend([first, items.end.min(first + GROUP_SIZE as u32), nodes.start, nodes.end]);
             }
         }
-        job.upload(&words).map(Self)
+        let items = components.iter().map(|component| items(component).len()).sum();
+        job.upload(&words).map(|span| Self { span, items })
     }
 
     /// One tile per component, however large.
     pub fn whole(job: &mut Job, components: &[Component]) -> Result<Self> {
         let tiles =
             components.iter().map(|Component { nodes, .. }| [nodes.start, nodes.end, nodes.start, nodes.end]);
-        job.upload(tiles.collect::<Vec<_>>().as_flattened()).map(Self)
+        let items = components.iter().map(|component| component.nodes.len().min(GROUP_SIZE)).sum();
+        job.upload(tiles.collect::<Vec<_>>().as_flattened()).map(|span| Self { span, items })
     }
 
     pub fn count(self) -> usize {
-        self.0.len() / 4
+        self.span.len() / 4
     }
 
     /// Runs a workgroup per tile. The kernel binds the graph, the tiles and `buffers`, and takes the
@@ -118,8 +123,9 @@ impl Tiles {
         parameter: u32,
         groups: usize,
     ) -> Result<()> {
-        let bound = [&[graph.first_edge, graph.targets, self.0], buffers].concat();
+        let bound = [&[graph.first_edge, graph.targets, self.span], buffers].concat();
         job.dispatch(kernel, &bound, &[self.count() as u32, parameter], groups)
+            .map(|()| job.count_work(self.items))
     }
 }
 

@@ -38,7 +38,7 @@ pub fn liveness(job: &mut Job, graph: &Graph, live_in: Span, defs: Span, row_wor
         })? {
             small.extend(large);
         }
-        job.release(edges.0);
+        job.release(edges.span);
     }
     if let Some(largest) = small.iter().map(|component| component.size()).max() {
         let components = Tiles::whole(job, &small)?;
@@ -48,8 +48,8 @@ pub fn liveness(job: &mut Job, graph: &Graph, live_in: Span, defs: Span, row_wor
         })? {
             return Err(Error::Internal("the liveness worklist did not finish".into()));
         }
-        job.release(components.0);
+        job.release(components.span);
     }
-    [cursors, heads, links, below, edges.0].into_iter().for_each(|span| job.release(span));
+    [cursors, heads, links, below, edges.span].into_iter().for_each(|span| job.release(span));
     Ok(live_out)
 }

@@ -50,7 +50,9 @@ pub fn solve(
     };
     let buffers = [graph.first_edge, graph.targets, graph.roots, cursors, numbers, slots, links, tree];
     let (count, groups) = (components.len() as u32, components.len().div_ceil(GROUP_SIZE));
-    let round = |job: &mut Job, _| job.dispatch(kernel, &buffers, &[count], groups);
+    let round = |job: &mut Job, _| {
+        job.dispatch(kernel, &buffers, &[count], groups).map(|()| job.count_work(components.len()))
+    };
     if !converge(job, cursors.slice(0, 1), rounds(largest), round)? {
         return Err(Error::Internal("the local graph solver did not finish".into()));
     }

@@ -77,7 +77,7 @@ impl Forest {
     }
 
     pub fn release(self, job: &mut Job) {
-        for span in [self.node_tiles.0, self.edge_tiles.0, self.unfinished, self.sources, self.nodes] {
+        for span in [self.node_tiles.span, self.edge_tiles.span, self.unfinished, self.sources, self.nodes] {
             job.release(span);
         }
     }

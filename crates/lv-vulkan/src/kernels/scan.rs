@@ -3,7 +3,9 @@
 use super::common::tuned;
 use crate::{GROUP_SIZE, Job, Kernel, Result, Span};
 
-const TILE: usize = GROUP_SIZE * 16;
+/// The words that one invocation sums.
+const RUN: usize = 16;
+const TILE: usize = GROUP_SIZE * RUN;
 const REDUCE: u32 = 0;
 const SCAN: u32 = 1;
 
@@ -17,11 +19,14 @@ pub fn exclusive_scan(job: &mut Job, values: Span) -> Result<()> {
     };
     let (count, tiles) = ([values.len() as u32], values.len().div_ceil(TILE));
     let sums = job.buffer(tiles)?;
+    let run = |job: &mut Job, step| {
+        job.for_each(kernel.with(0, step), &[values, sums], &count, values.len().div_ceil(RUN))
+    };
     if tiles > 1 {
-        job.dispatch(kernel.with(0, REDUCE), &[values, sums], &count, tiles)?;
+        run(job, REDUCE)?;
         exclusive_scan(job, sums)?;
     }
-    job.dispatch(kernel.with(0, SCAN), &[values, sums], &count, tiles)?;
+    run(job, SCAN)?;
     job.release(sums);
     Ok(())
 }

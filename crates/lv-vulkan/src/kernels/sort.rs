@@ -57,9 +57,12 @@ fn radix_sort(job: &mut Job, buffers: &mut [Span; 4], key_bits: u32) -> Result<(
     for shift in (0..key_bits).step_by(digit_bits as usize) {
         let bound = [buffers[0], buffers[1], buffers[2], buffers[3], counters];
         let parameters = [count as u32, chunks as u32, chunk_length as u32, shift, (1 << digit_bits) - 1];
-        job.dispatch(kernel.with(0, RADIX_COUNT), &bound, &parameters, groups)?;
+        let run = |job: &mut Job, step| {
+            job.dispatch(kernel.with(0, step), &bound, &parameters, groups).map(|()| job.count_work(chunks))
+        };
+        run(job, RADIX_COUNT)?;
         exclusive_scan(job, counters)?;
-        job.dispatch(kernel.with(0, RADIX_SCATTER), &bound, &parameters, groups)?;
+        run(job, RADIX_SCATTER)?;
         buffers.rotate_left(2);
     }
     job.release(counters);

@@ -7,8 +7,8 @@ use super::layout::{Layout, SWEPT};
 use super::queues::Tuning;
 use super::rounds::Round;
 use super::tables::{
-    CONTROL_ABANDONED, CONTROL_BUSY_STEPS, CONTROL_CHAINS, CONTROL_OVERRUN, CONTROL_QUEUES, CONTROL_STEPS,
-    Heap, Per, SWEEP_LANES, TABLES, TILE_ITEMS, TableId,
+    CONTROL_ABANDONED, CONTROL_BUSY_STEPS, CONTROL_CHAINS, CONTROL_OVERRUN, CONTROL_QUEUES, Heap, Per,
+    SWEEP_LANES, TABLES, TILE_ITEMS, TableId,
 };
 use super::upload::{Queues, write_functions, write_tiles};
 use crate::{Error, Job, Kernel, Result, Span};
@@ -49,6 +49,11 @@ pub struct Control([u32; CONTROL_QUEUES as usize]);
 impl Control {
     pub fn word(&self, word: u32) -> u32 {
         self.0[word as usize]
+    }
+
+    /// The longest chain of barriers inside workgroups.
+    fn chain(&self) -> u32 {
+        self.word(CONTROL_CHAINS).max(self.word(CONTROL_CHAINS + 1))
     }
 
     pub fn is_set(&self, word: u32) -> bool {
@@ -147,14 +152,31 @@ impl<'a, 'j> Batch<'a, 'j> {
         record(self).map(|()| self.job.set_side_by_side(false))
     }
 
-    /// Launches at least `items` invocations, in workgroups of a sweep's size.
-    pub fn for_each(&mut self, kernel: Kernel, arguments: &[u32], items: usize) -> Result<()> {
-        self.job.dispatch(
-            kernel,
-            &self.heaps,
-            &self.parameters(arguments),
-            items.div_ceil(SWEEP_LANES as usize),
-        )
+    /// Launches at least `lanes` invocations for so many `items`, in workgroups of a sweep's size.
+    pub fn for_each(&mut self, kernel: Kernel, arguments: &[u32], lanes: usize, items: usize) -> Result<()> {
+        let groups = lanes.div_ceil(SWEEP_LANES as usize);
+        self.job
+            .dispatch(kernel, &self.heaps, &self.parameters(arguments), groups)
+            .map(|()| self.job.count_work(items))
+    }
+
+    /// If the job counts work, asks the device how much the last step had, whose list or queue the host does not
+    /// know. The steps that a workgroup took inside it get equal shares.
+    pub fn count_listed_work(&mut self) -> Result<()> {
+        if !self.job.counts_work() {
+            return Ok(());
+        }
+        let (before, steps) = (self.control, self.job.statistics.widths.len());
+        let span = self.control_words(0, CONTROL_QUEUES);
+        self.control.0.copy_from_slice(self.job.read(span)?);
+        let inner = self.control.chain().saturating_sub(before.chain());
+        let width =
+            self.control.word(CONTROL_BUSY_STEPS).wrapping_sub(before.word(CONTROL_BUSY_STEPS)) / (1 + inner);
+        // The download is no step of the solve.
+        self.job.statistics.widths.truncate(steps);
+        self.job.count_work(width as usize);
+        self.job.statistics.widths.resize(steps + inner as usize, width);
+        Ok(())
     }
 
     /// Runs a shader of `sweep.glsl` once for each instruction, node, block, edge or share.
@@ -165,6 +187,7 @@ impl<'a, 'j> Batch<'a, 'j> {
             self.kernel(shader).with(0, option),
             &[first, tiles],
             tiles as usize * TILE_ITEMS as usize,
+            self.layout.counts.get(per),
         )
     }
 
@@ -199,12 +222,7 @@ impl<'a, 'j> Batch<'a, 'j> {
 
 impl Drop for Batch<'_, '_> {
     fn drop(&mut self) {
-        let word = |word| u64::from(self.control.word(word));
-        let statistics = &mut self.job.statistics;
-        statistics.worklist_chain += word(CONTROL_CHAINS).max(word(CONTROL_CHAINS + 1));
-        statistics.lanes = self.tuning.lanes;
-        statistics.worklist_steps += word(CONTROL_STEPS);
-        statistics.busy_lane_steps += word(CONTROL_BUSY_STEPS);
+        self.job.statistics.worklist_chain += u64::from(self.control.chain());
         self.job.speculate(None);
         self.job.set_side_by_side(false);
         self.heaps.into_iter().for_each(|heap| self.job.release(heap));

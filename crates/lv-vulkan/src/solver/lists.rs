@@ -59,6 +59,7 @@ impl Batch<'_, '_> {
                     (batch.parameters(&[header]), batch.control_words(header, GRID_WORDS));
                 batch.job.dispatch_indirect(kernel, &batch.heaps, &parameters, grid)
             })
-        })
+        })?;
+        self.count_listed_work()
     }
 }

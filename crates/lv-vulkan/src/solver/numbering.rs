@@ -92,6 +92,7 @@ impl Batch<'_, '_> {
             } else {
                 self.side_by_side(|batch| steps.iter().try_for_each(|step| batch.record_step(step, links)))?;
             }
+            self.count_listed_work()?;
             if count % MOST_LEVELS == 0 {
                 self.job.submit()?;
             }
@@ -144,6 +145,7 @@ impl Batch<'_, '_> {
             batch.for_each(
                 batch.kernel(shader!("leaders")).with(0, pass),
                 &[members as u32, reach as u32],
+                members,
                 members,
             )
         };

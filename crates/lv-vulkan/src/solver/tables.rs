@@ -161,7 +161,7 @@ shared_numbers! {
     CONTROL_UNFINISHED = 1;
     /// The latch of a speculating job. Once it is set, the solver's kernels do nothing.
     CONTROL_ABANDONED = 2;
-    /// Sums over the workgroups of all lists and worklists: their steps, and the invocations with an item in each.
+    /// The steps of all worklists' workgroups, and the items that invocations have taken from lists and worklists.
     CONTROL_STEPS = 3;
     CONTROL_BUSY_STEPS = 4;
     /// Two words: the longest chain of barriers in worklists that ends in an even beat, and in an odd one.

@@ -66,6 +66,7 @@ impl Batch<'_, '_> {
             } else {
                 self.job.dispatch(kernel, &self.heaps, &parameters, self.queues.count())?;
             }
+            self.count_listed_work()?;
         }
         Ok(())
     }

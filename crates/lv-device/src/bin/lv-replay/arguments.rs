@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Prints each function and the CPU's plan for it as text, and compares nothing.
     #[arg(long)]
     print: bool,
+    /// Sums up each folder, such as the solves of one compile, in one row of a table.
+    #[arg(long, conflicts_with = "print")]
+    table: bool,
 }
 
 impl Arguments {
@@ -34,6 +37,8 @@ impl Arguments {
         let (settings, out) = (Settings::from_env()?, &mut std::io::stdout());
         if self.print {
             replay::print(&settings, &inputs, out)
+        } else if self.table {
+            replay::tabulate(&settings, &inputs, self.repeat, out)
         } else {
             replay::compare(&settings, &inputs, self.repeat, out)
         }

@@ -10,6 +10,7 @@ use lv_vulkan::{Config, Device, Error, Result, Statistics};
 
 use super::state::State;
 use crate::service::channel::Connection;
+use crate::service::reply;
 
 /// About what an instruction takes of the budget. The solver itself splits what does not fit.
 const BYTES_PER_INSTRUCTION: u64 = 512;
@@ -94,7 +95,7 @@ fn spoils_device(error: &Error) -> bool {
 /// The part of a batch's cost that falls to `own` of its instructions, rounded up.
 fn share(cost: &Statistics, own: u64, all: u64) -> Statistics {
     let mut share = cost.clone();
-    for count in [&mut share.submissions, &mut share.dispatches, &mut share.bytes_up, &mut share.bytes_down] {
+    for count in reply::counts(&mut share) {
         *count = (*count * own).div_ceil(all.max(1));
     }
     share.stage_ms.iter_mut().for_each(|stage| stage.1 *= own as f64 / all.max(1) as f64);

@@ -31,7 +31,7 @@ pub fn serve(state: &State, client: Connection, queue: &Sender<Ticket>) -> io::R
                 },
             );
             match shared {
-                Ok((plans, cost)) => client.send(DONE, &reply::encode_cost(&cost), &[plans.as_fd()]),
+                Ok((plans, cost)) => client.send(DONE, &reply::encode_cost(cost), &[plans.as_fd()]),
                 Err(error) => {
                     state.failed.add(1);
                     client.send(FAILED, &reply::encode_error(&error), &[])

@@ -39,6 +39,7 @@ impl Job<'_> {
         items: usize,
     ) -> Result<()> {
         self.dispatch(kernel, buffers, parameters, items.div_ceil(GROUP_SIZE))
+            .map(|()| self.count_work(items))
     }
 
     /// Launches the workgroups that the three words of `grid` count.

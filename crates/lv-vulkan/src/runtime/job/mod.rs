@@ -188,8 +188,20 @@ impl<'a> Job<'a> {
         let is_beside = self.has_neighbour == Some(true);
         self.has_neighbour = self.has_neighbour.map(|_| true);
         self.statistics.barriers += u64::from(!is_beside);
+        self.statistics.widths.extend((self.config.counts_work && !is_beside).then_some(0));
         // The layer sees only that two commands write one buffer, and not that they keep apart.
         commands.record(command, is_beside && !self.config.validation)
+    }
+
+    pub(crate) fn counts_work(&self) -> bool {
+        self.config.counts_work
+    }
+
+    /// Notes that so many invocations of the last command have work.
+    pub(crate) fn count_work(&mut self, invocations: usize) {
+        if let Some(width) = self.statistics.widths.last_mut() {
+            *width += invocations as u32;
+        }
     }
 
     /// Starts or ends a run of commands that need nothing of each other, and so have no barriers between them.

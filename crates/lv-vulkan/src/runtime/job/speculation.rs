@@ -26,5 +26,6 @@ impl Job<'_> {
         let from_start = |span: Span| Span { start: 0, len: span.start + 1, ..span };
         let parameters = [word.start as u32, limit, latch.start as u32];
         self.dispatch(LATCH, &[from_start(word), from_start(latch)], &parameters, 1)
+            .map(|()| self.count_work(1))
     }
 }
