@@ -10,7 +10,7 @@ mod local;
 mod reach;
 mod tables;
 
-use lv_ir::{BlockId, Dominators, EdgeId, Function, NodeId, Plan, Request, Stages, Traits, span};
+use lv_ir::{BlockId, Dominators, EdgeId, Function, NodeId, Plan, Request, Stages, Table, Traits, span};
 use lv_rules::Work;
 use lv_rules::state::{Context, Presence};
 
@@ -25,12 +25,16 @@ pub struct Solver {
     nodes: Vec<NodeId>,
     blocks: Vec<BlockId>,
     sites: Vec<u32>,
+    uses: Table<NodeId, u32>,
 }
 
 impl Solver {
     /// Makes `plan` the answer to `request` for the valid `function`.
     pub fn solve(&mut self, function: &Function, request: &Request, plan: &mut Plan) {
         plan.clear();
+        if request.stages.contains(Stages::SELECT) {
+            return local::select(function, &mut self.uses, plan);
+        }
         if request.stages.contains(Stages::COMBINE) {
             return local::combine(&mut self.tables.lend_for_combining(function), plan);
         }

@@ -25,7 +25,7 @@ pub struct Plan {
     pub bounds: Vec<Bound>,
     /// How the blocks, edges, rows and selects came about.
     pub steps: Vec<FlowStep>,
-    /// Rewrites by the table. A plan with these has nothing else.
+    /// Rewrites by the table or, for selection, patterns. A plan with these has nothing else.
     pub rewrites: Vec<Rewrite>,
     /// Edges to thread. A plan with these has nothing else.
     pub threads: Vec<Thread>,

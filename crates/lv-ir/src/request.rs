@@ -21,14 +21,14 @@ impl Request {
     #[must_use]
     pub fn with_fold_rounds(self, fold_rounds: u32) -> Self {
         let off = if fold_rounds == 0 { Stages::FOLD } else { Stages::empty() };
-        Self { stages: self.stages & !off, fold_rounds, ..self }
+        Self { stages: self.stages - off, fold_rounds, ..self }
     }
 
     /// Limits the distinct keys under one hash. Zero turns merging off.
     #[must_use]
     pub fn with_bucket_limit(self, limit: u32) -> Self {
         let off = if limit == 0 { Stages::CSE | Stages::GVN } else { Stages::empty() };
-        Self { stages: self.stages & !off, bucket_limit: limit.min(Self::MAX_BUCKET_LIMIT), ..self }
+        Self { stages: self.stages - off, bucket_limit: limit.min(Self::MAX_BUCKET_LIMIT), ..self }
     }
 
     /// Keeps only so many bits of each hash.

@@ -187,4 +187,7 @@ bitflags! {
 impl Stages {
     /// The five stages of `lv-pipeline`, which one solve does together.
     pub const PIPELINE: Self = Self((1 << 5) - 1);
+    /// Instruction selection by the table's patterns. It is no optimization, so [`Self::all`] lacks it, and a
+    /// request for it has no other stage.
+    pub const SELECT: Self = Self(1 << 8);
 }

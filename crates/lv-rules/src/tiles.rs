@@ -3,7 +3,7 @@
 //! It reads only a function's nodes, operands and details. Integers have 1, 8, 16, 32 or 64 bits, and no node has
 //! flags. No tile has an operand of 1 bit.
 
-use lv_ir::{Detail, DetailId, Function, Node, NodeId, Op, SlotId, Table, Word};
+use lv_ir::{Detail, DetailId, Function, Node, NodeId, Op, Plan, SlotId, Table, Word};
 
 pub use crate::term::NO_RULE;
 use crate::term::Term;
@@ -55,6 +55,16 @@ pub enum Tile {
 #[inline]
 pub fn pattern_for(function: &Function, uses: &Table<NodeId, u32>, n: NodeId) -> u32 {
     Graph::new(function, uses).pattern_for(n)
+}
+
+/// The pattern of each of a function's first `instructions`, from its plan for `Stages::SELECT`. `None` if the plan
+/// names another node. Each is yet to be checked by [`applies`].
+pub fn patterns_of(plan: &Plan, instructions: usize) -> Option<Vec<u32>> {
+    let mut patterns = vec![NO_RULE; instructions];
+    for choice in &plan.rewrites {
+        *patterns.get_mut(choice.node.0 as usize)? = choice.rule;
+    }
+    Some(patterns)
 }
 
 /// Whether `pattern`, which may be any number, applies to `n`. [`NO_RULE`] always does.

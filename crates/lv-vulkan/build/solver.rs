@@ -65,6 +65,7 @@ fn read_rules(crates: &Path) -> Result<Program> {
     }
     program.add("folds.rs", &lv_rewrites::folds(&lv_rewrites::parse(lv_rewrites::TABLE)?)?)?;
     program.add("matcher.rs", &lv_rewrites::matcher(&lv_rewrites::table()?, Asker::Device)?)?;
+    program.add("selector.rs", &lv_rewrites::selector(&lv_rewrites::patterns()?, "Work")?)?;
     Ok(program)
 }
 

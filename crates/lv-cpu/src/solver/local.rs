@@ -1,8 +1,8 @@
 //! The stages in which each instruction or edge is examined alone.
 
-use lv_ir::{EdgeId, NodeId, Plan, Rewrite, SlotId, Thread};
-use lv_rules::Work;
+use lv_ir::{EdgeId, Function, NodeId, Plan, Rewrite, SlotId, Table, Thread};
 use lv_rules::term::NO_RULE;
+use lv_rules::{Work, tiles};
 
 #[inline(never)]
 pub fn combine(work: &mut Work, plan: &mut Plan) {
@@ -19,6 +19,15 @@ pub fn combine(work: &mut Work, plan: &mut Plan) {
             plan.rewrites.push(Rewrite { node, rule });
         }
     }
+}
+
+#[inline(never)]
+pub fn select(function: &Function, uses: &mut Table<NodeId, u32>, plan: &mut Plan) {
+    uses.reset(function.nodes.count(), 0);
+    function.operands.iter().for_each(|&v| uses[v] += 1);
+    let choose = |node| Rewrite { node, rule: tiles::pattern_for(function, uses, node) };
+    let choices = (0..function.instructions()).map(NodeId).map(choose);
+    plan.rewrites.extend(choices.filter(|choice| choice.rule != NO_RULE));
 }
 
 #[inline(never)]

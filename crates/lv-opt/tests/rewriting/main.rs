@@ -6,6 +6,7 @@ mod examples;
 #[path = "../machine/mod.rs"]
 mod machine;
 mod meaning;
+mod tiles;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -13,6 +13,9 @@ pub const BUFFERS: usize = 4;
 pub fn large_kernels(request: &Request, wide: bool, tuning: &Tuning) -> Vec<Kernel> {
     let (wants, full) = (|stages| request.stages.intersects(stages), request.full != 0);
     let (mut kernels, mut shaders) = (Vec::new(), Vec::new());
+    if wants(Stages::SELECT) {
+        shaders.extend(local::SELECTORS.map(|list| list.1));
+    }
     if wants(Stages::COMBINE) {
         shaders.extend(local::MATCHERS.map(|list| list.1));
     }

@@ -24,10 +24,23 @@ pub const MATCHERS: [(u32, Shader); 10] = [
     (RESHAPED_OPERATIONS, shader!("reshape_operation")),
 ];
 
+/// The lists of selection: the groups that have patterns.
+pub const SELECTORS: [(u32, Shader); 6] = [
+    (0, shader!("select_arithmetic")),
+    (1, shader!("select_bitwise")),
+    (2, shader!("select_shift")),
+    (3, shader!("select_equality")),
+    (4, shader!("select_order")),
+    (7, shader!("select_other")),
+];
+
 impl Batch<'_, '_> {
     pub fn solve_locally(&mut self) -> Result<Vec<Plan>> {
-        let (combines, threads) = (self.wants(Stages::COMBINE), self.wants(Stages::THREAD));
-        self.job.stage(if combines {
+        let [selects, combines, threads] =
+            [Stages::SELECT, Stages::COMBINE, Stages::THREAD].map(|stage| self.wants(stage));
+        self.job.stage(if selects {
+            "selection"
+        } else if combines {
             "combining"
         } else if threads {
             "threading"
@@ -39,7 +52,14 @@ impl Batch<'_, '_> {
             batch.fill(&[TableId::Verdicts], NO_VERDICT)?;
             batch.start_lists(TableId::Examined, rooms, 0)
         };
-        if combines {
+        if selects {
+            self.side_by_side(|batch| {
+                batch.fill(&[TableId::Uses], 0)?;
+                start(batch, &[Room::Items(instructions); MATCHERS.len()])
+            })?;
+            self.sweep(shader!("select_start"), Per::Node, 0)?;
+            self.visit(&SELECTORS)?;
+        } else if combines {
             self.side_by_side(|batch| {
                 batch.fill(&[TableId::FirstAccesses], NodeId::NONE.0)?;
                 batch.fill(&[TableId::Uses], 0)?;
@@ -64,7 +84,7 @@ impl Batch<'_, '_> {
             self.visit(&[(SUPPLIED, shader!("accesses"))])?;
         }
         let spans = [TableId::Verdicts, TableId::Skips].map(|table| self.table(table, 0));
-        let finds_accesses = !(combines || threads);
+        let finds_accesses = !(selects || combines || threads);
         self.fetch(&spans[..1 + usize::from(finds_accesses)])?;
         let skips = if finds_accesses { self.job.words(spans[1])?.to_vec() } else { Vec::new() };
         let (mut skips, mut verdicts) = (skips.as_slice(), self.job.words(spans[0])?.iter().copied());
@@ -78,7 +98,7 @@ impl Batch<'_, '_> {
             let access =
                 |(n, witness)| Access { node: NodeId(n), witness: NodeId(witness), skipped: own[n as usize] };
             let (mut plan, found) = (Plan::default(), next(counts.get(Per::Instruction)).into_iter());
-            if combines {
+            if selects || combines {
                 plan.rewrites.extend(found.map(rewrite))
             } else {
                 plan.accesses.extend(found.map(access))

@@ -64,7 +64,9 @@ impl Tuning {
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
             flattened,
             fuses: flattened && job.fast_paths() && lavapipe::has_workers(),
-            is_local: request.stages.intersects(Stages::COMBINE | Stages::THREAD | Stages::DSE),
+            is_local: request
+                .stages
+                .intersects(Stages::COMBINE | Stages::THREAD | Stages::DSE | Stages::SELECT),
             most_heap_words: (device.max_buffer_bytes / 16 * 4) as usize,
             speculates: true,
             most_round_items: if software { 1 << 12 } else { 1 << 17 },

@@ -57,6 +57,14 @@ fn assert_plans(answer: Message, request: &Request, functions: &[Function]) {
 }
 
 #[test]
+fn selection_is_answered_with_patterns() {
+    let (request, functions) = (Request::new(Stages::SELECT), module(2000, 1));
+    assert!(lv_cpu::solve_all(&functions, &request, 1).iter().any(|plan| !plan.rewrites.is_empty()));
+    let answer = answers(&State::default(), &[("", shared(&request, &functions))], &[]).remove(0);
+    assert_plans(answer, &request, &functions);
+}
+
+#[test]
 fn requests_that_ask_the_same_share_a_batch() {
     let (state, other) = (State::default(), everything().with_bucket_limit(1));
     let work = [(everything(), 1), (other, 2), (everything(), 3), (everything(), 4)]

@@ -1,0 +1,10 @@
+#version 450
+// Per instruction of one group: finds the machine's pattern that applies.
+// variants: wide wide.software
+
+#define match work_select_shift
+
+#include "heaps.glsl"
+#include "solver/select_shift.rules.glsl"
+#include "list.glsl"
+#include "combine.glsl"
