@@ -226,16 +226,56 @@ def test_the_users_wrapper_runs_and_stable_stays_stable(lv, write, here):
     assert result.returncode == 101 and "never_type" in result.stderr
 
 
+@pytest.fixture
+def newer_rustc(script):
+    posing = '[ "$1" = -vV ] || exec rustc "$@"\nrustc -vV | sed "s/^LLVM.*/LLVM version: 99.0.6/"'
+    return {"RUSTC": str(script("newer-rustc", posing))}
+
+
 @pytest.mark.parametrize("subcommand", ["build", "check"])
-def test_a_rustc_of_another_llvm_is_refused_when_it_matters(lv, write, here, llvm, subcommand):
-    script = (
-        '#!/bin/sh\n[ "$1" = -vV ] || exec rustc "$@"\nrustc -vV | sed "s/^LLVM.*/LLVM version: 17.0.6/"\n'
-    )
-    write({**SMALL, "old-rustc": script})
-    Path("old-rustc").chmod(0o755)
-    result = lv("cargo", subcommand, env={"RUSTC": str(here / "old-rustc")}, check=False)
-    refused = "uses LLVM 17.0.6" in result.stderr and f"toolchain with LLVM {llvm.major}" in result.stderr
+def test_a_rustc_of_another_llvm_is_refused_when_it_matters(lv, write, newer_rustc, llvm, subcommand):
+    write(SMALL)
+    result = lv("--fast", "cargo", subcommand, env=newer_rustc, check=False)
+    refused = "uses LLVM 99.0.6" in result.stderr and f"toolchain with LLVM {llvm.major}" in result.stderr
     assert (result.returncode != 0, refused) == (subcommand == "build",) * 2
+
+
+def test_under_auto_it_builds_plainly_until_a_plugin_is_added(write, newer_rustc, traced):
+    dependency = '[dependencies]\nsums = { path = "../sums" }\n[workspace]\n'
+    write({**WITH_A_DEPENDENCY, "Cargo.toml": manifest("app", dependency)})
+    write({".cargo/config.toml": 'build.rustc-wrapper = "llvm-vulkan-rustc"\n'})
+    result = run("cargo", "run", env=newer_rustc)
+    assert result.stdout == "12" and result.stderr.count("uses LLVM 99.0.6") == 1 and not traced()
+    assert run("cargo", "build", "--quiet", env=newer_rustc).stderr == ""
+    assert "Compiling" not in run("cargo", "build", env=newer_rustc).stderr
+    [written_by_add_llvm] = Path(os.environ["XDG_DATA_HOME"]).glob("llvm-vulkan/added/*/additions")
+    written_by_add_llvm.touch()
+    assert "Compiling" in run("cargo", "build", env=newer_rustc).stderr
+
+
+COMPILES_C = r"""
+fn main() {
+    let steps = r#""${CC:-cc}" -c area.c -o "$OUT_DIR/area.o" && cd "$OUT_DIR" && ar r libarea.a area.o"#;
+    assert!(std::process::Command::new("sh").args(["-c", steps]).status().unwrap().success());
+    println!("cargo:rustc-link-lib=static=area");
+    println!("cargo:rustc-link-search=native={}", std::env::var("OUT_DIR").unwrap());
+}
+"""
+
+
+def test_c_that_stays_with_gcc_is_pointed_out_once(lv, write, llvm, monkeypatch):
+    write({**MIXED, "Cargo.toml": manifest("mixed", "[workspace]\n"), "build.rs": COMPILES_C})
+    write({"src/lib.rs": "", "src/main.rs": "extern crate mixed;\n" + MIXED["src/main.rs"]})
+    for name in ("CC", "CXX"):
+        monkeypatch.delenv(name, raising=False)
+
+    def notes(**settings):
+        log = lv("cargo", "run", env=settings).stderr
+        return re.findall("gcc compiles the C or C.. in mixed, without a tier: set (CC=.*) (CXX=.*)", log)
+
+    [cure] = notes()
+    assert cure == (f"CC=clang-{llvm.major}", f"CXX=clang++-{llvm.major}")
+    assert notes() == notes(**dict(word.split("=") for word in cure)) == notes(LV_TIER="off") == []
 
 
 def test_a_missing_cargo_is_named(command):

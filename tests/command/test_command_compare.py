@@ -36,7 +36,11 @@ def test_a_make_project_as_it_is(compare, program, write):
         ("release", "same"),
     ]
     assert "The outputs agree." in result.stdout and "ecommended" in result.stdout and "±" in result.stdout
-    assert result.stderr.count("built in") == 6 and "[6/6] plain" in result.stderr
+    # On a busy machine a run may look slower, and more rounds follow.
+    rounds = 6 if "more rounds" in result.stderr else 2
+    assert f"Medians of {rounds} rounds" in result.stdout and result.stderr.count("built in") == 3 * rounds
+    assert "] plain: built" in result.stderr.splitlines()[-1]
+    assert result.stdout.split()[:5] == ["build", "CPU", "run", "CPU", "output"]
     assert {path.name for path in Path().iterdir()} == {"Makefile", "main", "main.c", "main.o", "notes.txt"}
 
 
@@ -49,7 +53,8 @@ def test_each_row_is_its_own_tier_however_the_build_names_clang(compare, lv, wri
     build = f'{compiler} -c sum.c -o sum.o && cp sum.o "$LV_TIER.o"'
     report = json.loads(compare("--json", "--build", build, env={"CCACHE_DIR": str(here / "cache")}).stdout)
     assert [row["tier"] for row in report["rows"]] == ["off", "fast", "release"]
-    assert report["outputs_agree"] is None and all(row["build_seconds"]["min"] > 0 for row in report["rows"])
+    assert report["outputs_agree"] is None and report["rounds"] == 2
+    assert all(row["build_seconds"]["min"] > 0 < row["build_cpu_seconds"]["min"] for row in report["rows"])
     for tier in ("off", "fast", "release"):
         lv("--tier", tier, "cc", "-c", "sum.c")
         assert Path(f"{tier}.o").read_bytes() == Path("sum.o").read_bytes()

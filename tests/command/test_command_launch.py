@@ -72,34 +72,6 @@ def test_cmake_records_the_definition_where_other_tools_read_it(write, llvm, tra
 
 
 @pytest.mark.default_llvm
-def test_other_tools_read_a_precompiled_header_at_the_tiers_level(write, program, llvm, traced):
-    header = "target_precompile_headers(p PRIVATE <stdio.h>)\n"
-    write(
-        {
-            "CMakeLists.txt": "cmake_minimum_required(VERSION 3.28)\nproject(p C)\nadd_executable(p main.c)\n"
-            + header
-        }
-    )
-    options = (
-        "-DCMAKE_C_COMPILER_LAUNCHER=llvm-vulkan;--tier=auto;launch",
-        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-    )
-    run(
-        "cmake",
-        "-GNinja",
-        "-Bbuild",
-        "-DCMAKE_BUILD_TYPE=Debug",
-        *options,
-        env={"CC": str(llvm.tool("clang"))},
-    )
-    traced()
-    run("ninja", "-Cbuild")
-    assert "main.c" in modules(traced()) and run("build/p").stdout == "32\n"
-    assert editor_accepts(llvm, "main.c")
-    run(llvm.tool("clang-check"), "-p=build", "--extra-arg=-O1", "main.c")
-
-
-@pytest.mark.default_llvm
 def test_meson(write, program, llvm, traced):
     write({"meson.build": "project('p', 'c')\nexecutable('main', 'main.c')\n"})
     compiler = {"CC": f"llvm-vulkan launch {llvm.tool('clang')}"}

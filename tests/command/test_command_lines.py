@@ -129,7 +129,7 @@ def test_a_link_at_level_zero_finishes_the_tier(launch, write, tier, lto):
     # Without its tail calls this overflows any stack.
     down = "__attribute__((noinline)) int down(long n) { return n ? down(n - 1) : 0; }"
     write({"deep.c": down + "int main(int count, char **words) { return down(100000000L * count); }"})
-    launch(tier, "-O0", lto, "-c", "deep.c")
+    launch(tier, "-O1", lto, "-c", "deep.c")
     launch(tier, "-O0", lto, "deep.o", "-odeep")
     assert run("./deep", check=False).returncode == 0
 

@@ -19,16 +19,16 @@ def cure_in(message):
 
 def test_a_compiler_without_a_plugin_names_the_command_that_adds_one(lv, script, program):
     clang = script("other/clang", "echo 'clang version 21.1.8'")
-    result = lv("launch", clang, "-c", program, check=False)
+    result = lv("--fast", "launch", clang, "-c", program, check=False)
     assert result.returncode == 1 and "uses LLVM 21.1.8" in result.stderr
     assert cure_in(result.stderr) == ["llvm-vulkan", "add-llvm", "llvm-config-21"]
     config = script("other/llvm-config", "echo 21.1.8")
-    assert cure_in(lv("launch", clang, program, check=False).stderr)[2] == str(config)
+    assert cure_in(lv("--fast", "launch", clang, program, check=False).stderr)[2] == str(config)
     assert "never been compiled" not in result.stderr
     script("other/clang", "echo 'clang version 24.0.0'")
-    assert "never been compiled for LLVM 24" in lv("launch", clang, program, check=False).stderr
+    assert "never been compiled for LLVM 24" in lv("--fast", "launch", clang, program, check=False).stderr
     script("other/clang", "echo 'clang version 14.0.6'")
-    assert "only LLVM 20 to" in lv("launch", clang, program, check=False).stderr
+    assert "only LLVM 20 to" in lv("--fast", "launch", clang, program, check=False).stderr
 
 
 def test_add_llvm_builds_nothing_in_vain(lv, llvm):
@@ -36,6 +36,37 @@ def test_add_llvm_builds_nothing_in_vain(lv, llvm):
     for config, status, cause in (("llvm-config-19", 1, "LLVM 20 to"), ("absent", 127, "cannot find absent")):
         result = lv("add-llvm", config, check=False)
         assert result.returncode == status and cause in result.stderr
+
+
+def test_an_archives_plugin_for_another_llvm_is_found(own_copy, script, llvm, program, traced):
+    """This clang only claims to be 21, so the command's own plugin can stand for the archive's."""
+    real = llvm.tool("clang")
+    script("other/clang-21", f'[ "$1" != --version ] || exec echo clang version 21.1.8\nexec {real} "$@"')
+    packaged = Path("lib/llvm-vulkan/llvm21/LLVMVulkan.so").absolute()
+    packaged.parent.mkdir(parents=True)
+    (own_copy / "libllvm_vulkan.so").rename(packaged)
+    run(own_copy / "llvm-vulkan", "--fast", "launch", "other/clang-21", program)
+    assert traced() and run("./a.out").stdout == "32\n"
+    report = run(own_copy / "llvm-vulkan", "doctor", "--json", env={"VK_DRIVER_FILES": os.devnull}).stdout
+    assert json.loads(report)["packaged_plugins"] == {"21": str(packaged)}
+
+
+def test_another_build_of_the_same_llvm_gets_a_plugin_of_its_own(lv, script, here, llvm, plugin, program):
+    """Cargo is played by a script, whose plugin differs from ours by one byte."""
+    Path("libllvm_vulkan.so").write_bytes(plugin.read_bytes() + b"\0")
+    script("tools/cargo", f"echo '{json.dumps({'filenames': [str(here / 'libllvm_vulkan.so')]})}'")
+    config = script(
+        "other/llvm-config", f'[ "$1" = --version ] && echo {llvm.major}.9.9 || echo "{here}/other"'
+    )
+    other = script("other/clang", f'exec {llvm.tool("clang")} "$@"')
+    lv("add-llvm", config, env={"PATH": f"{here / 'tools'}:{os.environ['PATH']}"})
+
+    def size_of_plugin(clang):
+        words = shlex.split(lv("launch", clang, "-###", "-c", program).stderr.splitlines()[-1])
+        [path] = [word.partition("=")[2] for word in words if word.startswith("-fpass-plugin=")]
+        return Path(path).stat().st_size
+
+    assert size_of_plugin(other) - 1 == size_of_plugin(llvm.tool("clang")) == plugin.stat().st_size
 
 
 def from_conda_forge(name, packages):
@@ -69,7 +100,7 @@ def test_llvm_21_and_22_side_by_side(here, command, program, write, llvm, llvm21
     Path("bin").mkdir()
     shutil.copy(command, "bin")
     monkeypatch.setenv("PATH", f"{here / 'bin'}:{os.environ['PATH']}")
-    run(*cure_in(run("llvm-vulkan", "launch", llvm21 / "clang", program, check=False).stderr))
+    run(*cure_in(run("llvm-vulkan", "--fast", "launch", llvm21 / "clang", program, check=False).stderr))
     for folder, major in ((llvm21, 21), (llvm.bin, 22)):
         for route in (["launch", folder / "clang"], ["cc"]):
             for flags in (["-O0"], ["-O2"], ["-O2", "-flto"]):

@@ -1,4 +1,4 @@
-"""The command lines that the first release documented, word for word, since users' scripts hold them."""
+"""The command lines that releases have documented, word for word, since users' scripts hold them."""
 
 from pathlib import Path
 

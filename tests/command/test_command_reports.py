@@ -42,6 +42,21 @@ def test_doctor_names_a_mismatched_host_and_a_bad_setting(lv, write, here, llvm)
     assert result.returncode == 1 and "LV_THREADS" in json.loads(result.stdout)["problems"][0]
 
 
+def test_doctor_checks_the_compilers_that_the_shell_runs(lv, script, llvm, monkeypatch):
+    old = script("old/clang", "echo 'Debian clang version 14.0.6'")
+    monkeypatch.setenv("PATH", str(old.parent), prepend=os.pathsep)
+    settings = {
+        "CC": f"llvm-vulkan --fast launch ccache {llvm.tool('clang')} -m64",
+        "CXX": "g++",
+        **NO_DRIVER,
+    }
+    hosts = {host["name"]: host for host in json.loads(lv("doctor", "--json", env=settings).stdout)["hosts"]}
+    assert (hosts["clang"]["path"], hosts["clang"]["matches"]) == (str(old), False)
+    assert hosts["CC"]["matches"] and "neither clang nor flang" in hosts["CXX"]["advice"]
+    assert hosts["llvm-vulkan cc"]["matches"] and not hosts["llvm-vulkan cc"]["run_by_shell"]
+    assert f"clang    LLVM 14.0.6, {old}: does not match" in lv("doctor", env=NO_DRIVER).stdout
+
+
 def test_stats_sums_both_formats(lv, program, write):
     write({'un "autre"=é.c': program.read_text(), "12": program.read_text()})
     sources = ("-xc", program, 'un "autre"=é.c', "12")
@@ -61,7 +76,7 @@ def test_stats_sums_both_formats(lv, program, write):
     write({"log": ("make: Entering directory\n" + trace).replace("\n", "\r\n").encode("utf-8-sig")})
     assert lv("stats", "log").stdout == lv("stats", "-", stdin=trace).stdout
     assert lv("stats", "log").stdout == lv("stats", "-", stdin=trace.replace("\n", "\r")).stdout
-    assert "lv-pipeline" in lv("stats", "log").stdout
+    assert records[0]["pass"] in lv("stats", "log").stdout
     write({"cut": trace[:-40]})
     assert f"cut:{2 * len(records)}: left out a damaged line" in lv("stats", "cut").stderr
 

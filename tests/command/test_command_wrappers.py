@@ -51,10 +51,11 @@ def test_one_word_forms_take_fast_as_a_flag_or_a_setting(lv, program):
         expected = lv("--fast", word, *arguments).stdout
         assert run(f"llvm-vulkan-{word}", *arguments, "--fast").stdout == expected
         assert run(f"llvm-vulkan-{word}", *arguments, env={"LV_TIER": "fast"}).stdout == expected
-        assert run(f"llvm-vulkan-{word}", "-w", *arguments).stdout != expected
+        assert run(f"llvm-vulkan-{word}", "--tier=off", *arguments).stdout != expected
 
 
-def test_optnone_is_pointed_out_once(lv, program):
+def test_optnone_is_pointed_out_once(lv, program, monkeypatch):
+    monkeypatch.setenv("LV_AUTO_INSERT", "1")
     note = lv("cc", "-Werror", "-c", program).stderr
     assert note.count("optnone") == 1 and "main.c" in note and "--fast" in note
     for quiet in (["--fast", "cc"], ["cc", "-O1"], ["cc", "-w"], ["cc", "-E"]):
@@ -65,7 +66,8 @@ def test_optnone_is_pointed_out_once(lv, program):
 
 @pytest.mark.parametrize("fast", [[], ["--fast"]])
 @pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
-def test_the_link_step_runs_our_passes(lv, program, traced, fast, lto):
+def test_the_link_step_runs_our_passes(lv, program, traced, fast, lto, monkeypatch):
+    monkeypatch.setenv("LV_AUTO_INSERT", "1")
     lv(*fast, "cc", "-O2", lto, "-c", program)
     traced()
     assert lv(*fast, "cc", "-O2", "-Werror", lto, "main.o").stderr == ""

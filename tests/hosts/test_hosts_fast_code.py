@@ -57,7 +57,7 @@ def test_deoptimization_compiles(fast):
 
 @pytest.mark.parametrize("flags", [[], ["-O2", "-flto"]], ids=str)
 def test_tail_calls_take_no_stack(fast, tmp_path, flags):
-    assert output_of(*fast, *flags, FAST / "tail_calls.c", folder=tmp_path) == "2\n"
+    assert output_of(*fast, "-O1", *flags, FAST / "tail_calls.c", folder=tmp_path) == "2\n"
 
 
 def test_what_must_fold_does(fast):

@@ -11,7 +11,7 @@ use crate::data::Store;
 use crate::install::Embedded;
 use crate::output::{Missing, print};
 use crate::plugin::{self, MAJORS};
-use crate::tools::{self, LLVM_VERSION, major, not_started, output_of};
+use crate::tools::{self, LLVM_BIN, LLVM_VERSION, major, not_started, output_of};
 use crate::{choice, files};
 
 /// Builds and stores the plugin for the LLVM that `config` describes.
@@ -29,10 +29,13 @@ pub fn run(embedded: Embedded, config: &Path) -> Result<()> {
         MAJORS.start(),
         MAJORS.end()
     );
-    if major(version) == major(LLVM_VERSION) {
+    let bin = PathBuf::from(output_of(Command::new(&config).arg("--bindir"))?.trim_end());
+    if version == LLVM_VERSION && bin == Path::new(LLVM_BIN) {
         return print(format!("The command came with a plugin for LLVM {}.\n", major(version)));
     }
-    let path = plugin::added_path(version)?;
+    // Other builds of that version, such as rustc's, keep the plugin that they have.
+    let tools = plugin::came_with_command(version).then(|| bin.canonicalize().unwrap_or(bin));
+    let path = plugin::added_path(version, tools.as_deref())?;
     // It stays after a failure or an interruption, so that the next attempt resumes.
     let workspace = plugin::keep_added(&Store::for_code()?)?.join(format!("workspace{}", major(version)));
     plugin::keep_added(&Store::for_data()?)?;
@@ -42,8 +45,11 @@ pub fn run(embedded: Embedded, config: &Path) -> Result<()> {
         plugin::caveat(major(version))
     );
     plugin::write(&path, &files::read(&build(&workspace, &config, major(version))?)?)?;
+    let additions = plugin::additions()?;
+    lv_file::replace(&additions, version.as_bytes()).with_context(|| files::unwritable(&additions))?;
     std::fs::remove_dir_all(&workspace).with_context(|| format!("cannot remove {}", workspace.display()))?;
-    print(format!("Added the plugin for LLVM {version}: {}\n", path.display()))
+    let only = tools.map(|tools| format!(" in {}", tools.display())).unwrap_or_default();
+    print(format!("Added the plugin for LLVM {version}{only}: {}\n", path.display()))
 }
 
 fn build(workspace: &Path, config: &Path, major: &str) -> Result<PathBuf> {

@@ -12,19 +12,20 @@ use lv_device::calibration::DEFAULT_MOST_INSTRUCTIONS;
 const EXAMPLES: &str = "\
 Examples:
   llvm-vulkan compare --clean 'make clean' --build make --run ./program
-  make CC='llvm-vulkan --tier auto launch clang'
-  cmake -B build -DCMAKE_C_COMPILER_LAUNCHER='llvm-vulkan;--tier=auto;launch'
-  llvm-vulkan --tier auto cargo test
+  make CC='llvm-vulkan launch clang'
+  cmake -B build -DCMAKE_C_COMPILER_LAUNCHER='llvm-vulkan;launch'
+  llvm-vulkan cargo test
+  llvm-vulkan --tier fast cargo build --release
   llvm-vulkan build ir/ -o program -- -lm
 
 Settings are LV_* environment variables; `llvm-vulkan doctor` lists them.";
 
-/// Shorter builds with clang, flang and rustc. With no tier, LLVMVulkan's passes join the compiler's own.
+/// Shorter builds with clang, flang and rustc.
 #[derive(Debug, Parser)]
 #[command(name = "llvm-vulkan", bin_name = "llvm-vulkan", after_help = EXAMPLES, args_override_self = true)]
 #[command(version = concat!(env!("CARGO_PKG_VERSION"), " for LLVM ", env!("BUILT_LLVM_VERSION")))]
 pub struct Cli {
-    /// The pipeline to use in place of the compiler's [default: $LV_TIER]
+    /// The pipeline to use in place of the compiler's [default: $LV_TIER, or else auto]
     #[arg(long, value_name = "NAME", value_parser = tiers(), ignore_case = true)]
     pub tier: Option<String>,
     /// The same as --tier fast
@@ -73,7 +74,7 @@ pub enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Build a plugin for another version of LLVM, and keep it beside the others
+    /// Build a plugin for another version or build of LLVM, and keep it beside the others
     AddLlvm {
         /// That LLVM's llvm-config
         #[arg(value_hint = ValueHint::CommandName)]
@@ -126,7 +127,7 @@ pub struct Forwarded {
 /// The arguments of `launch`.
 #[derive(Debug, Args)]
 pub struct Launch {
-    /// The compiler and its arguments, after ccache or sccache if you use one
+    /// The compiler and its arguments, after ccache, sccache or distcc if you use one
     #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
     pub compiler: Vec<OsString>,
 }
@@ -143,7 +144,7 @@ pub struct Compare {
     /// The command to time after each build. Its standard output is compared
     #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
     pub run: Option<OsString>,
-    /// How many times to build and run in each tier
+    /// How many times to build and run in each tier. A run that looks slower gets three times as many
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(2..))]
     pub rounds: u16,
     /// Print JSON

@@ -25,11 +25,13 @@ pub enum Content {
     Caches,
     Cargo,
     Compare,
+    Distcc,
     Memos,
+    Notices,
     Plugins,
 }
 
-const KINDS: [&str; 6] = ["added", "caches", "cargo", "compare", "memos", "plugins"];
+const KINDS: [&str; 8] = ["added", "caches", "cargo", "compare", "distcc", "memos", "notices", "plugins"];
 const USERS: &str = ".users";
 /// What lists no user may be about to, or belong to a command that keeps no list.
 const UNLISTED_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -86,6 +88,11 @@ impl Store {
                 data.display()
             )
         })
+    }
+
+    /// One for what need not last, where there is no data folder.
+    pub fn temporary() -> Option<Self> {
+        private_folder_in(std::env::temp_dir()).map(Self)
     }
 
     /// A folder's path. It need not exist.

@@ -15,7 +15,7 @@ use crate::output::print;
 use crate::plugin::Plugin;
 use crate::tools::{Tool, exec};
 use crate::wrap::wrapper::{OPTNONE_IR_CURE, Wrapper, note_optnone};
-use crate::wrap::{cargo, ccache, driver, launch, opt, rustc};
+use crate::wrap::{cargo, ccache, distcc, driver, launch, opt, rustc};
 use crate::{add_llvm, calibrate, choice, cli, compare, doctor, response_file, service, stats};
 
 /// Runs the command on the process's arguments.
@@ -26,6 +26,8 @@ pub fn run(embedded: Embedded) -> Result<()> {
     let one_word = name.strip_prefix("llvm-vulkan-").unwrap_or_default();
     match one_word {
         "rustc" => return rustc::run(&Wrapper::new(None, embedded)?, rest),
+        _ if name == distcc::SENDER => return distcc::send(rest),
+        "cc" if distcc::is_job(rest) => return distcc::receive(embedded, rest),
         "llvm-ar" => return exec(Command::new(Tool::Ar.find()?).args(rest)),
         "llvm-ranlib" => return exec(Command::new(Tool::Ranlib.find()?).args(rest)),
         _ => install::add_missing_links(),
@@ -68,7 +70,7 @@ pub fn run(embedded: Embedded) -> Result<()> {
         Action::Stats(options) => stats::run(&options),
         Action::Build(options) => {
             let defined = choice::defined_in(&response_file::words_of(&options.cflags))?;
-            let tier = Wrapper::new(tier, embedded)?.for_file(defined).choice();
+            let tier = Wrapper::new(tier, embedded)?.as_named().for_file(defined).choice();
             let mut builder = Command::new(install::builder()?);
             note_optnone(&mut builder, OPTNONE_IR_CURE);
             exec(builder.envs(tier.map(choice::variable)).args(rest))

@@ -9,6 +9,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 
 use crate::output::Missing;
+use crate::tools::{LLVM_BIN, LLVM_VERSION, major, output_of};
 
 /// A hash of the source that the command was built from.
 pub const SOURCE: &str = env!("BUILT_SOURCE");
@@ -64,6 +65,16 @@ pub(crate) fn builder() -> Result<PathBuf> {
     if !path.exists() {
         let cure = "install it in one folder with llvm-vulkan";
         return Err(Missing(format!("cannot find {}: {cure}", path.display())).into());
+    }
+    // An archive may be unpacked where its own LLVM is not installed.
+    if !Path::new(LLVM_BIN).is_dir() {
+        let libraries =
+            output_of(Command::new(&path).env("LD_TRACE_LOADED_OBJECTS", "1")).unwrap_or_default();
+        if libraries.lines().any(|line| line.contains("libLLVM") && line.ends_with("not found")) {
+            let major = major(LLVM_VERSION);
+            let cure = format!("install it (on Debian, the package libllvm{major})");
+            return Err(Missing(format!("`build` needs the library of LLVM {major}: {cure}")).into());
+        }
     }
     Ok(path)
 }

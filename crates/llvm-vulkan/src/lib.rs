@@ -12,6 +12,7 @@ pub mod files;
 mod host;
 pub mod install;
 mod memo;
+mod notice;
 pub mod output;
 mod parent;
 mod plugin;
@@ -20,6 +21,9 @@ pub mod progress;
 mod replay;
 pub mod response_file;
 mod service;
+#[cfg(test)]
+#[path = "../build/source.rs"]
+mod source;
 mod stats;
 pub mod tools;
 mod wrap;

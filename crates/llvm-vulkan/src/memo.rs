@@ -14,10 +14,15 @@ use crate::files::Fingerprint;
 /// A file changed again within this time may show the same times, on a coarse clock.
 const SETTLING: Duration = Duration::from_secs(2);
 
+static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| Store::for_data().ok()?.own(Content::Memos).ok());
+
+/// Whether there is a place for answers.
+pub fn can_remember() -> bool {
+    FOLDER.as_ref().is_some_and(|folder| rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok())
+}
+
 /// What `ask` said to this question when the file was as it is now. Without a data folder it always asks.
 pub fn remembered(file: &Path, question: &str, ask: impl FnOnce() -> Result<String>) -> Result<String> {
-    static FOLDER: LazyLock<Option<PathBuf>> =
-        LazyLock::new(|| Store::for_data().ok()?.own(Content::Memos).ok());
     let (Ok(state), Some(folder)) = (file.metadata(), &*FOLDER) else { return ask() };
     let stamp = (state.ino(), state.size(), state.mtime(), state.ctime(), state.ctime_nsec());
     let key = Fingerprint::default()

@@ -10,6 +10,11 @@ use anyhow::{Context, Result};
 #[error("{0}")]
 pub struct Missing(pub String);
 
+/// A compiler for which there is no plugin. Under `auto` it runs plainly.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoPlugin(pub String);
+
 /// Prints the error, if any, and gives the process's exit status.
 pub fn exit_status(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };

@@ -1,13 +1,14 @@
 //! Finding and running the LLVM tools that match the plugin.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::output::Missing;
+use crate::plugin;
 
 /// The version of the LLVM that the plugin was built against, such as `22.1.8`.
 pub const LLVM_VERSION: &str = env!("BUILT_LLVM_VERSION");
@@ -21,6 +22,8 @@ pub fn major(version: &str) -> &str {
 
 /// The compiler caches that may stand before a compiler, or pose as one.
 pub const CACHES: [&str; 2] = ["ccache", "sccache"];
+/// It may stand there too, or pose.
+pub const DISTCC: &str = "distcc";
 /// The name of each folder in which `compare` has scripts pose as compilers.
 pub const STAND_INS: &str = "llvm-vulkan-stand-ins";
 
@@ -67,13 +70,18 @@ impl Tool {
     }
 
     /// Looks in `LV_LLVM_BIN` alone if that is set. Otherwise in the LLVM that the plugin was built
-    /// against, then on `PATH`, where a name with our version wins over a plain one.
+    /// against, then on `PATH`: with our version in its name, with another that has a plugin, or with none.
     pub fn find(self) -> Result<PathBuf, Missing> {
         let (name, major) = (self.name(), major(LLVM_VERSION));
         let versioned = format!("{name}-{major}");
         let chosen = variable("LV_LLVM_BIN").map(PathBuf::from);
         let folder = chosen.as_deref().unwrap_or(Path::new(LLVM_BIN));
-        let search_path = || chosen.is_none().then(|| on_path(&versioned).or_else(|| on_path(name)))?;
+        let of_another = || {
+            let mut others = plugin::MAJORS.rev().filter(|other| plugin::exists_for(&other.to_string()));
+            others.find_map(|other| on_path(format!("{name}-{other}")))
+        };
+        let search_path =
+            || chosen.is_none().then(|| on_path(&versioned).or_else(of_another).or_else(|| on_path(name)))?;
         let found =
             [folder.join(name), folder.join(&versioned)].into_iter().find(|path| which::which(path).is_ok());
         found.or_else(search_path).ok_or_else(|| {
@@ -91,17 +99,43 @@ impl Tool {
 /// Searches `PATH`, but for what only poses as a compiler: behind `cc`, a cache would not see the plugin change.
 pub fn on_path(name: impl AsRef<OsStr>) -> Option<PathBuf> {
     let is_stand_in = |path: &Path| path.parent().is_some_and(|folder| folder.ends_with(STAND_INS));
-    which::which_all(name).ok()?.find(|path| !is_stand_in(path) && !is_cache(path))
+    which::which_all(name).ok()?.find(|path| !is_stand_in(path) && !poses(path))
 }
 
-/// Whether the path leads to a compiler cache.
-pub fn is_cache(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| CACHES.iter().any(|cache| real.ends_with(cache)))
+/// Whether the path leads to a program of this name.
+pub fn leads_to(path: &Path, name: &str) -> bool {
+    path.canonicalize().is_ok_and(|real| real.ends_with(name))
+}
+
+/// Whether the path leads to a compiler cache or to distcc.
+pub fn poses(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| is_launcher(&real))
+}
+
+/// Whether this word of a command is a compiler cache or distcc.
+pub fn is_launcher(word: &Path) -> bool {
+    CACHES.iter().chain([&DISTCC]).any(|name| word.ends_with(name))
 }
 
 /// Whether a compiler's words, without its arguments, lead through a cache.
 pub fn has_cache(program: &[OsString]) -> bool {
-    program.len() > 1 || program.iter().any(|name| which::which(name).is_ok_and(|path| is_cache(&path)))
+    program.iter().any(|word| CACHES.iter().any(|cache| runs(word, cache)))
+}
+
+/// Whether this word of a command starts the program of that name.
+pub fn runs(word: &OsStr, name: &str) -> bool {
+    Path::new(word).ends_with(name) || which::which(word).is_ok_and(|path| leads_to(&path, name))
+}
+
+/// How to make a build take a clang that has a plugin, where it takes `cc` and `c++`.
+pub fn clang_cure() -> String {
+    let has_clang =
+        |major: &u32| plugin::exists_for(&major.to_string()) && on_path(format!("clang-{major}")).is_some();
+    let own = major(LLVM_VERSION).parse().ok();
+    match own.into_iter().chain(plugin::MAJORS.rev()).find(has_clang) {
+        Some(major) => format!("set CC=clang-{major} CXX=clang++-{major}"),
+        None => format!("set CC and CXX to the clang and clang++ of LLVM {}", major(LLVM_VERSION)),
+    }
 }
 
 /// Cargo's path.
@@ -126,6 +160,32 @@ pub fn command_of<'a>(mut words: impl Iterator<Item = &'a OsString>) -> Result<C
     let mut command = Command::new(words.next().context("no compiler was named")?);
     command.args(words);
     Ok(command)
+}
+
+/// A second command with the same words and variables.
+pub fn copy_of(command: &Command) -> Command {
+    let mut copy = Command::new(command.get_program());
+    copy.args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => copy.env(name, value),
+            None => copy.env_remove(name),
+        };
+    }
+    copy
+}
+
+/// Runs the command, and returns only if it succeeded. Otherwise the process ends as the command did.
+pub fn complete(command: &mut Command) -> Result<()> {
+    let status = preferring_service(command).status().map_err(|error| not_started(command, &error))?;
+    if let Some(signal) = status.signal() {
+        // SAFETY: neither call touches memory, and nothing is left to do in this process.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+    if status.success() { Ok(()) } else { std::process::exit(status.code().unwrap_or(1)) }
 }
 
 /// What a command prints, if it succeeds.

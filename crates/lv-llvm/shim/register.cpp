@@ -199,6 +199,8 @@ struct Glue {
           Owner->Machine);
     } else if (Name == "lv-stock-libcalls") {
       addLibraryCallSimplification(Manager);
+    } else if (Name == "lv-keep-frames") {
+      addFrameKeeping(Manager);
     } else if (Name == "lv-share") {
       addSharing(Manager);
     } else if (Name == "lv-tag") {

@@ -217,6 +217,16 @@ void addStockSimplification(ModulePassManager &Manager, FunctionPassManager Pass
   Manager.addPass(Step<Simplification>("lv-stock-simplify", std::move(Run)));
 }
 
+void addFrameKeeping(ModulePassManager &Manager) {
+  static constexpr char FrameKeeping[] = "LVKeepFramesPass";
+  Manager.addPass(Step<FrameKeeping>("lv-keep-frames", [](Module &M, ModuleAnalysisManager &) {
+    for (Function &F : M)
+      if (!F.isDeclaration() && !F.hasOptNone())
+        F.addFnAttr("disable-tail-calls", "true");
+    return PreservedAnalyses::all();
+  }));
+}
+
 void addSharing(ModulePassManager &Manager) {
   auto Synchronizes = [](const Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);

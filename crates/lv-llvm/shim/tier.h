@@ -26,6 +26,9 @@ void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager
 /// is made of constants alone.
 void addLibraryCallSimplification(llvm::ModulePassManager &);
 
+/// `lv-keep-frames`: forbids tail calls that are not required, as clang's `-fno-optimize-sibling-calls` does.
+void addFrameKeeping(llvm::ModulePassManager &);
+
 /// `lv-share`: takes `noalias` from the parameters of functions in which OpenMP's threads meet. flang gives it to
 /// those that they share too, and LLVM's passes would believe it.
 void addSharing(llvm::ModulePassManager &);

@@ -24,7 +24,7 @@ pub struct PluginInfo([*const c_void; INFO_WORDS]);
 /// In a host of another LLVM this prints the reason and ends the process with status 1: left to
 /// themselves, some hosts crash and others carry on without the plugin.
 pub fn plugin_info() -> PluginInfo {
-    if let Some(message) = host::mismatch() {
+    if let Some(message) = host::mismatch().or_else(host::lost_settings) {
         host::stop(message);
     }
     let mut info = PluginInfo([std::ptr::null(); INFO_WORDS]);

@@ -100,6 +100,12 @@ fn stand_in(replaced: StockPasses) -> &'static str {
 
 /// The text of the pipeline to add at `site`.
 pub fn pipeline_at(settings: &Settings, site: &HookSite) -> String {
+    let is_in_tier = settings.tier.is_some_and(|choice| Tier::choose(choice, site.level).is_some());
+    let keeps_frames = settings.keep_frames && is_in_tier && site.hook == Hook::Start;
+    joined(&[if keeps_frames { "lv-keep-frames" } else { "" }, &optimization_at(settings, site)])
+}
+
+fn optimization_at(settings: &Settings, site: &HookSite) -> String {
     match settings.tier {
         Some(TierChoice::Off) if site.is_in_link() => String::new(),
         Some(choice) if site.is_in_link() => tiers_of_link(choice, site),

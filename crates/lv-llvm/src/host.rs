@@ -23,6 +23,24 @@ pub fn mismatch() -> Option<&'static str> {
     MISMATCH.get_or_init(|| difference().map(describe)).as_deref()
 }
 
+/// The message for a compiler that has the command's flags without its variables, as on another machine. It would
+/// silently run its own optimizer, at the tier's level.
+pub fn lost_settings() -> Option<&'static str> {
+    if ["LV_TIER", "LV_AUTO_INSERT", "LV_REPLACE"].iter().any(|name| std::env::var_os(name).is_some()) {
+        return None;
+    }
+    // SAFETY: the record is plain data, which the loader fills in with the C string that it was given.
+    let path = unsafe {
+        let mut library: libc::Dl_info = std::mem::zeroed();
+        let is_found = libc::dladdr(lost_settings as *const c_void, &raw mut library) != 0;
+        (is_found && !library.dli_fname.is_null()).then(|| CStr::from_ptr(library.dli_fname))?
+    };
+    lv_tier::flags::stands_for_settings(path.to_string_lossy().as_ref().as_ref()).then_some(
+        "the tier did not reach this compiler, whose environment has no LV_TIER; to compile on other machines, \
+         use `llvm-vulkan launch distcc clang`",
+    )
+}
+
 fn difference() -> Option<String> {
     const REBUILD: &str = "rebuild the plugin against the host's LLVM (LLVM_CONFIG=<its llvm-config> \
                            scripts/build), or use a host of the LLVM that it was built for";

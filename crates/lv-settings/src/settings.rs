@@ -60,6 +60,8 @@ pub struct Settings {
     pub replace: StockPasses,
     /// `LV_TIER`: which pipeline takes the place of the host's.
     pub tier: Option<TierChoice>,
+    /// `LV_KEEP_FRAMES`: a tier makes no tail calls, so that a backtrace shows every caller.
+    pub keep_frames: bool,
     /// `LV_DUMP_DIR`: where each snapshot is saved.
     pub dump_dir: Option<PathBuf>,
     /// The pass parameter `hash-bits`: tests keep only so many bits of each hash, to force collisions.
@@ -94,6 +96,7 @@ impl Default for Settings {
             rewrite_limit: None,
             replace: StockPasses::NONE,
             tier: None,
+            keep_frames: false,
             dump_dir: None,
             hash_bits: 32,
             test_device: Simulation::default(),

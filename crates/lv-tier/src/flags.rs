@@ -1,5 +1,7 @@
 //! What each compiler is told besides `LV_TIER`.
 
+use std::path::Path;
+
 use crate::{Goal, Level};
 
 /// Set to `1` for a compiler or linker that generates code for each module that it optimizes, and for no
@@ -55,6 +57,23 @@ pub fn level(goal: Goal, asked: Level) -> Option<&'static str> {
     }
 }
 
+/// The same, if that is another level.
+pub fn other_level(goal: Goal, asked: Level) -> Option<&'static str> {
+    level(goal, asked).filter(|&level| Level::from_suffix(level) != Some(asked))
+}
+
+/// The name under which a compiler is given the plugin where a cache must see the settings too.
+pub fn plugin_name_for(settings_hash: &str) -> String {
+    format!("LLVMVulkan-{settings_hash}.so")
+}
+
+/// Whether a plugin has such a name.
+pub fn stands_for_settings(plugin: &Path) -> bool {
+    let hash =
+        plugin.file_name().and_then(|name| name.to_str()?.strip_prefix("LLVMVulkan-")?.strip_suffix(".so"));
+    hash.is_some_and(|hash| hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
 /// Flags to put around the user's on a command line that compiles.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct DriverFlags {
@@ -68,15 +87,28 @@ impl DriverFlags {
     fn at_level(level: &str, asked: Level) -> Self {
         let before = (asked == Level::O0).then(|| "-fno-omit-frame-pointer".to_owned());
         // `-Ofast` means much else, at its own place among the other flags, and only while it is the last level.
-        let after = (asked != Level::FastMath).then(|| format!("-O{level}"));
+        // So does `-Og`, which keeps variables alive.
+        let stays = asked == Level::FastMath || Level::from_suffix(level) == Some(asked);
+        let after = (!stays).then(|| format!("-O{level}"));
         Self { before: before.into_iter().collect(), after: after.into_iter().collect() }
     }
 }
 
-/// The flags for clang.
-pub fn clang(goal: Goal, asked: Level) -> DriverFlags {
+/// The flags for clang. `checks_returns` says that at `-O0` it would trap where a function runs off its end.
+pub fn clang(goal: Goal, asked: Level, checks_returns: bool) -> DriverFlags {
     let Some(level) = level(goal, asked) else { return DriverFlags::default() };
     let mut flags = DriverFlags::at_level(level, asked);
+    // The source sees the level that was asked for, and a debug build keeps its frames.
+    let implied: &[&str] = match asked {
+        Level::O0 => &["-U__OPTIMIZE__", "-D__NO_INLINE__", "-fno-optimize-sibling-calls"],
+        Level::Size => &["-D__OPTIMIZE_SIZE__"],
+        _ => &[],
+    };
+    flags.before.extend(implied.iter().copied().map(String::from));
+    // Past the driver, which refuses sanitizers on some targets.
+    if asked == Level::O0 && checks_returns {
+        flags.after.extend(["-fsanitize=return", "-fsanitize-trap=return"].map(past_driver));
+    }
     // `-O0` makes no type-based alias metadata. That costs time to make and to carry, and the fast tier gains
     // little from it.
     if asked == Level::O0 || goal == Goal::Fast {
@@ -138,6 +170,10 @@ pub fn rustc(goal: Goal, unit: Crate, may_set: impl Fn(&str) -> bool) -> Vec<Str
     if unit.level == Level::O0 {
         let promises = ["mutable-noalias", "box-noalias"].into_iter().filter(|name| may_set(name));
         flags.extend(promises.map(|name| format!("-Z{name}=no")));
+    }
+    // A backtrace would name either of two functions with the same code. Level 1 merges none.
+    if unit.level == Level::O0 && goal == Goal::Release && may_set("merge-functions") {
+        flags.push("-Zmerge-functions=disabled".to_owned());
     }
     // rustc's own inliner repays its time. As at its higher levels, not where it would spoil reuse.
     if goal == Goal::Fast && !unit.is_incremental && may_set("inline-mir") {

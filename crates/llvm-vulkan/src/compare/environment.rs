@@ -60,12 +60,14 @@ pub fn compilers() -> Result<Variables> {
     Ok(variables)
 }
 
-/// What picks one tier, and keeps caches from answering in the compiler's place.
+/// What picks one tier, and keeps caches and other machines from answering in the compiler's place.
 pub fn tier(tier: TierChoice) -> Result<Variables> {
     let name = tier.name();
     let mut variables = cargo::environment(&format!("compare-{name}"))?;
     let caches = [("CCACHE_DISABLE", "1"), ("SCCACHE_RECACHE", "1"), ("SCCACHE_C_CUSTOM_CACHE_BUSTER", name)];
-    let plain = [choice::variable(tier), (COMPARED_TIER, name)].into_iter().chain(caches);
+    let plain = [choice::variable(tier), (COMPARED_TIER, name), ("DISTCC_HOSTS", "localhost")]
+        .into_iter()
+        .chain(caches);
     variables.extend(plain.map(|(name, value)| (name, value.into())));
     Ok(variables)
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use lv_tier::TierChoice;
 
 use super::environment::{self, Variables};
-use super::row::Row;
+use super::row::{Cost, Row};
 use crate::cli::Compare;
 use crate::files::Fingerprint;
 use crate::progress;
@@ -18,11 +18,10 @@ use crate::tools::not_started;
 /// How much of a failed command's output is shown.
 const LAST_LINES: usize = 20;
 
-/// Measures the plain compiler, which is the first row, and each tier. They take turns.
-pub fn rows(options: &Compare) -> Result<Vec<Row>> {
+/// Measures the plain compiler, which is the first row, and each tier, for so many more rounds. They take turns.
+pub fn add_rounds(options: &Compare, rows: &mut [Row], rounds: usize) -> Result<()> {
     let compilers = environment::compilers()?;
-    let mut rows = Vec::from([TierChoice::Off, TierChoice::Fast, TierChoice::Release].map(Row::new));
-    let steps = usize::from(options.rounds) * rows.len();
+    let (steps, is_first) = (rounds * rows.len(), rows[0].rounds() == 0);
     let bar = progress::bar("Comparing", steps);
     for step in 0..steps {
         // The last round goes backwards, and so leaves the plain build in place.
@@ -36,7 +35,7 @@ pub fn rows(options: &Compare) -> Result<Vec<Row>> {
         let variables = [compilers.clone(), environment::tier(row.tier)?].concat();
         let cleaned = options.clean.as_ref().map(|clean| shell("--clean", clean, &variables));
         // At first there may be nothing to remove.
-        if step > 0 {
+        if step > 0 || !is_first {
             cleaned.transpose()?;
         }
         let outcome = match round(options, row, variables) {
@@ -50,7 +49,7 @@ pub fn rows(options: &Compare) -> Result<Vec<Row>> {
         };
         bar.suspend(|| eprintln!("[{}/{steps}] {}: {outcome}", step + 1, row.title()));
     }
-    Ok(rows)
+    Ok(())
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -69,22 +68,22 @@ fn round(options: &Compare, row: &mut Row, mut variables: Variables) -> Result<S
     let (build, _) = shell("--build", &options.build, &variables)?;
     ensure!(row.tier == TierChoice::Off || trace.as_file().metadata()?.len() > 0, Bypassed);
     let run = options.run.as_ref().map(|run| shell("--run", run, &variables)).transpose()?;
-    let ran = run.as_ref().map(|(seconds, _)| format!(", ran in {seconds:.3} s")).unwrap_or_default();
+    let ran = run.as_ref().map(|(cost, _)| format!(", ran in {:.3} s", cost.wall)).unwrap_or_default();
     row.add(build, run);
-    Ok(format!("built in {build:.2} s{ran}"))
+    Ok(format!("built in {:.2} s{ran}", build.wall))
 }
 
-/// The seconds that a command line took, and a hash of its standard output.
-fn shell(option: &str, line: &OsStr, variables: &Variables) -> Result<(f64, String)> {
+/// What a command line cost, and a hash of its standard output.
+fn shell(option: &str, line: &OsStr, variables: &Variables) -> Result<(Cost, String)> {
     // Files, not pipes: a server that the build starts may hold them open.
     let file = || tempfile::tempfile().context("cannot create a temporary file");
     let (output, errors) = (file()?, file()?);
     let mut command = Command::new("/bin/sh");
     command.arg("-c").arg(line).envs(variables.iter().cloned());
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    let start = Instant::now();
+    let (start, cpu) = (Instant::now(), cpu_seconds());
     let status = command.status().map_err(|error| not_started(&command, &error))?;
-    let seconds = start.elapsed().as_secs_f64();
+    let cost = Cost { wall: start.elapsed().as_secs_f64(), cpu: cpu_seconds() - cpu };
     let output = content_of(output)?;
     ensure!(
         status.success(),
@@ -92,7 +91,18 @@ fn shell(option: &str, line: &OsStr, variables: &Variables) -> Result<(f64, Stri
         last_lines(&output),
         last_lines(&content_of(errors)?)
     );
-    Ok((seconds, Fingerprint::default().add(output).finish()))
+    Ok((cost, Fingerprint::default().add(output).finish()))
+}
+
+/// Of all the children that have ended.
+fn cpu_seconds() -> f64 {
+    // SAFETY: the record is plain numbers, which the call fills in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
 }
 
 fn content_of(mut file: std::fs::File) -> Result<Vec<u8>> {

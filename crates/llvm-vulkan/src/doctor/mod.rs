@@ -45,7 +45,7 @@ impl Diagnosis {
         let plugin = Plugin::own(embedded).map_err(|error| problems.push(format!("{error:#}"))).ok();
         let plugin = plugin.map(|plugin| plugin.path().to_owned());
         let settings = Settings::from_env().map_err(|error| problems.push(error.to_string())).ok();
-        let hosts = hosts::survey();
+        let hosts = hosts::survey(embedded);
         let devices = list_devices().map_err(|error| error.to_string());
         let calibration = match Calibration::load() {
             Ok(stored) => stored.map(|stored| stored.to_string()),
@@ -75,7 +75,14 @@ impl Diagnosis {
     fn to_json(&self) -> Value {
         let hosts = self.hosts.iter().map(|host| {
             let path = host.path.as_ref().map(|path| path.to_string_lossy());
-            json!({ "name": host.name, "path": path, "llvm": host.host.as_ref().map(|host| &host.llvm), "matches": host.advice.is_none(), "advice": host.advice })
+            json!({
+                "name": host.name,
+                "path": path,
+                "llvm": host.host.as_ref().map(|host| &host.llvm),
+                "matches": host.advice.is_none(),
+                "advice": host.advice,
+                "run_by_shell": host.is_shells,
+            })
         });
         let settings = self.settings.iter().flat_map(Settings::listing).map(|entry| {
             (entry.variable.to_owned(), json!({ "value": entry.value, "default": entry.is_default }))
@@ -89,7 +96,8 @@ impl Diagnosis {
             "llvm_vulkan": env!("CARGO_PKG_VERSION"),
             "llvm": { "version": LLVM_VERSION, "bin": LLVM_BIN },
             "plugin": self.plugin.as_ref().map(|path| path.to_string_lossy()),
-            "added_plugins": added_plugins().map(|(major, path)| (major, path.to_string_lossy().into_owned())).collect::<Value>(),
+            "packaged_plugins": paths_json(packaged_plugins()),
+            "added_plugins": paths_json(plugin::all_added()),
             "hosts": hosts.collect::<Value>(),
             "devices": self.devices.iter().flatten().map(device_json).collect::<Value>(),
             "vulkan_error": self.devices.as_ref().err(),
@@ -109,20 +117,19 @@ impl Diagnosis {
         if let Some(plugin) = &self.plugin {
             writeln!(text, "plugin: {}", plugin.display())?;
         }
-        for (major, path) in added_plugins() {
+        for (major, path) in packaged_plugins().into_iter().chain(plugin::all_added()) {
             writeln!(text, "plugin for LLVM {major}: {}", path.display())?;
         }
-        text += "\nHosts\n";
-        for host in &self.hosts {
-            let found =
-                host.host.as_ref().map(|host| format!("LLVM {}, {}: ", host.llvm, host.path.display()));
-            writeln!(
-                text,
-                "  {:<8} {}{}",
-                host.name,
-                found.unwrap_or_default(),
-                host.advice.as_deref().unwrap_or("matches")
-            )?;
+        for (title, is_shells) in
+            [("Compilers that this shell runs", true), ("Other tools of the command", false)]
+        {
+            writeln!(text, "\n{title}")?;
+            for host in self.hosts.iter().filter(|host| host.is_shells == is_shells) {
+                let found =
+                    host.host.as_ref().map(|host| format!("LLVM {}, {}: ", host.llvm, host.path.display()));
+                let verdict = host.advice.as_deref().unwrap_or("matches");
+                writeln!(text, "  {:<8} {}{verdict}", host.name, found.unwrap_or_default())?;
+            }
         }
         text += "\nVulkan devices\n";
         match &self.devices {
@@ -155,8 +162,14 @@ impl Diagnosis {
     }
 }
 
-fn added_plugins() -> impl Iterator<Item = (String, PathBuf)> {
-    plugin::MAJORS.filter_map(|major| Some((major.to_string(), plugin::added(&major.to_string())?)))
+fn packaged_plugins() -> Vec<(String, PathBuf)> {
+    plugin::MAJORS
+        .filter_map(|major| Some((major.to_string(), plugin::packaged(&major.to_string())?)))
+        .collect()
+}
+
+fn paths_json(paths: Vec<(String, PathBuf)>) -> Value {
+    paths.into_iter().map(|(name, path)| (name, path.to_string_lossy().into_owned())).collect()
 }
 
 fn device_json(device: &DeviceInfo) -> Value {

@@ -8,9 +8,12 @@ use lv_settings::BackendChoice;
 use serde_json::Value;
 
 use super::hosts::Finding;
+use crate::host::Dialect;
 use crate::install::Embedded;
 use crate::plugin::Plugin;
-use crate::tools::{joined, not_started};
+use crate::tools::{joined, not_started, variable};
+use crate::wrap::unlock::loadable;
+use crate::wrap::wrapper::IS_WRAPPED;
 
 /// It takes folding, branch resolution and dead code removal to leave only `ret i32 42`.
 const PROGRAM: &str = "\
@@ -27,6 +30,10 @@ no:
 }
 ";
 
+/// The same for a machine with rustc alone.
+const RUST_PROGRAM: &str =
+    "#[no_mangle] pub fn self_test(x: i32) -> i32 { if x ^ x == 0 { 42 } else { 13 } }";
+
 /// Settings that would hide the result, or switch a part of the work off.
 const SET_ASIDE: [&str; 8] = [
     "LV_TRACE_FILE",
@@ -41,28 +48,37 @@ const SET_ASIDE: [&str; 8] = [
 
 /// Returns the name of the device that did the work.
 pub fn run(hosts: &[Finding], embedded: Embedded, backend: BackendChoice) -> Result<String> {
-    let usable = |name| hosts.iter().find(|host| host.name == name && host.advice.is_none())?.host.as_ref();
-    // At -O0 no stock pass could do our work for us.
-    let (host, load, arguments): (_, _, &[&str]) = match usable("clang") {
-        Some(clang) => {
-            (clang, "-fpass-plugin=", &["-w", "-O0", "-S", "-emit-llvm", "-x", "ir", "-", "-o", "-"])
-        }
-        None => {
-            (usable("opt").context("it needs a matching clang or opt")?, "-load-pass-plugin=", &["-O0", "-S"])
-        }
+    // Whoever names a folder of tools means to use those.
+    let is_chosen = |finding: &&Finding| finding.is_own || variable("LV_LLVM_BIN").is_none();
+    let usable = |is_wanted: &dyn Fn(&str, Dialect) -> bool| {
+        let mut findings = hosts.iter().filter(is_chosen).filter(|finding| finding.advice.is_none());
+        findings
+            .find_map(|finding| finding.host.as_ref().filter(|host| is_wanted(finding.name, host.dialect)))
     };
-    let mut command = Command::new(&host.path);
-    command
-        .arg(joined(load, Plugin::for_host(embedded, host)?.path()))
-        .args(arguments)
-        .env("LV_BACKEND", backend.name());
+    let host = (usable(&|_, dialect| dialect == Dialect::Clang))
+        .or_else(|| usable(&|name, _| name == "opt"))
+        .or_else(|| usable(&|_, dialect| dialect == Dialect::Rustc))
+        .context("it needs a matching clang, opt or rustc")?;
+    let (plugin, mut command) = (Plugin::for_host(embedded, host)?, Command::new(&host.path));
+    // At -O0 no stock pass could do our work for us.
+    let (load, arguments, program) = match host.dialect {
+        Dialect::Clang => {
+            (joined("-fpass-plugin=", plugin.path()), "-w -O0 -S -emit-llvm -x ir - -o -", PROGRAM)
+        }
+        Dialect::Rustc => {
+            let name = loadable(command.env("RUSTC_BOOTSTRAP", "1"), plugin.path())?;
+            (joined("-Zllvm-plugins=", name), "--crate-type=lib --emit=llvm-ir - -o -", RUST_PROGRAM)
+        }
+        _ => (joined("-load-pass-plugin=", plugin.path()), "-O0 -S", PROGRAM),
+    };
+    command.arg(load).args(arguments.split(' ')).envs([("LV_BACKEND", backend.name()), (IS_WRAPPED, "1")]);
     command
         .envs([("LV_AUTO_INSERT", "start"), ("LV_VERIFY", "1"), ("LV_TRACE", "json")])
         .envs(SET_ASIDE.map(|name| (name, "")));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(|error| not_started(&command, &error))?;
     // If the host stops before it reads, its message says more than this write's.
-    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(PROGRAM.as_bytes()));
+    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(program.as_bytes()));
     let output = child.wait_with_output()?;
     let (result, messages) =
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));

@@ -5,14 +5,16 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::stand_in::StandIn;
+use super::unit::Unit;
 use super::wrapper::NEXT_WRAPPER;
 use crate::files::{self, quoted};
-use crate::tools::variable;
+use crate::notice;
+use crate::tools::{self, variable};
 
 /// Unlike `sh`, it hands on a variable with a hyphen in its name, such as `CFLAGS_x86_64-unknown-linux-gnu`.
 pub const SHELL: &str = "/bin/bash";
@@ -56,6 +58,25 @@ pub fn compilers(is_behind_cache: bool) -> Vec<(String, StandIn)> {
             .map(|compiler| if is_behind_cache { compiler.without_cache() } else { compiler })
     };
     variables().into_iter().filter_map(|name| compiler(&name).map(|compiler| (name, compiler))).collect()
+}
+
+/// Says so if the crate links C that its build script compiled with gcc, which no tier reaches.
+pub fn note_gcc(unit: &Unit) {
+    let Some(folder) = variable("OUT_DIR") else { return };
+    // Each object names its compiler.
+    let is_from_gcc = |archive: PathBuf| {
+        std::fs::read(archive).is_ok_and(|content| memchr::memmem::find(&content, b"\0GCC: (").is_some())
+    };
+    let is_cured =
+        || ["CC", "CXX"].iter().all(|name| variable(name).is_some_and(|value| StandIn::of(&value).is_some()));
+    if unit.static_libraries().filter(|path| path.starts_with(&folder)).any(is_from_gcc) && !is_cured() {
+        let package = variable("CARGO_PKG_NAME").unwrap_or_default();
+        let cure = tools::clang_cure();
+        notice::once(
+            "gcc",
+            &format!("note: gcc compiles the C or C++ in {}, without a tier: {cure}", package.display()),
+        );
+    }
 }
 
 /// Puts the shell script in the place of a build script that was just compiled.

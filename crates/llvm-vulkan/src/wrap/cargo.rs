@@ -16,7 +16,7 @@ use crate::{choice, install};
 /// Becomes `cargo`.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
     let mut command = Command::new(tools::cargo()?);
-    command.envs(wrapper.choice().map(choice::variable));
+    command.envs(wrapper.as_named().choice().map(choice::variable));
     if wrapper.choice() != Some(TierChoice::Off) {
         let fingerprint = wrapper.recipe().add(Plugin::own(wrapper.embedded)?.hash()?).finish();
         command.envs(environment(&fingerprint)?);

@@ -1,14 +1,14 @@
 //! What a command line asks of clang or flang, as far as it matters to us.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lv_tier::Level;
 
 /// Options whose value is the next word, which must not be mistaken for an option or an input.
 #[rustfmt::skip]
 const TAKE_A_VALUE: &[&str] = &[
-    "-o", "-D", "-U", "-I", "-L", "-l", "-B", "-J", "-T", "-u", "-e", "-z", "-MF", "-MT", "-MQ", "-MJ",
+    "-D", "-U", "-I", "-L", "-l", "-B", "-J", "-T", "-u", "-e", "-z", "-MF", "-MT", "-MQ", "-MJ",
     "-Xclang", "-Xflang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-Xanalyzer", "-mllvm", "-mmlir",
     "-include", "-include-pch", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-ivfsoverlay",
     "-target", "--sysroot", "--param", "--config", "--serialize-diagnostics", "-module-dir", "-rpath",
@@ -30,6 +30,14 @@ pub struct Compilation {
     pub lists_headers: bool,
     /// The inputs that are compiled, but not preprocessed.
     pub past_preprocessing: Vec<String>,
+    /// The headers that it precompiles.
+    pub precompiles: Vec<String>,
+    /// What follows `-o`.
+    pub output: Option<PathBuf>,
+    /// An input is C++ by its name, or by `-x`.
+    pub has_cxx: bool,
+    /// It asks for the sanitizer of a missing `return`.
+    pub sanitizes_returns: bool,
     /// Which word is the `--` after which only inputs follow.
     pub options_end: Option<usize>,
     pub lto: bool,
@@ -53,6 +61,7 @@ impl Compilation {
         let has_lto_cache = words.iter().any(|word| word.to_string_lossy().contains("cache-dir"));
         let mut compilation = Self { is_internal, has_lto_cache, ..Self::default() };
         let (mut stops, mut language, count) = (false, "none".to_owned(), words.len());
+        let (all, mut makes_no_header) = (words, false);
         let mut words = words.iter().map(|word| word.to_string_lossy());
         while let Some(word) = words.next() {
             match &*word {
@@ -64,6 +73,10 @@ impl Compilation {
                     }
                     // A header is precompiled, and that leaves nothing to link.
                     compilation.links |= !is_header(&language, extension);
+                    if is_header(&language, extension) && !is_header_unit(&language) {
+                        compilation.precompiles.push(input.to_owned());
+                    }
+                    compilation.has_cxx |= is_cxx(&language, extension);
                 }
                 "--" => compilation.options_end = Some(count - words.len() - 1),
                 "-w" => compilation.quiet = true,
@@ -72,6 +85,17 @@ impl Compilation {
                     Some(name) => language = name.into_owned(),
                     None => compilation.cut_short = true,
                 },
+                "-o" => match words.next() {
+                    Some(_) => compilation.output = Some(all[count - words.len() - 1].clone().into()),
+                    None => compilation.cut_short = true,
+                },
+                option if option.starts_with("-o") && !option.starts_with("-obj") => {
+                    compilation.output = Some(option[2..].into());
+                }
+                option if option.starts_with("-fsanitize=") => {
+                    let mut kinds = option.split(['=', ',']);
+                    compilation.sanitizes_returns |= kinds.any(|kind| matches!(kind, "return" | "undefined"));
+                }
                 option if option.starts_with("-x") => language = option[2..].to_owned(),
                 option if option.starts_with("--language=") => language = option[11..].to_owned(),
                 option if option == "-flto" || option.starts_with("-flto=") => compilation.lto = true,
@@ -81,7 +105,10 @@ impl Compilation {
                 }
                 option if TAKE_A_VALUE.contains(&option) => compilation.cut_short = words.next().is_none(),
                 option => {
-                    stops |= STOP_BEFORE_LINKING.contains(&option) || option.starts_with("-fmodule-header");
+                    let is_stop =
+                        STOP_BEFORE_LINKING.contains(&option) || option.starts_with("-fmodule-header");
+                    stops |= is_stop;
+                    makes_no_header |= option == "-###" || (is_stop && !matches!(option, "-c" | "--compile"));
                     compilation.preprocesses |= option == "-E";
                     let bare = option.strip_prefix("-Wp,").and_then(|rest| rest.split(',').next());
                     compilation.lists_headers |= matches!(bare.unwrap_or(option), "-MD" | "-MMD");
@@ -92,6 +119,9 @@ impl Compilation {
             }
         }
         compilation.links &= !stops;
+        if makes_no_header {
+            compilation.precompiles.clear();
+        }
         compilation
     }
 
@@ -121,6 +151,22 @@ fn is_header(language: &str, extension: &str) -> bool {
     }
 }
 
+fn is_header_unit(language: &str) -> bool {
+    ["-header-unit", "-system-header", "-user-header"].iter().any(|kind| language.contains(kind))
+}
+
+fn is_cxx(language: &str, extension: &str) -> bool {
+    match language {
+        "none" => {
+            let lower = extension.to_ascii_lowercase();
+            let known =
+                ["c++", "cc", "cp", "cpp", "cxx", "ccm", "cppm", "cxxm", "hh", "hpp", "hxx", "ii", "mm"];
+            known.contains(&lower.as_str()) || matches!(extension, "C" | "H" | "M")
+        }
+        named => named.contains("c++"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -132,12 +178,10 @@ mod tests {
 
     #[test]
     fn steps_are_told_apart() {
-        assert_eq!(compilation("-c a.c -o a.o"), Compilation { compiles: true, ..Compilation::default() });
-        assert_eq!(compilation("a.o libb.so.1 -o a"), Compilation { links: true, ..Compilation::default() });
-        assert_eq!(
-            compilation("-xc - -o -c"),
-            Compilation { compiles: true, links: true, ..Compilation::default() }
-        );
+        let writing = |name: &str| Compilation { output: Some(name.into()), ..Compilation::default() };
+        assert_eq!(compilation("-c a.c -o a.o"), Compilation { compiles: true, ..writing("a.o") });
+        assert_eq!(compilation("a.o libb.so.1 -oa"), Compilation { links: true, ..writing("a") });
+        assert_eq!(compilation("-xc - -o -c"), Compilation { compiles: true, links: true, ..writing("-c") });
         assert_eq!(compilation("--version"), Compilation::default());
         assert!(compilation("a.c -o").cut_short);
         assert!(compilation("-- -c").links);
@@ -159,7 +203,11 @@ mod tests {
     #[test]
     fn a_header_alone_is_not_linked() {
         for line in ["a.h", "-x c++-header a.txt -o a.pch", "-xc-header -", "--language=c-header a.c"] {
-            assert_eq!(compilation(line), Compilation { compiles: true, ..Compilation::default() }, "{line}");
+            let Compilation { compiles, links, precompiles, .. } = compilation(line);
+            assert_eq!((compiles, links, precompiles.len()), (true, false, 1), "{line}");
+        }
+        for line in ["-E a.h", "a.h -fsyntax-only", "-xc++-user-header a.h", "-fmodule-header a.hpp"] {
+            assert!(compilation(line).precompiles.is_empty(), "{line}");
         }
         assert!(compilation("-xc a.h").links && compilation("-xc-header a.h -x none b.c").links);
     }

@@ -13,7 +13,7 @@ use crate::tools::{Tool, exec, joined};
 
 /// Becomes `opt`.
 pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
-    let path = Tool::Opt.find()?;
+    let (wrapper, path) = (wrapper.as_named(), Tool::Opt.find()?);
     let mut command = Command::new(&path);
     let words = response_file::expand(arguments);
     let level_of =

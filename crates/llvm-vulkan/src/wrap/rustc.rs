@@ -1,7 +1,6 @@
 //! `llvm-vulkan-rustc`, Cargo's wrapper of rustc: it adds the plugin to the crates that end up in the program.
 
 use std::ffi::OsString;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -17,8 +16,8 @@ use crate::files::shaping_variables;
 use crate::host::Host;
 use crate::install;
 use crate::output::print;
-use crate::plugin::Plugin;
-use crate::tools::{command_of, exec, joined, not_started, output_of, preferring_service, variable};
+use crate::plugin::{self, Plugin};
+use crate::tools::{command_of, complete, exec, joined, output_of, variable};
 
 /// The name under which the command acts as this wrapper.
 pub const NAME: &str = "llvm-vulkan-rustc";
@@ -50,11 +49,21 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
             && unit.out_dir().is_some_and(profile::sets_the_program_apart)
     };
     if unit.may_be_part_of_program() && !serves_only_the_build() {
-        let is_plain = unit.name().is_none() || wrapper.is_off(unit.level());
-        let ours = (!is_plain).then(|| with_plugin(wrapper, compiler, options, &unit)).transpose()?;
-        let (mut command, plugin) = ours.map_or((command, None), |(command, plugin)| (command, Some(plugin)));
+        let mut decisive = None;
+        if unit.name().is_some() && !wrapper.is_off(unit.level()) {
+            let (host, version) = Host::rustc(compiler)?;
+            if let Some((_, plugin)) = wrapper.equip(Ok(host), true)? {
+                command = with_plugin(wrapper, compiler, options, &unit, &version, &plugin)?;
+                decisive = Some(plugin.origin().to_owned());
+                if wrapper.choice().is_some() {
+                    build_script::note_gcc(&unit);
+                }
+            } else {
+                decisive = plugin::additions().ok();
+            }
+        }
         complete(&mut command)?;
-        record(&unit, plugin.as_ref(), shaping_variables(&wrapper.settings))
+        record(&unit, decisive.as_deref(), shaping_variables(&wrapper.settings))
     } else if let Some(script) = unit.build_script() {
         complete(&mut command)?;
         let (mut variables, cache) = (build_script::variables(), build_script::cache());
@@ -71,7 +80,7 @@ pub fn run(wrapper: &Wrapper, arguments: &[OsString]) -> Result<()> {
             build_script::wrap(&script, &compilers, cache.as_deref())?;
         }
         let plugin = compilers.first().map(|(_, first)| wrapper.plugin(&first.host)).transpose()?;
-        record(&unit, plugin.as_ref(), variables)
+        record(&unit, plugin.as_ref().map(Plugin::origin), variables)
     } else {
         exec(&mut command)
     }
@@ -96,11 +105,11 @@ fn with_plugin(
     compiler: &[OsString],
     options: &[OsString],
     unit: &Unit,
-) -> Result<(Command, Plugin)> {
-    let (host, version) = Host::rustc(compiler)?;
-    let plugin = wrapper.plugin(&host)?;
-    let unlocker = Unlocker::for_compiler(compiler, &version, unit.out_dir())?;
-    let stand_in = build_script::cache().map(|_| unlocker.stand_in(compiler, &version)).transpose()?;
+    version: &str,
+    plugin: &Plugin,
+) -> Result<Command> {
+    let unlocker = Unlocker::for_compiler(compiler, version, unit.out_dir())?;
+    let stand_in = build_script::cache().map(|_| unlocker.stand_in(compiler, version)).transpose()?;
     let compiler = stand_in.as_ref().map_or(compiler, std::slice::from_ref);
     let mut command = command_of(variable(NEXT_WRAPPER).iter().chain(compiler).chain(options))?;
     unlocker.unlock(&mut command)?;
@@ -108,31 +117,19 @@ fn with_plugin(
     command.arg(joined("-Zllvm-plugins=", name));
     // Incremental state and sccache's entries are keyed by this, and must not outlive what made them.
     command.arg(joined("-Cmetadata=", wrapper.recipe().add(plugin.hash()?).finish()));
-    command.envs(wrapper.insertion());
+    command.envs(wrapper.insertion()).envs(wrapper.frames(unit.level()));
     if let Some(goal) = wrapper.goal(unit.level()) {
         command
             .args(unit.tier_flags(goal, |option| unlocker.knows(option)))
             .envs((goal == Goal::Fast).then_some((QUICK_SELECTOR_VARIABLE, "1")));
     }
-    Ok((command, plugin))
+    Ok(command)
 }
 
-/// Runs the compiler, and returns only if it succeeded. Otherwise the process ends as the compiler did.
-fn complete(command: &mut Command) -> Result<()> {
-    let status = preferring_service(command).status().map_err(|error| not_started(command, &error))?;
-    if let Some(signal) = status.signal() {
-        // SAFETY: neither call touches memory, and nothing is left to do in this process.
-        unsafe {
-            libc::signal(signal, libc::SIG_DFL);
-            libc::raise(signal);
-        }
-    }
-    if status.success() { Ok(()) } else { std::process::exit(status.code().unwrap_or(1)) }
-}
-
-fn record(unit: &Unit, plugin: Option<&Plugin>, variables: Vec<String>) -> Result<()> {
+/// Has the crate depend on the variables, and on the command together with the file that decided its tier.
+fn record(unit: &Unit, decisive: Option<&Path>, variables: Vec<String>) -> Result<()> {
     let Some(path) = unit.dep_info().filter(|path| path.is_file()) else { return Ok(()) };
     let executable = install::executable()?;
-    let inputs: Vec<&Path> = plugin.into_iter().flat_map(|plugin| [&executable, plugin.origin()]).collect();
+    let inputs: Vec<&Path> = decisive.into_iter().flat_map(|file| [&executable, file]).collect();
     dep_info::extend(&path, &inputs, &variables)
 }

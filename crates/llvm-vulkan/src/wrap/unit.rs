@@ -34,7 +34,8 @@ impl Unit {
             let option = match word.as_str() {
                 "-C" | "--codegen" => format!("-C{}", words.next().unwrap_or_default()),
                 "-Z" => format!("-Z{}", words.next().unwrap_or_default()),
-                "--crate-name" | "--crate-type" | "--emit" | "--target" | "--extern" | "--out-dir" => {
+                "-l" | "-L" | "--crate-name" | "--crate-type" | "--emit" | "--target" | "--extern"
+                | "--out-dir" => {
                     format!("{word}={}", words.next().unwrap_or_default())
                 }
                 _ => word.strip_prefix("--codegen=").map_or(word.clone(), |option| format!("-C{option}")),
@@ -72,6 +73,17 @@ impl Unit {
     /// Where rustc writes.
     pub fn out_dir(&self) -> Option<&Path> {
         self.value("--out-dir").map(Path::new)
+    }
+
+    /// Where the static libraries that it links may be.
+    pub fn static_libraries(&self) -> impl Iterator<Item = PathBuf> {
+        let values =
+            |name| self.0.iter().filter(move |option| option.0 == name).map(|option| option.1.as_str());
+        let names = values("-l").filter_map(|library| library.strip_prefix("static")?.split('=').nth(1));
+        names.flat_map(move |name| {
+            let folders = values("-L").map(|folder| folder.strip_prefix("native=").unwrap_or(folder));
+            folders.map(move |folder| Path::new(folder).join(format!("lib{name}.a")))
+        })
     }
 
     fn output(&self, suffix: &str) -> Option<PathBuf> {

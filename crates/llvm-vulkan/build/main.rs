@@ -1,9 +1,11 @@
 //! Tells the command which LLVM, plugin and source it belongs with, links LLVM into the builder alone, and
 //! builds the library that it preloads into rustc.
 
+mod source;
+
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::path::PathBuf;
+use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=BUILT_LLVM_VERSION={}", env::var("DEP_LV_LLVM_VERSION")?);
@@ -20,7 +22,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         plugin.replace('\\', "\\\\").replace('"', "\\\"").replace('{', "{{").replace('}', "}}");
     println!("cargo::rustc-env=BUILT_PLUGIN={for_assembler}");
 
-    let source = archive(&PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../.."))?;
+    let workspace = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../..");
+    for part in source::PARTS {
+        println!("cargo::rerun-if-changed={}", workspace.join(part).display());
+    }
+    let source = source::archive(&workspace)?;
     println!("cargo::rustc-env=BUILT_SOURCE={:032x}", xxhash_rust::xxh3::xxh3_128(&source));
     fs::write(out.join("source.tar"), source)?;
 
@@ -31,23 +37,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     // Cargo can name no executable `c++`. A link that is already there is fine.
-    for name in include!("src/links.in") {
+    for name in include!("../src/links.in") {
         let _ = std::os::unix::fs::symlink("llvm-vulkan", profile.join(name));
     }
     Ok(())
-}
-
-/// All that `add-llvm` needs to build the plugin again. The same source gives the same bytes.
-fn archive(workspace: &Path) -> io::Result<Vec<u8>> {
-    let mut archive = tar::Builder::new(Vec::new());
-    archive.mode(tar::HeaderMode::Deterministic);
-    for part in ["Cargo.toml", "Cargo.lock", "crates", "shaders"].map(|name| workspace.join(name)) {
-        println!("cargo::rerun-if-changed={}", part.display());
-        let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in walkdir::WalkDir::new(part).sort_by_file_name().into_iter().filter_entry(is_visible) {
-            let path = entry?.into_path();
-            archive.append_path_with_name(&path, path.strip_prefix(workspace).map_err(io::Error::other)?)?;
-        }
-    }
-    archive.into_inner()
 }
