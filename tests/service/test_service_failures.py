@@ -4,8 +4,9 @@ import os
 import signal
 
 import pytest
-from serving import SERVED, assert_refused, assert_served, has_ended, start, wait_until
+from serving import SERVED, assert_refused, assert_served, has_ended, start, traces, wait_until
 
+from lvtools import corpus
 from lvtools.process import run
 
 
@@ -29,6 +30,16 @@ def test_a_lost_device_costs_a_compiler_nothing(services, opt_line, expected):
         if services.only()["pid"] != first:
             break
     wait_until(lambda: has_ended(first))
+
+
+def test_a_service_lost_between_rounds_is_sent_everything_again(services, llvm, plugin):
+    opt = (llvm.tool("opt"), f"-load-pass-plugin={plugin}", "-passes=lv-optimize", "-S", corpus.module("loops"))
+    # Each round makes fewer calls than this, and all of them make more.
+    result = run(*opt, env={**SERVED, "LV_TEST_DEVICE": "lost@400"})
+    assert result.stdout == run(*opt).stdout
+    (trace,) = traces(result.stderr)
+    wait_until(lambda: len(services.all()) == 1)
+    assert 0 < services.only()["requests"] < trace["vulkan_calls"]
 
 
 @pytest.mark.parametrize(

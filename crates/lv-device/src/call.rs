@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use lv_ir::{Function, Plan, Request};
+use lv_ir::{Function, Plan, Request, Revision};
 use lv_settings::{ServiceUse, Settings};
 use lv_vulkan::{Config, Job};
 
@@ -33,11 +33,13 @@ impl DeviceCall {
     pub(crate) fn solve(
         &mut self,
         settings: &Settings,
+        session: &mut service::Session,
         functions: &[Function],
+        revisions: &[Revision],
         request: &Request,
     ) -> lv_vulkan::Result<Vec<Plan>> {
         let is_offered = wants_service(settings);
-        match is_offered.then(|| service::solve(settings, functions, request)) {
+        match is_offered.then(|| session.solve(settings, functions, revisions, request)) {
             Some(Err(lv_vulkan::Error::NoService(_))) if settings.service == Some(ServiceUse::Auto) => {}
             Some(outcome) => {
                 let (plans, statistics) = outcome?;

@@ -7,7 +7,6 @@
 mod plans;
 mod version1;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -92,62 +91,78 @@ impl Reader<'_> {
     }
 
     fn many<T: CheckedBitPattern>(&mut self) -> Result<Vec<T>, FormatError> {
+        let mut items = Vec::new();
+        self.overwrite(&mut items).map(|()| items)
+    }
+
+    fn overwrite<T: CheckedBitPattern>(&mut self, items: &mut Vec<T>) -> Result<(), FormatError> {
         let len = self.one::<u32>()? as usize;
-        let records = self.bytes(len * size_of::<T>())?.chunks_exact(size_of::<T>());
-        let mut items = Vec::with_capacity(len);
-        for record in records {
-            items.push(Reader(record).one()?);
+        let bytes = self.bytes(len * size_of::<T>())?;
+        items.clear();
+        items.reserve(len);
+        if let Ok(aligned) = bytemuck::checked::try_cast_slice(bytes) {
+            items.extend_from_slice(aligned);
+            return Ok(());
         }
-        Ok(items)
+        bytes
+            .chunks_exact(size_of::<T>())
+            .try_for_each(|record| Reader(record).one().map(|item| items.push(item)))
     }
 
     fn function(&mut self) -> Result<Function, FormatError> {
-        Ok(Function {
-            assumes: self.one()?,
-            phis: self.one()?,
-            traits: self.one()?,
-            nodes: self.many()?.into(),
-            operands: self.many()?.into(),
-            details: self.many()?.into(),
-            blocks: self.many()?.into(),
-            edges: self.many()?.into(),
-            incoming: self.many()?.into(),
-        })
+        let mut function = Function::default();
+        self.overwrite_function(&mut function).map(|()| function)
+    }
+
+    fn overwrite_function(&mut self, function: &mut Function) -> Result<(), FormatError> {
+        let Function { nodes, operands, details, blocks, edges, incoming, assumes, phis, traits } = function;
+        (*assumes, *phis, *traits) = (self.one()?, self.one()?, self.one()?);
+        self.overwrite(nodes)?;
+        self.overwrite(operands)?;
+        self.overwrite(details)?;
+        self.overwrite(blocks)?;
+        self.overwrite(edges)?;
+        self.overwrite(incoming)
+    }
+}
+
+impl Function {
+    /// Gives `put` the bytes that it has in a snapshot, piece by piece.
+    pub fn encode(&self, mut put: impl FnMut(&[u8])) {
+        fn array<T: NoUninit>(items: &[T]) -> (usize, &[u8]) {
+            (items.len(), bytemuck::cast_slice(items))
+        }
+        let Self { nodes, operands, details, blocks, edges, incoming, assumes, phis, traits } = self;
+        put(bytemuck::bytes_of(&[*assumes, *phis, traits.0]));
+        for (len, bytes) in
+            [array(nodes), array(operands), array(details), array(blocks), array(edges), array(incoming)]
+        {
+            put(&(len as u32).to_le_bytes());
+            put(bytes);
+        }
+    }
+
+    /// Makes it the function that was [encoded](Self::encode) as `bytes`, in the memory that it has.
+    ///
+    /// # Errors
+    /// If they are not one whole, valid function. It is then of no use.
+    pub fn decode(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
+        let mut reader = Reader(bytes);
+        reader.overwrite_function(self)?;
+        if reader.0.is_empty() { Ok(self.validate()?) } else { Err(FormatError::Damaged) }
     }
 }
 
 impl Snapshot {
     /// The file's bytes.
     pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        _ = Self::write(&self.request, &self.functions, &mut bytes);
-        bytes
-    }
-
-    /// Writes the bytes of the snapshot with these parts, a function at a time.
-    ///
-    /// # Errors
-    /// If `out` fails.
-    pub fn write(request: &Request, functions: &[Function], out: &mut dyn Write) -> io::Result<()> {
-        let (mut bytes, mut checksum) = (MAGIC.to_vec(), crc32fast::Hasher::new());
+        let mut bytes = MAGIC.to_vec();
         bytes.extend(VERSION.to_le_bytes());
-        bytes.extend(bytemuck::bytes_of(request));
-        bytes.extend((functions.len() as u32).to_le_bytes());
-        for function in functions {
-            checksum.update(&bytes);
-            out.write_all(&bytes)?;
-            bytes.clear();
-            bytes.extend(bytemuck::bytes_of(&[function.assumes, function.phis, function.traits.0]));
-            put(&mut bytes, &function.nodes);
-            put(&mut bytes, &function.operands);
-            put(&mut bytes, &function.details);
-            put(&mut bytes, &function.blocks);
-            put(&mut bytes, &function.edges);
-            put(&mut bytes, &function.incoming);
-        }
-        checksum.update(&bytes);
-        bytes.extend(checksum.finalize().to_le_bytes());
-        out.write_all(&bytes)
+        bytes.extend(bytemuck::bytes_of(&self.request));
+        bytes.extend((self.functions.len() as u32).to_le_bytes());
+        self.functions.iter().for_each(|function| function.encode(|piece| bytes.extend(piece)));
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
     }
 
     /// Reads a file's bytes.

@@ -34,6 +34,15 @@ pub struct Function {
     pub traits: FunctionTraits,
 }
 
+/// Names one state of one function of a run, so that a backend which has it need not be sent it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision {
+    /// The function's index.
+    pub function: u32,
+    /// Grows whenever the function may have changed.
+    pub number: u32,
+}
+
 impl Default for Function {
     fn default() -> Self {
         let (nodes, operands, blocks, edges, incoming, traits) = Default::default();

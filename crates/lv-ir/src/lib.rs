@@ -34,7 +34,7 @@ pub use definition::{
     Piece, Record, RecordKind, Scopes, ScopesId, Shown, SymbolTraits, TypeClass,
 };
 pub use dominators::Dominators;
-pub use function::{Function, MAX_NODES};
+pub use function::{Function, MAX_NODES, Revision};
 pub use ids::{BlockId, DetailId, EdgeId, Id, NodeId, SlotId, Table, span};
 pub use op::Op;
 pub use outcome::{Operand, Outcome};

@@ -2,8 +2,9 @@
 
 use std::sync::Mutex;
 
+use lv_device::service::Session;
 use lv_device::{Statistics, solve};
-use lv_ir::{Definition, Depth, Function, Plan, Request};
+use lv_ir::{Definition, Depth, Function, Plan, Request, Revision};
 use lv_opt::inline::Oracle;
 use lv_opt::{Backend, Constants, Error, Host, Pool};
 use lv_settings::Settings;
@@ -75,12 +76,14 @@ pub struct Devices<'a> {
     /// The settings for each call, once the whole run has chosen Vulkan.
     on_vulkan: Option<Settings>,
     has_chosen_cpu: bool,
+    session: Session,
     statistics: Statistics,
 }
 
 impl<'a> Devices<'a> {
     pub fn new(sources: &'a [Source], settings: &'a Settings) -> Self {
-        Self { sources, settings, on_vulkan: None, has_chosen_cpu: false, statistics: Statistics::default() }
+        let (session, statistics) = Default::default();
+        Self { sources, settings, on_vulkan: None, has_chosen_cpu: false, session, statistics }
     }
 
     /// All that the workers solve for themselves counts as one call of the CPU backend.
@@ -100,9 +103,14 @@ impl Backend for Devices<'_> {
         Ok(!self.has_chosen_cpu)
     }
 
-    fn solve(&mut self, functions: &[Function], request: &Request) -> Result<Vec<Plan>, Error> {
+    fn solve(
+        &mut self,
+        functions: &[Function],
+        revisions: &[Revision],
+        request: &Request,
+    ) -> Result<Vec<Plan>, Error> {
         let settings = self.on_vulkan.as_ref().unwrap_or(self.settings);
-        solve::solve(settings, functions, request, &mut self.statistics)
+        solve::solve_round(settings, &mut self.session, functions, revisions, request, &mut self.statistics)
             .map_err(|error| Error::Backend(error.into()))
     }
 }

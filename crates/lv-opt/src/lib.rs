@@ -38,3 +38,16 @@ pub struct Subject {
     /// What may still be found in it.
     pub schedule: Schedule,
 }
+
+impl Subject {
+    /// A copy in memory of about its own size. Nearly every round adds origins, so those get room to grow: to move
+    /// the largest table would cost its pages twice.
+    fn copy_to_keep(&mut self) -> Self {
+        let origins = std::mem::take(&mut self.definition.cold.origins);
+        let mut copy = self.clone();
+        copy.definition.cold.origins.reserve_exact(origins.len() + origins.len() / 4);
+        copy.definition.cold.origins.extend_from_slice(&origins);
+        self.definition.cold.origins = origins;
+        copy
+    }
+}

@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use lv_cpu::threads;
-use lv_ir::{Definition, Depth, Function, MAX_NODES, Plan, Request};
+use lv_ir::{Definition, Depth, Function, MAX_NODES, Plan, Request, Revision};
 use lv_settings::{Settings, TraceFormat};
 
 use crate::inline::{Inliner, Oracle};
@@ -77,8 +77,14 @@ pub trait Host: Sync {
 pub trait Backend {
     /// Whether `functions` go to a device. If not, each is solved by the thread that has it in its cache.
     fn chooses_device(&mut self, functions: &[usize]) -> Result<bool, Error>;
-    /// The plans that answer `request`, in the order of the functions.
-    fn solve(&mut self, functions: &[Function], request: &Request) -> Result<Vec<Plan>, Error>;
+    /// The plans that answer `request`, in the order of the functions. `revisions` name those, in ascending
+    /// order, or are empty.
+    fn solve(
+        &mut self,
+        functions: &[Function],
+        revisions: &[Revision],
+        request: &Request,
+    ) -> Result<Vec<Plan>, Error>;
 }
 
 /// Runs `passes` on the functions of `host`, and tells what is to change. Without a function to work on, it gives
@@ -103,7 +109,8 @@ pub fn run<H: Host>(
         return job.share(&all, |worker, index| worker.stream(&job, index, &steps)).map(Some);
     }
     let backend = is_batched.then_some(backend);
-    let mut run = Run { job, backend, chosen, subjects: Vec::new(), report: Report::default() };
+    let revisions = vec![0; host.count()];
+    let mut run = Run { job, backend, chosen, subjects: Vec::new(), revisions, report: Report::default() };
     run.subjects.resize_with(host.count(), Subject::default);
     if inlines || !on_device {
         run.take_through(&all, passes)?;
@@ -164,6 +171,8 @@ struct Run<'a, 'b, H: Host> {
     /// The functions that `LV_ONLY` leaves to the passes. The inliner sees the others too.
     chosen: Vec<usize>,
     subjects: Vec<Subject>,
+    /// The [number](Revision::number) of each subject.
+    revisions: Vec<u32>,
     report: Report<H::Delta>,
 }
 
@@ -181,7 +190,7 @@ impl<H: Host> Run<'_, '_, H> {
         let steps = Step::of(first, job.settings);
         self.each(indices, |worker, index, subject| {
             let steps = if chosen.binary_search(&index).is_ok() { &steps[..] } else { &[] };
-            *subject = worker.start(&job, index, steps)?.clone();
+            *subject = worker.start(&job, index, steps)?.copy_to_keep();
             Ok(None)
         })?;
         for group in rest.chunk_by(|a, b| !matches!((a, b), (Pass::Inline(..), _) | (_, Pass::Inline(..)))) {
@@ -206,6 +215,7 @@ impl<H: Host> Run<'_, '_, H> {
                 made(&self.subjects) - before
             });
             self.report.times.solve += start.elapsed();
+            self.revisions.iter_mut().for_each(|number| *number += 1);
             if changed.is_empty() {
                 break;
             }
@@ -228,9 +238,12 @@ impl<H: Host> Run<'_, '_, H> {
         for steps in steps.chunk_by(|a, b| !waits(a) && !waits(b)) {
             match steps {
                 [Step::Round(round)] if is_batched => self.solve_round(&indices, round)?,
-                _ => self.each(&indices, |worker, index, subject| {
-                    worker.advance(&job, index, subject, steps).map(|()| None)
-                })?,
+                _ => {
+                    indices.iter().for_each(|&index| self.revisions[index] += 1);
+                    self.each(&indices, |worker, index, subject| {
+                        worker.advance(&job, index, subject, steps).map(|()| None)
+                    })?
+                }
             }
         }
         Ok(())

@@ -148,8 +148,11 @@ fn measure(settings: &Settings, device: &DeviceInfo, size: usize) -> Result<Meas
         let (expected, cpu_time) =
             timed(|| lv_cpu::solve_all(&functions, &request, settings.threads.unwrap_or(usize::MAX)));
         let (outcome, vulkan_time) = timed(|| solve_on_new_device(&config, &functions, &request));
-        let (served, service_time) =
-            timed(|| has_service.then(|| service::solve(settings, &functions, &request)).transpose());
+        let (served, service_time) = timed(|| {
+            has_service
+                .then(|| service::Session::default().solve(settings, &functions, &[], &request))
+                .transpose()
+        });
         if outcome?.0 != expected || served?.is_some_and(|(plans, _)| plans != expected) {
             return Err(Error::Mismatch {
                 what: "a generated module's plan".into(),

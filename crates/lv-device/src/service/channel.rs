@@ -1,7 +1,7 @@
 //! Messages between two processes of one user.
 //!
-//! A message is one packet: a byte for its kind, a body, and perhaps some files. A connection carries one
-//! question and its answer. [`STATUS`] and [`STOP`] keep their form in every release, so that any command
+//! A message is one packet: a byte for its kind, a body, and perhaps a file. Each question is answered
+//! before the next is asked. [`STATUS`] and [`STOP`] keep their form in every release, so that any command
 //! can reach any service.
 
 use std::io::{self, ErrorKind, IoSlice, IoSliceMut};
@@ -20,7 +20,7 @@ use rustix::process::{Pid, geteuid};
 
 /// To a new service: the build and the socket's path, with the locked folder.
 pub const START: u8 = b'b';
-/// The settings of one request, as pass parameters, with a snapshot of each part of its functions.
+/// The settings of one request, as pass parameters, with the memory that holds it unless that is the last one's.
 pub const SOLVE: u8 = b'q';
 pub const STATUS: u8 = b's';
 /// The answer is the end of the connection.
@@ -35,8 +35,7 @@ pub const TICK: Duration = Duration::from_secs(1);
 /// The ticks after which a silent peer is given up.
 pub const SILENT_TICKS: u32 = 10;
 const MOST_BYTES: usize = 1 << 14;
-/// Few, so that a build's waiting requests stay far from the usual limit of open files.
-pub const MOST_FILES: usize = 4;
+const MOST_FILES: usize = 1;
 
 pub struct Message {
     pub kind: u8,

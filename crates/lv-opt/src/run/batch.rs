@@ -6,7 +6,7 @@ use std::time::Instant;
 use std::{fs, mem, process, slice};
 
 use lv_ir::file::{EXTENSION, FileError, Snapshot};
-use lv_ir::{Function, Request};
+use lv_ir::{Function, Request, Revision};
 
 use super::{Error, Host, Job, Run, narrowing};
 
@@ -43,14 +43,17 @@ impl<H: Host> Run<'_, '_, H> {
         if let Some(folder) = &job.settings.dump_dir {
             dump(&snapshot, folder, job.host.module())?;
         }
-        let mut plans = backend.solve(&snapshot.functions, round)?;
+        let revision = |&index: &usize| Revision { function: index as u32, number: self.revisions[index] };
+        let mut plans =
+            backend.solve(&snapshot.functions, &Vec::from_iter(due.iter().map(revision)), round)?;
         if let Some(limit) = job.settings.rewrite_limit {
             let solve_one = |function: &Function| {
-                Ok(backend.solve(slice::from_ref(function), round)?.pop().unwrap_or_default())
+                Ok(backend.solve(slice::from_ref(function), &[], round)?.pop().unwrap_or_default())
             };
             narrowing::limit_rewrites(limit, &snapshot.functions, &mut plans, solve_one)?;
         }
-        for (&index, function) in due.iter().zip(snapshot.functions) {
+        for ((&index, function), plan) in due.iter().zip(snapshot.functions).zip(&plans) {
+            self.revisions[index] += u32::from(!plan.is_empty());
             subjects[index].definition.function = function;
         }
         self.report.times.solve += start.elapsed();

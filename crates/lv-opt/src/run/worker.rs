@@ -158,7 +158,7 @@ impl<Port: Default + 'static> Worker<Port> {
         job: &Job<H>,
         index: usize,
         steps: &[Step],
-    ) -> Result<&Subject, Error> {
+    ) -> Result<&mut Subject, Error> {
         let mut subject = self.subject.take().unwrap_or_default();
         if !job.host.import(&mut self.port, index, job.depth, &mut subject.definition) {
             return Err(Error::TooLarge(job.host.name(index)));

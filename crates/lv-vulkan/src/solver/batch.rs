@@ -3,7 +3,7 @@
 use lv_ir::{Function, Request};
 
 use super::counts::Counts;
-use super::layout::{Layout, SWEPT};
+use super::layout::Layout;
 use super::queues::Tuning;
 use super::rounds::Round;
 use super::tables::{
@@ -70,7 +70,7 @@ pub struct Batch<'a, 'j> {
     pub tuning: Tuning,
     pub wide: bool,
     pub heaps: [Span; 4],
-    tiles: [[u32; 2]; SWEPT.len()],
+    tiles: Vec<[u32; 2]>,
     pub queues: Queues,
     pub round: Round,
     /// Counts the dispatches of worklists.
@@ -95,7 +95,7 @@ impl<'a, 'j> Batch<'a, 'j> {
         let mut tiles = Default::default();
         let input = job.upload_with(input, |heap| {
             write_functions(heap, functions, counts, &layout, &queues);
-            tiles = write_tiles(heap, counts, &layout);
+            tiles = write_tiles(heap, counts, &layout, tuning.swept);
         })?;
         let heaps = [input, job.buffer(value)?, job.buffer(state)?, job.buffer(scratch)?];
         job.write(heaps[Heap::Scratch as usize].slice(0, queues.control.len()), &queues.control)?;
@@ -181,7 +181,7 @@ impl<'a, 'j> Batch<'a, 'j> {
 
     /// Runs a shader of `sweep.glsl` once for each instruction, node, block, edge or share.
     pub fn sweep(&mut self, shader: Shader, per: Per, option: u32) -> Result<()> {
-        let list = SWEPT.iter().position(|&swept| swept as usize == per as usize);
+        let list = self.tuning.swept.iter().position(|&swept| swept as usize == per as usize);
         let [first, tiles] = self.tiles[list.ok_or_else(|| Error::Internal("no such sweep".into()))?];
         self.for_each(
             self.kernel(shader).with(0, option),

@@ -32,7 +32,7 @@ impl Layout {
     pub fn new(counts: Counts, tuning: &Tuning) -> Self {
         let functions = counts.get(Per::Function);
         let tiles = functions * ENTRY_WORDS;
-        let input = tiles + SWEPT.iter().map(|&per| 2 * counts.most_tiles(per)).sum::<usize>();
+        let input = tiles + tuning.swept.iter().map(|&per| 2 * counts.most_tiles(per)).sum::<usize>();
         let mut heap_words = [input, 0, 0, CONTROL_END];
         let mut starts = [0; TABLES.len()];
         let mut place = |index: usize, end: &mut usize| {

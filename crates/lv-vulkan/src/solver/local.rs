@@ -1,6 +1,6 @@
 //! The stages in which each instruction or edge is examined alone: a few dispatches and one submission.
 
-use lv_ir::{Access, EdgeId, NodeId, Plan, Rewrite, Stages, Thread};
+use lv_ir::{Access, EdgeId, NodeId, Plan, Request, Rewrite, Stages, Thread};
 
 use super::batch::{Batch, Shader, shader};
 use super::lists::Room;
@@ -33,6 +33,16 @@ pub const SELECTORS: [(u32, Shader); 6] = [
     (4, shader!("select_order")),
     (7, shader!("select_other")),
 ];
+
+/// What the sweeps of `request` visit, if it asks for one of these stages.
+pub fn swept(request: &Request) -> Option<&'static [Per]> {
+    let stages: [(_, &[_]); 3] = [
+        (Stages::SELECT | Stages::COMBINE, &[Per::Node]),
+        (Stages::THREAD, &[Per::Edge]),
+        (Stages::DSE, &[Per::Node, Per::Instruction]),
+    ];
+    stages.into_iter().find(|known| request.stages.intersects(known.0)).map(|known| known.1)
+}
 
 impl Batch<'_, '_> {
     pub fn solve_locally(&mut self) -> Result<Vec<Plan>> {

@@ -109,10 +109,12 @@ fn batch_length(job: &Job, functions: &[Counts], tuning: &Tuning) -> Result<usiz
         }
     };
     check(&functions[0])?;
-    let mut sum = functions[0];
-    let mut fits = |&&next: &&Counts| {
-        sum = sum + next;
-        sum.get(Per::Instruction) <= tuning.most_batch_instructions() && check(&sum).is_ok()
+    let add = |sum: &mut Counts, &next| {
+        *sum = *sum + next;
+        Some(*sum)
     };
-    Ok(1 + functions[1..].iter().take_while(&mut fits).count())
+    let sums: Vec<_> = (functions[1..].iter().scan(functions[0], add))
+        .take_while(|sum| sum.get(Per::Instruction) <= tuning.most_batch_instructions())
+        .collect();
+    Ok(1 + sums.partition_point(|sum| check(sum).is_ok()))
 }

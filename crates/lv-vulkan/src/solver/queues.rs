@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use lv_ir::{Request, Stages};
+use lv_ir::Request;
 
 use super::counts::Counts;
+use super::layout::SWEPT;
+use super::local;
 use super::tables::{MOST_QUEUES, Per, TableId};
 use crate::config::cores;
 use crate::{DeviceType, Job, lavapipe};
@@ -38,6 +40,8 @@ pub struct Tuning {
     pub fuses: bool,
     /// Whether the request is for a stage of `local.rs`, and not for the pipeline's.
     pub is_local: bool,
+    /// What the request's sweeps visit. Only those get tiles.
+    pub swept: &'static [Per],
     /// The words of the largest buffer that the device binds.
     pub most_heap_words: usize,
     speculates: bool,
@@ -64,9 +68,8 @@ impl Tuning {
             fences: simulation.fences || !lavapipe::miscompiles_fences(device),
             flattened,
             fuses: flattened && job.fast_paths() && lavapipe::has_workers(),
-            is_local: request
-                .stages
-                .intersects(Stages::COMBINE | Stages::THREAD | Stages::DSE | Stages::SELECT),
+            is_local: local::swept(request).is_some(),
+            swept: local::swept(request).unwrap_or(&SWEPT),
             most_heap_words: (device.max_buffer_bytes / 16 * 4) as usize,
             speculates: true,
             most_round_items: if software { 1 << 12 } else { 1 << 17 },

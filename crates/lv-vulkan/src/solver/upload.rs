@@ -4,7 +4,7 @@ use bytemuck::cast_slice;
 use lv_ir::Function;
 
 use super::counts::Counts;
-use super::layout::{ENTRY_WORDS, Layout, SWEPT};
+use super::layout::{ENTRY_WORDS, Layout};
 use super::queues::{Tuning, ring_items};
 use super::tables::{
     CONTROL_GRIDS, CONTROL_PLANS_ROOM, CONTROL_QUEUES, GRID_WORDS, PLACE_WORDS, Per, QUEUE_RING,
@@ -80,9 +80,9 @@ pub fn write_functions(
 }
 
 /// Writes the tiles of each kind of sweep, and gives each list's first word and length.
-pub fn write_tiles(heap: &mut [u32], counts: &[Counts], layout: &Layout) -> [[u32; 2]; SWEPT.len()] {
+pub fn write_tiles(heap: &mut [u32], counts: &[Counts], layout: &Layout, swept: &[Per]) -> Vec<[u32; 2]> {
     let mut end = layout.tiles;
-    SWEPT.map(|per| {
+    let write = |&per| {
         let start = end;
         for (number, counts) in (0..).zip(counts) {
             let items = counts.get(per) as u32;
@@ -93,5 +93,6 @@ pub fn write_tiles(heap: &mut [u32], counts: &[Counts], layout: &Layout) -> [[u3
             }
         }
         [start as u32, (end - start) as u32 / 2]
-    })
+    };
+    swept.iter().map(write).collect()
 }

@@ -7,4 +7,4 @@ mod request;
 mod start;
 
 pub use control::{Status, list, stop, stop_all};
-pub use request::{is_available, solve};
+pub use request::{Session, is_available};

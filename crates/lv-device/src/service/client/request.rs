@@ -1,11 +1,11 @@
-//! One request to the service, and a second if the first service is lost.
+//! A compiler's requests to the service, each with a second try if the service is lost.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 
-use lv_ir::{Function, Plan, Request, file};
+use lv_ir::{Function, Plan, Request, Revision, file};
 use lv_settings::{ServiceUse, Settings};
 use lv_vulkan::{Error, Result, Statistics};
 use rustix::process::{Pid, Signal, kill_process};
@@ -13,38 +13,56 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::identity::Identity;
 use super::start::{Failure, connect};
 use crate::service::channel::{Connection, DONE, SILENT_TICKS, SOLVE, WORKING};
-use crate::service::{memory, parts, reply};
+use crate::service::round::Outbox;
+use crate::service::{memory, reply};
 
-/// The plans that answer `request` for the valid `functions`, in their order, and their share of the cost.
-///
-/// The caller must check them before it applies them.
-///
-/// # Errors
-/// [`Error::NoService`] if none can start; else what [`lv_vulkan::solve`] reports, or that two were lost.
-pub fn solve(
-    settings: &Settings,
-    functions: &[Function],
-    request: &Request,
-) -> Result<(Vec<Plan>, Statistics)> {
-    let identity = identity(settings).map_err(unavailable)?;
-    let attempt = |lost| {
-        let parts = parts::share(request, functions, settings.threads.unwrap_or(usize::MAX))
-            .map_err(|error| Failure::Final(Error::NoService(format!("cannot share memory: {error}"))))?;
-        ask(&connect(&identity, lost)?, &parameters(settings), parts, functions.len())
-    };
-    let outcome = match attempt(None) {
-        Err(Failure::Lost(process, _)) => attempt(process),
-        Err(Failure::Stillborn) => attempt(None),
-        outcome => outcome,
-    };
-    outcome.map_err(|failure| match failure {
-        Failure::Final(error) => error,
-        Failure::Stillborn => Error::NoService("it ended as it started".into()),
-        Failure::Lost(_, reason) => Error::Service(format!(
-            "the device service failed twice; the second time, {reason}; run again, or set LV_SERVICE=0 or \
-             LV_BACKEND=cpu"
-        )),
-    })
+/// The rounds of one run, with the same settings. The service keeps the functions of each for the next, until this
+/// is dropped.
+#[derive(Default)]
+pub struct Session(Option<(Connection, Outbox)>);
+
+impl Session {
+    /// The plans that answer `request` for the valid `functions`, in their order, and their share of the cost.
+    /// A function whose revision was in the last call is not sent again.
+    ///
+    /// The caller must check the plans before it applies them.
+    ///
+    /// # Errors
+    /// [`Error::NoService`] if none can start; else what [`lv_vulkan::solve`] reports, or that two were lost.
+    pub fn solve(
+        &mut self,
+        settings: &Settings,
+        functions: &[Function],
+        revisions: &[Revision],
+        request: &Request,
+    ) -> Result<(Vec<Plan>, Statistics)> {
+        let mut attempt = |lost| {
+            // The service hangs up on a compiler that has long been silent.
+            let (service, mut outbox) = match self.0.take().filter(|(service, _)| !service.has_ended()) {
+                Some(open) => open,
+                None => (connect(&identity(settings)?, lost)?, Outbox::default()),
+            };
+            let memory =
+                (outbox.write(request, functions, revisions, settings.threads.unwrap_or(usize::MAX)))
+                    .map_err(|error| io::Error::other(format!("cannot share memory: {error}")))?;
+            let answer = ask(&service, &parameters(settings), memory, functions.len())?;
+            self.0 = Some((service, outbox));
+            Ok(answer)
+        };
+        let outcome = match attempt(None) {
+            Err(Failure::Lost(process, _)) => attempt(process),
+            Err(Failure::Stillborn) => attempt(None),
+            outcome => outcome,
+        };
+        outcome.map_err(|failure| match failure {
+            Failure::Final(error) => error,
+            Failure::Stillborn => Error::NoService("it ended as it started".into()),
+            Failure::Lost(_, reason) => Error::Service(format!(
+                "the device service failed twice; the second time, {reason}; run again, or set LV_SERVICE=0 or \
+                 LV_BACKEND=cpu"
+            )),
+        })
+    }
 }
 
 /// Whether the service for these settings runs, or has now been started.
@@ -65,10 +83,6 @@ fn identity(settings: &Settings) -> io::Result<Identity> {
     Identity::of(settings)
 }
 
-fn unavailable(error: io::Error) -> Error {
-    Error::NoService(error.to_string())
-}
-
 /// The settings that the service honours per request.
 fn parameters(settings: &Settings) -> String {
     let Settings { memory_limit_bytes, fast_paths, timestamps, .. } = settings;
@@ -81,13 +95,12 @@ fn parameters(settings: &Settings) -> String {
 fn ask(
     service: &Connection,
     parameters: &str,
-    parts: Vec<File>,
+    memory: Option<File>,
     functions: usize,
 ) -> std::result::Result<(Vec<Plan>, Statistics), Failure> {
     let lost = |reason| Failure::Lost(service.peer, reason);
-    let sent = service.send(SOLVE, parameters.as_bytes(), &parts.iter().map(File::as_fd).collect::<Vec<_>>());
-    // So the service frees each part as soon as it has read it.
-    drop(parts);
+    let sent = service.send(SOLVE, parameters.as_bytes(), memory.as_ref().map(File::as_fd).as_slice());
+    drop(memory);
     let answer = sent.and_then(|()| {
         loop {
             match service.receive(SILENT_TICKS)? {

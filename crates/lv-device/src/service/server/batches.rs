@@ -23,7 +23,8 @@ pub struct Ticket {
     pub request: Request,
     pub functions: Vec<Function>,
     pub client: Arc<Connection>,
-    pub answer: Sender<Answer>,
+    /// The functions go back with it.
+    pub answer: Sender<(Answer, Vec<Function>)>,
 }
 
 fn instructions(functions: &[Function]) -> u64 {
@@ -70,20 +71,20 @@ fn solve(state: &State, device: &Device, mut batch: Vec<Ticket>) {
     let mut outcome = run(&functions).map(|(plans, cost)| (plans.into_iter(), cost));
     state.shared_batches.add((batch.len() > 1 && outcome.is_ok()).into());
 
-    let (mut rest, all) = (&functions[..], instructions(&functions));
+    let all = instructions(&functions);
+    let mut rest = functions.into_iter();
     for (ticket, length) in batch.iter().zip(lengths) {
-        let own;
-        (own, rest) = rest.split_at(length);
+        let own: Vec<_> = rest.by_ref().take(length).collect();
         let answer = match &mut outcome {
-            Ok((plans, cost)) => Ok((plans.take(length).collect(), share(cost, instructions(own), all))),
+            Ok((plans, cost)) => Ok((plans.take(length).collect(), share(cost, instructions(&own), all))),
             // Only the request that is at fault must fail.
-            Err(error) if batch.len() > 1 && !spoils_device(error) => run(own),
+            Err(error) if batch.len() > 1 && !spoils_device(error) => run(&own),
             Err(error) => Err(error.clone()),
         };
         if answer.as_ref().is_err_and(spoils_device) {
             state.withdraw();
         }
-        _ = ticket.answer.send(answer);
+        _ = ticket.answer.send((answer, own));
     }
 }
 

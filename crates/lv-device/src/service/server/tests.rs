@@ -5,15 +5,16 @@ use std::os::fd::AsFd;
 use std::sync::mpsc;
 use std::thread;
 
-use lv_ir::file::{self, Snapshot};
+use lv_ir::file;
 use lv_ir::generate::Workload;
 use lv_ir::{Function, Request, Stages};
 use lv_vulkan::{Config, Device, DeviceType};
 
 use super::state::State;
 use super::{batches, session};
-use crate::service::channel::{Connection, DONE, FAILED, MOST_FILES, Message, SOLVE, WORKING};
-use crate::service::{memory, parts};
+use crate::service::channel::{Connection, DONE, FAILED, Message, SOLVE, WORKING};
+use crate::service::memory;
+use crate::service::round::Outbox;
 
 fn everything() -> Request {
     Request::new(Stages::PIPELINE)
@@ -24,7 +25,7 @@ fn module(size: usize, seed: u64) -> Vec<Function> {
 }
 
 fn shared(request: &Request, functions: &[Function]) -> File {
-    memory::share(|out| Snapshot::write(request, functions, out)).unwrap()
+    Outbox::default().write(request, functions, &[], 1).unwrap().unwrap()
 }
 
 /// The answers to questions that all wait before the device takes the first. The compilers in `killed` are
@@ -44,8 +45,9 @@ fn answers(state: &State, questions: &[(&str, File)], killed: &[usize]) -> Vec<M
         drop(queue);
         batches::drive(state, &Device::shared(&Config::default()).unwrap(), &tickets);
         let answer =
-            |client: &Connection| (0..).map(|_| client.receive(600).unwrap()).find(|it| it.kind != WORKING);
-        clients.iter().filter_map(answer).collect()
+            |client: Connection| (0..).map(|_| client.receive(600).unwrap()).find(|it| it.kind != WORKING);
+        // A session lasts until its compiler hangs up.
+        clients.into_iter().filter_map(answer).collect()
     })
 }
 
@@ -74,20 +76,6 @@ fn requests_that_ask_the_same_share_a_batch() {
         assert_plans(answer, request, functions);
     }
     assert_eq!((state.requests.get(), state.batches.get(), state.shared_batches.get()), (4, 2, 1));
-}
-
-#[test]
-fn functions_come_out_of_their_parts_in_order() {
-    let huge = Workload::Diamonds.generate(20_000, 64, 1);
-    let (first, last) = ([&huge[..], &module(9, 1)].concat(), [&module(9, 1)[..], &huge].concat());
-    for functions in [Vec::new(), module(9, 1), module(40_000, 1), huge, first, last] {
-        for threads in [1, 2, 64] {
-            let files = parts::share(&everything(), &functions, threads).unwrap();
-            assert!(files.len() <= threads.min(MOST_FILES).min(functions.len().max(1)));
-            let read = parts::read(files.into_iter().map(Into::into).collect(), threads).unwrap();
-            assert!(read.request == everything() && read.functions == functions);
-        }
-    }
 }
 
 #[test]
@@ -157,8 +145,7 @@ fn a_bad_or_oversized_request_fails_alone() {
     let mut answers = answers(&state, &questions, &[]);
     assert_plans(answers.remove(0), &everything(), &good);
     assert_plans(answers.pop().unwrap(), &everything(), &good);
-    let causes =
-        ["LV_MEMORY_LIMIT_BYTES", "damaged", "not a snapshot", "not a snapshot", "sealed", "'speed'"];
+    let causes = ["LV_MEMORY_LIMIT_BYTES", "damaged", "damaged", "damaged", "sealed", "'speed'"];
     for (answer, cause) in answers.iter().zip(causes) {
         assert!(answer.kind == FAILED && answer.text().contains(cause), "{}", answer.text());
     }
