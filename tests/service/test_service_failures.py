@@ -33,7 +33,13 @@ def test_a_lost_device_costs_a_compiler_nothing(services, opt_line, expected):
 
 
 def test_a_service_lost_between_rounds_is_sent_everything_again(services, llvm, plugin):
-    opt = (llvm.tool("opt"), f"-load-pass-plugin={plugin}", "-passes=lv-optimize", "-S", corpus.module("loops"))
+    opt = (
+        llvm.tool("opt"),
+        f"-load-pass-plugin={plugin}",
+        "-passes=lv-optimize",
+        "-S",
+        corpus.module("loops"),
+    )
     # Each round makes fewer calls than this, and all of them make more.
     result = run(*opt, env={**SERVED, "LV_TEST_DEVICE": "lost@400"})
     assert result.stdout == run(*opt).stdout

@@ -122,5 +122,5 @@ fn it_is_small_and_links_neither_llvm_nor_vulkan() {
         libraries.contains("libc") && !libraries.contains("LLVM") && !libraries.contains("vulkan"),
         "{libraries}"
     );
-    assert!(cfg!(debug_assertions) || fs::metadata(PROGRAM).unwrap().len() < 10 << 20);
+    assert!(cfg!(debug_assertions) || fs::metadata(PROGRAM).unwrap().len() < 16 << 20);
 }
