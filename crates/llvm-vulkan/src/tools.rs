@@ -134,7 +134,7 @@ pub fn clang_cure() -> String {
     let own = major(LLVM_VERSION).parse().ok();
     match own.into_iter().chain(plugin::MAJORS.rev()).find(has_clang) {
         Some(major) => format!("set CC=clang-{major} CXX=clang++-{major}"),
-        None => format!("set CC and CXX to the clang and clang++ of LLVM {}", major(LLVM_VERSION)),
+        None => format!("install clang {}, and name it in CC and CXX", major(LLVM_VERSION)),
     }
 }
 

@@ -24,6 +24,7 @@ fn build() -> Result<()> {
     println!("cargo::rustc-check-cfg=cfg(llvm, values({majors}))");
     println!("cargo::rustc-cfg=llvm=\"{}\"", llvm.major);
     println!("cargo::rustc-env=LV_LLVM_VERSION={}", llvm.version);
+    println!("cargo::rustc-env=LV_LLVM_MAJOR={}", llvm.major);
     println!("cargo::rustc-env=LV_LLVM_ABI_CHECKS={}", u8::from(llvm.abi_breaking_checks));
     println!("cargo::rustc-env=LV_PLUGIN_INFO_WORDS={}", llvm.plugin_info_words);
     println!("cargo::metadata=config={}", llvm.config.display());

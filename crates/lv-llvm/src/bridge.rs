@@ -189,7 +189,10 @@ unsafe extern "C" fn written_tier(session: &mut Session, parameters: Text, is_er
     // SAFETY: the shim lends the text for this call.
     let tier = Tier::from_parameters(&unsafe { parameters.get() });
     *is_error = tier.is_err();
-    session.pipeline = tier.map_or_else(|error| format!("lv-tier: {error}"), lv_tier::pipeline::written);
+    session.pipeline = tier.map_or_else(
+        |error| format!("lv-tier: {error}"),
+        |tier| lv_tier::pipeline::written(tier, crate::LLVM_MAJOR),
+    );
     Text::of(&session.pipeline)
 }
 

@@ -167,7 +167,9 @@ fn off_at(site: &HookSite) -> &'static str {
 
 fn tier_at(tier: Tier, site: &HookSite) -> String {
     // A link line says nothing of what its inputs were compiled for.
-    let finish = || pipeline::finish(tier, if site.is_in_link() { Tuning::ALL } else { site.tuning });
+    let finish = || {
+        pipeline::finish(tier, if site.is_in_link() { Tuning::ALL } else { site.tuning }, crate::LLVM_MAJOR)
+    };
     let is_quick = tier.goal == Goal::Fast
         && site.may_choose_selector
         && std::env::var_os(flags::QUICK_SELECTOR_VARIABLE).is_some_and(|value| value == "1");

@@ -28,3 +28,8 @@ pub use entry::{PipelineError, PluginInfo, llvm_error, plugin_info, register_pas
 
 /// The version of the LLVM that this crate was built against, such as `22.1.8`.
 pub const LLVM_VERSION: &str = env!("LV_LLVM_VERSION");
+
+const LLVM_MAJOR: u32 = match u32::from_str_radix(env!("LV_LLVM_MAJOR"), 10) {
+    Ok(major) => major,
+    Err(_) => panic!("the build script gives a number"),
+};

@@ -97,8 +97,8 @@ pub fn before_link(tier: Tier) -> String {
 
 /// Optimizes loops, and cleans up after the lowering of `llvm.is.constant` and the like.
 ///
-/// Programs come to rely on tail calls, which every level above `-O0` makes.
-pub fn finish(tier: Tier, tuning: Tuning) -> String {
+/// Programs come to rely on tail calls, which every level above `-O0` makes. `llvm` is the host's major version.
+pub fn finish(tier: Tier, tuning: Tuning, llvm: u32) -> String {
     let scalar = scalar(tier);
     match tier.goal {
         Goal::Fast if tier.stock => format!("{scalar},{TIGHT_LOOPS},function(tailcallelim)"),
@@ -111,7 +111,7 @@ pub fn finish(tier: Tier, tuning: Tuning) -> String {
              lv-where<light>(function({}),{scalar},function({FLATTEN},{COMBINE})),\
              function({},div-rem-pairs,tailcallelim)",
             inline(tier, ""),
-            light_loops(),
+            light_loops(llvm),
             vectorize(tuning),
         ),
     }
@@ -127,13 +127,14 @@ const TIGHT_LOOPS: &str = "\
     lv-where<indexing>(loop(lv-where<indexing>(loop-reduce)))";
 
 /// Scalar evolution is dear, and gains little beside a call. Unrolling frees arrays for promotion.
-fn light_loops() -> String {
+fn light_loops(llvm: u32) -> String {
+    let no_scalar_pre = if llvm < 23 { "no-pre" } else { "no-scalar-pre" };
     format!(
         "correlated-propagation,reassociate,constraint-elimination,early-cse,\
          loop(loop-rotate),loop-mssa(licm,simple-loop-unswitch),\
          loop(lv-where<leaf>(loop-idiom,indvars,loop-deletion)),\
          lv-after(loop(lv-where<light>(loop-unroll-full)),sroa,simplifycfg,{COMBINE}),\
-         lv-where<small>(gvn<no-pre>)"
+         lv-where<small>(gvn<{no_scalar_pre}>)"
     )
 }
 
@@ -154,12 +155,12 @@ fn vectorize(tuning: Tuning) -> String {
 }
 
 /// What `lv-tier` stands for in a written pipeline: the tier with the lowering that any module needs.
-pub fn written(tier: Tier) -> String {
+pub fn written(tier: Tier, llvm: u32) -> String {
     format!(
         "inferattrs,coro-early,function(ee-instrument,lower-expect),{},always-inline,{},coro-cleanup,\
          elim-avail-extern,function(lower-constant-intrinsics),{},globaldce",
         simplify(tier),
         coroutines(tier),
-        finish(tier, Tuning::ALL),
+        finish(tier, Tuning::ALL, llvm),
     )
 }
