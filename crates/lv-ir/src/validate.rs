@@ -1,7 +1,5 @@
 //! The structural rules of a [`Function`], checked on those that come from a file.
 
-use std::sync::LazyLock;
-
 use crate::{
     BlockId, Detail, EdgeId, Function, FunctionTraits, Id, MAX_NODES, Node, NodeId, Op, Traits, Type,
 };
@@ -61,19 +59,13 @@ impl Function {
     pub fn validate(&self) -> Result<(), Malformed> {
         let sizes = [self.nodes.len(), self.edges.len(), self.operands.len() / 8];
         require(sizes.iter().all(|&size| size <= MAX_NODES), "a function is too large")?;
-        require(self.operands.iter().max().is_none_or(|&n| self.nodes.has(n)), "an operand names no node")?;
+        require(self.operands.iter().all(|&n| self.nodes.has(n)), "an operand names no node")?;
         self.validate_blocks()?;
         self.validate_edges()?;
         require(self.details.first() == Some(&Detail::BLANK), "the blank detail is missing")?;
-        // A table, since a branch on each operation could not be predicted.
-        static LEAST_OPERANDS: LazyLock<Vec<u32>> = LazyLock::new(|| Op::all().map(least_operands).collect());
-        let (least, instructions, mut counts) = (&LEAST_OPERANDS[..], self.instructions(), (0, 0));
-        for (n, node) in self.nodes.ids().zip(self.nodes.iter()) {
-            self.validate_node(node, n.0 < instructions, least[node.op as usize])
-                .map_err(Malformed::at(n))?;
-            counts = (counts.0 + u32::from(node.op == Op::Assume), counts.1 + u32::from(node.op == Op::Phi));
-        }
-        require(counts == (self.assumes, self.phis), "a count is wrong")?;
+        self.nodes.ids().try_for_each(|n| self.validate_node(n).map_err(Malformed::at(n)))?;
+        let count = |op| self.nodes.iter().filter(|node| node.op == op).count() as u32;
+        require((count(Op::Assume), count(Op::Phi)) == (self.assumes, self.phis), "a count is wrong")?;
         let truths = self.nodes.get(self.instructions() as usize..).and_then(|rest| rest.get(..2));
         let is = |node: &Node, bit| {
             node.op == Op::Literal && node.ty == Type::BOOL && self.details[node.detail].low == bit
@@ -121,33 +113,21 @@ impl Function {
             let is_case = self.nodes[source.terminator].op == Op::Switch && e != source.first_edge;
             require(!is_case || self.nodes.has(edge.case), "a case has no value")?;
         }
-        let has_loops = self.edges.iter().any(|edge| edge.to <= edge.from);
-        let agrees = self.is_indexed() && has_loops == self.traits.contains(FunctionTraits::HAS_LOOPS);
+        let mut indexed = Self { blocks: self.blocks.clone(), edges: self.edges.clone(), ..Self::default() };
+        indexed.index_edges();
+        let agrees = indexed.blocks == self.blocks
+            && indexed.incoming == self.incoming
+            && indexed.traits == self.traits & FunctionTraits::HAS_LOOPS;
         require(agrees, "the incoming edges disagree with the outgoing ones")
     }
 
-    /// Whether `incoming` and the blocks' ranges in it are what [`Self::index_edges`] makes.
-    fn is_indexed(&self) -> bool {
-        let mut end = 0;
-        for (b, block) in self.blocks.ids().zip(self.blocks.iter()) {
-            if block.first_incoming != end || !within(end, block.incoming, self.incoming.len()) {
-                return false;
-            }
-            let incoming = self.incoming_of(block);
-            let enters = |&e: &EdgeId| self.edges.has(e) && self.edges[e].to == b;
-            if !incoming.iter().all(enters) || !incoming.is_sorted_by(|earlier, later| earlier < later) {
-                return false;
-            }
-            end += block.incoming;
-        }
-        end == self.edges.count() && self.incoming.len() == self.edges.len()
-    }
-
-    fn validate_node(&self, node: &Node, is_instruction: bool, least: u32) -> Result<(), Malformed> {
+    fn validate_node(&self, n: NodeId) -> Result<(), Malformed> {
+        let node = &self.nodes[n];
+        let is_instruction = n.0 < self.instructions();
         let known = !matches!(node.op, Op::Ugt | Op::Uge | Op::Sgt | Op::Sge);
         let placed = is_instruction != node.op.is_leaf() && is_instruction == node.block.is_some();
         require(known && placed, "a node has an unknown operation")?;
-        let least = least.max(if node.traits.contains(Traits::COMMUTES) {
+        let least = least_operands(node.op).max(if node.traits.contains(Traits::COMMUTES) {
             2
         } else {
             u32::from(node.traits.contains(Traits::DESCRIBED))
