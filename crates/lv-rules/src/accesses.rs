@@ -96,20 +96,20 @@ impl Work<'_> {
         let mut first = self.blocks[b].first;
         let mut at = n;
         let mut join = b;
-        let mut dominates = true;
         let mut seen: u32 = 0;
+        // Block `b` dominates `n` just if this is empty. A flag for that would spill on a GPU.
         let mut pending: u32 = 0;
         let mut steps = 0;
-        while steps < limit::WALK && (at > floor || !dominates) {
+        while steps < limit::WALK && (at > floor || pending != 0) {
             if at == first {
                 let block = self.blocks[b];
                 if block.incoming > limit::FORKS {
                     break;
                 }
-                if dominates && block.incoming == 1 {
+                if pending == 0 && block.incoming == 1 {
                     b = self.edges[self.incoming[block.first_incoming]].from;
                 } else {
-                    if dominates {
+                    if pending == 0 {
                         join = b;
                         seen = 0;
                     }
@@ -120,7 +120,8 @@ impl Work<'_> {
                             continue;
                         }
                         if place >= 32 || self.blocks[from].terminator < floor {
-                            return NodeId::NONE;
+                            pending = 0;
+                            break;
                         }
                         pending |= 1 << place & !seen;
                         seen |= 1 << place;
@@ -130,13 +131,12 @@ impl Work<'_> {
                     }
                     b = BlockId(join.0 + AHEAD - pending.trailing_zeros());
                     pending &= pending - 1;
-                    dominates = pending == 0;
                 }
                 first = self.blocks[b].first;
                 at = self.blocks[b].terminator + 1;
             }
             // A loop of its own for what is neither an access nor a write, since a trip of the outer one is dear on a device.
-            let lowest = if dominates { first.max(floor) } else { first };
+            let lowest = if pending == 0 { first.max(floor) } else { first };
             loop {
                 at = NodeId(at.0 - 1);
                 steps += 1;
@@ -151,6 +151,7 @@ impl Work<'_> {
             if !op.may_act() {
                 continue;
             }
+            let dominates = pending == 0;
             if at == until && dominates {
                 return at;
             }
