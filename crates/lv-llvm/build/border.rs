@@ -27,25 +27,39 @@ const BORDER: [&str; 7] = [
     "../lv-ir/src/traits.rs",
 ];
 
-/// Writes both headers into `folder`.
+/// The sources of `machine.h`, for the code generator.
+const MACHINE: [&str; 5] = [
+    "src/generate/raw.rs",
+    "../lv-codegen/src/host.rs",
+    "../lv-x86/src/code.rs",
+    "../lv-x86/src/opcodes.rs",
+    "../lv-x86/src/registers.rs",
+];
+
+/// Writes the headers into `folder`.
 pub fn generate(folder: &Path) -> Result<()> {
     let (bridge, mut border) = (files(&BRIDGE)?, files(&BORDER)?);
     // From the crate's root, cbindgen would follow every module.
-    border.retain(|file| !bridge.contains(file) && file != Path::new("src/lib.rs"));
-    write(&bridge, &folder.join("bridge.h"))?;
-    write(&border, &folder.join("border.h"))
+    border.retain(|file| {
+        !bridge.contains(file)
+            && !["src/lib.rs", "src/generate.rs", "src/generate"].iter().any(|it| file.starts_with(it))
+    });
+    write(&bridge, &["lv"], &folder.join("bridge.h"))?;
+    write(&files(&MACHINE)?, &["lv", "machine"], &folder.join("machine.h"))?;
+    write(&border, &["lv"], &folder.join("border.h"))
 }
 
-fn write(files: &[PathBuf], header: &Path) -> Result<()> {
+fn write(files: &[PathBuf], namespaces: &[&str], header: &Path) -> Result<()> {
     let mut config = Config { pragma_once: true, documentation: false, ..Config::default() };
-    (config.namespace, config.no_includes) = (Some("lv".to_owned()), true);
+    (config.namespaces, config.no_includes) =
+        (Some(namespaces.iter().map(|&it| it.to_owned()).collect()), true);
     config.includes = vec!["shared.h".to_owned()];
     config.macro_expansion.bitflags = true;
     config.structure.associated_constants_in_body = true;
     config.usize_is_size_t = true;
     config.export.exclude = ["Box", "Span", "Text"].map(String::from).into();
     // It crosses only as the parts of a word.
-    config.export.include = vec!["Passing".to_owned()];
+    config.export.include = (namespaces.len() == 1).then(|| "Passing".to_owned()).into_iter().collect();
     let builder = files.iter().fold(Builder::new().with_config(config), Builder::with_src);
     builder.generate()?.write_to_file(header);
     Ok(())

@@ -209,8 +209,6 @@ struct Glue {
       addTagReading(Manager, Owner);
     } else if (Name == "lv-read-size") {
       addSizeReading(Manager, Owner);
-    } else if (Name == "lv-quick-selector") {
-      addSelectorChoice(Manager, Owner->Machine);
     } else if (Name == StockSwitch.Name && (Parameters == "skip" || Parameters == "run")) {
       addStockSwitch(Manager, Owner, Parameters == "skip");
     } else {
@@ -272,12 +270,10 @@ struct Glue {
             G.addAt(Hook::End, Manager, Level, When);
           });
     const PipelineTuningOptions &Tuning = tuningOf(Builder);
-    // A library's caller may use its machine for other modules too.
     HookSite Here{Where,
                   Stage,
                   levelOf(Level),
-                  {Tuning.LoopVectorization, Tuning.LoopInterleaving, Tuning.SLPVectorization},
-                  /*may_choose_selector=*/!Owner->ReturnsFailure};
+                  {Tuning.LoopVectorization, Tuning.LoopInterleaving, Tuning.SLPVectorization}};
     addText(Manager, Owner->Rust.pipeline_at(Owner->State, &Here).ref().str());
   }
 };

@@ -1,6 +1,5 @@
 #include "tier.h"
-#include "selector.h"
-#include "llvm-c/TargetMachine.h"
+#include "tags.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -25,8 +24,6 @@ namespace {
 
 using ClassToName = function_ref<StringRef(StringRef)>;
 
-constexpr StringLiteral TierAttribute = "lv-tier";
-
 FunctionAnalysisManager &functionAnalyses(Module &M, ModuleAnalysisManager &Analyses) {
   return Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
 }
@@ -49,8 +46,7 @@ bool lacksImmediate(const CallBase &Call, const InlineAsm &Assembly, const Targe
 }
 
 constexpr char Simplification[] = "LVStockSimplifyPass", Tagging[] = "LVTagPass",
-               TagReading[] = "LVReadTagsPass", SizeReading[] = "LVReadSizePass", Sharing[] = "LVSharePass",
-               SelectorChoice[] = "LVSelectorPass";
+               TagReading[] = "LVReadTagsPass", SizeReading[] = "LVReadSizePass", Sharing[] = "LVSharePass";
 
 /// A pass of ours that is never skipped, and prints as it was written.
 template <const char *Class> struct Step : RequiredPass<Step<Class>> {
@@ -247,6 +243,7 @@ void addSharing(ModulePassManager &Manager) {
 void addTagging(ModulePassManager &Manager, StringRef Tier) {
   Manager.addPass(
       Step<Tagging>("lv-tag<" + Tier + ">", [Tier = Tier.str()](Module &M, ModuleAnalysisManager &) {
+        HasTagged = true;
         for (Function &F : M)
           if (!F.isDeclaration())
             F.addFnAttr(TierAttribute, Tier);
@@ -279,17 +276,6 @@ void addSizeReading(ModulePassManager &Manager, std::shared_ptr<Host> Owner) {
     Owner->ModuleTier = Lead > 0 ? "off" : "release";
     return PreservedAnalyses::all();
   }));
-}
-
-void addSelectorChoice(ModulePassManager &Manager, TargetMachine *Machine) {
-  auto Run = [Machine](Module &M, ModuleAnalysisManager &Analyses) {
-    if (!Machine)
-      return PreservedAnalyses::all();
-    bool IsQuick = prepareForQuickSelector(M, functionAnalyses(M, Analyses));
-    LLVMSetTargetMachineFastISel(reinterpret_cast<LLVMTargetMachineRef>(Machine), IsQuick);
-    return IsQuick ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  };
-  Manager.addPass(Step<SelectorChoice>("lv-quick-selector", Run));
 }
 
 void addLibraryCallSimplification(ModulePassManager &Manager) { Manager.addPass(LibraryCalls()); }

@@ -42,9 +42,6 @@ void addTagReading(llvm::ModulePassManager &, std::shared_ptr<Host>);
 /// `lv-read-size`: the module's tier is `off` if it was compiled for size, and else `release`.
 void addSizeReading(llvm::ModulePassManager &, std::shared_ptr<Host>);
 
-/// `lv-quick-selector`: has Machine use the quick instruction selector, if it suits the module.
-void addSelectorChoice(llvm::ModulePassManager &, llvm::TargetMachine *Machine);
-
 } // namespace lv
 
 #endif

@@ -262,7 +262,7 @@ unsafe extern "C" fn run_pass(pass: &PassConfig, batch: &Batch, report: *mut Pas
     }
 }
 
-fn describe_panic(panic: &(dyn std::any::Any + Send)) -> String {
+pub fn describe_panic(panic: &(dyn std::any::Any + Send)) -> String {
     let message =
         panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     format!("internal error: {}; please report it with the input", message.unwrap_or("a panic"))

@@ -27,6 +27,8 @@ pub fn plugin_info() -> PluginInfo {
     if let Some(message) = host::mismatch().or_else(host::lost_settings) {
         host::stop(message);
     }
+    // A host that only generates code, such as `llc`, has no pass builder.
+    crate::register_generator();
     let mut info = PluginInfo([std::ptr::null(); INFO_WORDS]);
     let version = concat!(env!("CARGO_PKG_VERSION"), "\0");
     // SAFETY: the shim asserts the struct's size, and the version is a static C string.
@@ -41,6 +43,7 @@ pub fn plugin_info() -> PluginInfo {
 /// # Safety
 /// `builder` must point to a `PassBuilder` that no other thread is using.
 pub unsafe extern "C" fn register_passes(builder: *mut c_void) {
+    crate::register_generator();
     match host::mismatch() {
         Some(message) => host::print_error(message),
         // SAFETY: the caller's promise, and the host's LLVM is the shim's.
@@ -97,6 +100,7 @@ pub unsafe fn run_pipeline(
     if let Some(message) = host::mismatch() {
         return Err(PipelineError(message.to_owned()));
     }
+    crate::register_generator();
     let settings = settings.cloned().map_or_else(Settings::from_env, Ok);
     let registration = Registration::new(Ok(settings.map_err(|error| PipelineError(error.to_string()))?));
     let mut result = Ok(());

@@ -2,7 +2,7 @@
 
 use lv_settings::{HookPoints, Settings, StockPass, StockPasses, TierChoice};
 use lv_tier::pipeline::{self, Tuning};
-use lv_tier::{Goal, Level, Tier, flags};
+use lv_tier::{Goal, Level, Tier};
 
 /// From LLVM 23 on, `-Os` and `-Oz` run the pipeline of `-O2`, and only attributes tell them from it.
 const SIZE_COMES_AS_O2: bool = cfg!(any(llvm = "23", llvm = "24"));
@@ -41,7 +41,6 @@ pub struct HookSite {
     phase: Phase,
     level: Level,
     tuning: Tuning,
-    may_choose_selector: bool,
 }
 
 impl HookSite {
@@ -170,10 +169,9 @@ fn tier_at(tier: Tier, site: &HookSite) -> String {
     let finish = || {
         pipeline::finish(tier, if site.is_in_link() { Tuning::ALL } else { site.tuning }, crate::LLVM_MAJOR)
     };
-    let is_quick = tier.goal == Goal::Fast
-        && site.may_choose_selector
-        && std::env::var_os(flags::QUICK_SELECTOR_VARIABLE).is_some_and(|value| value == "1");
-    let selector = if is_quick { flags::QUICK_SELECTOR_PASS } else { "" };
+    // A link reads the tag, and so does our code generator.
+    let is_tagged = tier.goal == Goal::Fast || site.is_before_link();
+    let tag = if is_tagged { format!("lv-tag<{}>", tier.goal.name()) } else { String::new() };
     let ours = match site.hook {
         // At -O0 the host runs its callbacks and lowers coroutines outside any inliner.
         Hook::Early if site.level == Level::O0 => pipeline::simplify(tier),
@@ -185,10 +183,9 @@ fn tier_at(tier: Tier, site: &HookSite) -> String {
         }
         Hook::Last if site.is_before_link() => pipeline::before_link(tier),
         Hook::Last => finish(),
-        Hook::End if site.is_before_link() => format!("lv-tag<{}>", tier.goal.name()),
-        Hook::End => selector.to_owned(),
+        Hook::End => tag,
         // After devirtualization, which has to find calls as the front end wrote them.
-        Hook::FullLtoLast => joined(&[&pipeline::simplify(tier), &finish(), selector]),
+        Hook::FullLtoLast => joined(&[&pipeline::simplify(tier), &finish(), &tag]),
         Hook::Start | Hook::ScalarLate | Hook::FullLtoEarly => String::new(),
     };
     between_switches(site.hook, &ours)

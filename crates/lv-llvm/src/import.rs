@@ -15,7 +15,7 @@ mod raw;
 mod records;
 mod types;
 
-use lv_ir::{BlockTraits, Definition, Depth, Function, FunctionTraits, MAX_NODES};
+use lv_ir::{BlockTraits, Definition, Depth, Function, FunctionTraits, MAX_NODES, Type};
 
 use builder::{Builder, Scratch};
 pub use calls::intrinsic_of;
@@ -50,6 +50,31 @@ impl Importer {
         depth: Depth,
         definition: &mut Definition,
     ) -> Result<(), TooLarge> {
+        self.read(source, depth, definition, |_| {})
+    }
+
+    /// The same for a whole function, with the types of its parameters, which unused ones need not have.
+    pub fn import_with_types(
+        &mut self,
+        source: Source,
+        definition: &mut Definition,
+        types: &mut Vec<Type>,
+    ) -> Result<(), TooLarge> {
+        types.clear();
+        self.read(source, Depth::Whole, definition, |builder| {
+            // SAFETY: the source has so many parameters.
+            let raw = |k| unsafe { raw::lv_read_parameter_type(source.handle(), k as u32) };
+            types.extend((0..builder.listing.parameters.len()).map(|k| builder.type_of(raw(k))));
+        })
+    }
+
+    fn read(
+        &mut self,
+        source: Source,
+        depth: Depth,
+        definition: &mut Definition,
+        add_types: impl FnOnce(&mut Builder),
+    ) -> Result<(), TooLarge> {
         let listing = self.lister.list(source, depth);
         if listing.instructions.len() + listing.operands.len() + listing.successors.len() > MAX_NODES {
             return Err(TooLarge);
@@ -66,6 +91,7 @@ impl Importer {
         header.alias_root = builder.describe_accesses();
         builder.add_records();
         if depth == Depth::Whole {
+            add_types(&mut builder);
             builder.lay_out_types();
         }
         restrict(function, &listing);

@@ -16,6 +16,7 @@ mod bridge;
 mod constants;
 mod entry;
 mod export;
+mod generate;
 mod hooks;
 mod host;
 mod import;
@@ -25,6 +26,7 @@ mod pass;
 mod trace;
 
 pub use entry::{PipelineError, PluginInfo, llvm_error, plugin_info, register_passes, run_pipeline};
+pub use generate::register_generator;
 
 /// The version of the LLVM that this crate was built against, such as `22.1.8`.
 pub const LLVM_VERSION: &str = env!("LV_LLVM_VERSION");

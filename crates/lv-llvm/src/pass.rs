@@ -124,8 +124,15 @@ impl PassConfig {
 
         let (apply, wall) = (apply_start.elapsed(), start.elapsed());
         let (module, pass, summaries, statistics) = (&*name, &*self.name, &summaries[..], &statistics);
-        let run =
-            Run { module, pass, skipped_optnone, instructions, summaries, statistics, times, apply, wall };
+        let run = Run {
+            skipped_optnone,
+            instructions,
+            summaries,
+            times,
+            apply,
+            wall,
+            ..Run::of(module, pass, statistics)
+        };
         let unwritten = trace.and_then(|trace| trace.write(&run).err());
         effect.warning = statistics.warning.clone().or(unwritten);
         Ok(effect)

@@ -20,6 +20,33 @@ pub struct Run<'a> {
     pub times: Times,
     pub apply: Duration,
     pub wall: Duration,
+    pub generated: Option<Generated<'a>>,
+}
+
+/// What only the code generator reports.
+pub struct Generated<'a> {
+    /// The instructions of the functions that are left to LLVM.
+    pub left: u64,
+    pub patterns: &'a [u32],
+}
+
+impl<'a> Run<'a> {
+    /// One that has done nothing.
+    pub fn of(module: &'a str, pass: &'a str, statistics: &'a Statistics) -> Self {
+        let (skipped_optnone, instructions, summaries, times, apply, wall, generated) = Default::default();
+        Self {
+            module,
+            pass,
+            skipped_optnone,
+            instructions,
+            summaries,
+            statistics,
+            times,
+            apply,
+            wall,
+            generated,
+        }
+    }
 }
 
 pub struct Trace<'a> {
@@ -86,9 +113,12 @@ fn fields(settings: &Settings, run: &Run) -> Vec<(&'static str, Value)> {
     ];
     fields.extend((*vulkan_calls > 0).then(|| ("steps", vulkan.steps().into())));
     fields.extend(vulkan.device_ms().map(|time| ("device_ms", rounded(time))));
+    fields.extend(run.generated.as_ref().map(|generated| ("left", generated.left.into())));
     let mut counts = BTreeMap::<_, u64>::new();
     let rules = run.summaries.iter().flat_map(|summary| &summary.rules);
-    for name in rules.filter_map(|&rule| lv_opt::rule_name(rule)) {
+    let patterns = run.generated.iter().flat_map(|generated| generated.patterns);
+    let patterns = patterns.map(|&pattern| lv_rules::tiles::PATTERNS[pattern as usize]);
+    for name in rules.filter_map(|&rule| lv_opt::rule_name(rule)).chain(patterns) {
         *counts.entry(name).or_default() += 1;
     }
     if settings.trace == TraceFormat::Json && !counts.is_empty() {

@@ -22,7 +22,7 @@ pub use pass::Pass;
 pub use plans::{Reviser, rule_name};
 pub use promote::{Constant, Constants, NoConstants, Promoter};
 pub use recopy::Recopier;
-pub use run::{Backend, Change, Error, Host, Pool, Report, Times, run};
+pub use run::{Backend, Change, Error, Host, Pool, Report, Times, only, run};
 pub use schedule::{Schedule, rounds};
 pub use summary::{Counts, Summary};
 

@@ -7,6 +7,8 @@ mod narrowing;
 mod step;
 mod worker;
 
+pub use narrowing::only;
+
 use std::mem;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;

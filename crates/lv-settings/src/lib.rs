@@ -22,5 +22,6 @@ pub use settings::{DEFAULT_MIN_ITEMS, Settings};
 pub use simulation::{Fault, FaultKind, Simulation};
 pub use text::{Entry, SettingsError};
 pub use values::{
-    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPass, StockPasses, TierChoice, TraceFormat,
+    BackendChoice, DeviceKind, GeneratorChoice, HookPoints, ServiceUse, StockPass, StockPasses, TierChoice,
+    TraceFormat,
 };

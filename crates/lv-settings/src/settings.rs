@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::simulation::Simulation;
 use crate::values::{
-    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat,
+    BackendChoice, DeviceKind, GeneratorChoice, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat,
 };
 
 /// The batch size from which `auto` chooses Vulkan, with neither `LV_MIN_ITEMS` nor a calibration.
@@ -22,7 +22,7 @@ pub struct Settings {
     pub device_name: Option<String>,
     /// `LV_SERVICE`: whether the passes use the device service. The command takes unset for `auto`.
     pub service: Option<ServiceUse>,
-    /// `LV_VERIFY`: compare each Vulkan result with the scalar reference.
+    /// `LV_VERIFY`: compare each Vulkan result with the scalar reference, and check all generated code.
     pub verify: bool,
     /// `LV_TRACE`: how each pass run is reported.
     pub trace: TraceFormat,
@@ -62,6 +62,8 @@ pub struct Settings {
     pub tier: Option<TierChoice>,
     /// `LV_KEEP_FRAMES`: a tier makes no tail calls, so that a backtrace shows every caller.
     pub keep_frames: bool,
+    /// `LV_GENERATOR`: whose code generator runs. When unset, the tier decides.
+    pub generator: Option<GeneratorChoice>,
     /// `LV_DUMP_DIR`: where each snapshot is saved.
     pub dump_dir: Option<PathBuf>,
     /// The pass parameter `hash-bits`: tests keep only so many bits of each hash, to force collisions.
@@ -97,6 +99,7 @@ impl Default for Settings {
             replace: StockPasses::NONE,
             tier: None,
             keep_frames: false,
+            generator: None,
             dump_dir: None,
             hash_bits: 32,
             test_device: Simulation::default(),

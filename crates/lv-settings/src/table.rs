@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use crate::settings::Settings;
 use crate::simulation::Simulation;
 use crate::values::{
-    BackendChoice, DeviceKind, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat, parse_switch,
+    BackendChoice, DeviceKind, GeneratorChoice, HookPoints, ServiceUse, StockPasses, TierChoice, TraceFormat,
+    parse_switch,
 };
 
 pub(crate) struct Setting {
@@ -83,6 +84,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     row!(Some("LV_REPLACE"), None, replace, "0, 1 or a list of sccp, instcombine, early-cse, simplifycfg, gvn, dce, adce, jump-threading and dse, with commas", StockPasses::parse, show),
     row!(Some("LV_TIER"), None, tier, "fast, release, auto or off; or fast-stock or release-stock for a tier made of stock passes", parse_tier, show_optional),
     switch!("LV_KEEP_FRAMES", None, keep_frames),
+    row!(Some("LV_GENERATOR"), None, generator, "lv or llvm", |text| GeneratorChoice::from_name(text).map(Some), show_optional),
     row!(Some("LV_DUMP_DIR"), None, dump_dir, "a directory's path", optional, show_path),
     row!(Some("LV_TEST_DEVICE"), None, test_device, Simulation::ACCEPTED, number, show),
     row!(None, Some("hash-bits"), hash_bits, "a whole number from 0 to 32", parse_hash_bits, show),

@@ -105,6 +105,16 @@ keywords! {
 }
 
 keywords! {
+    /// Whose code generator runs.
+    GeneratorChoice {
+        /// Ours, for every function that it can take.
+        Lv = "lv",
+        /// LLVM's, for all.
+        Llvm = "llvm",
+    }
+}
+
+keywords! {
     /// A pass of LLVM's that one of ours can stand in for.
     #[non_exhaustive]
     StockPass {

@@ -84,6 +84,7 @@ impl Target {
         static TARGETS: Once = Once::new();
         // SAFETY: it takes no arguments, and `Once` keeps other threads out of the registry meanwhile.
         TARGETS.call_once(|| unsafe { lv_stages_initialize_targets() });
+        lv_llvm::register_generator();
         let triple = match &self.triple {
             Some(triple) => TargetMachine::normalize_triple(&TargetTriple::create(&triple.replace('\0', ""))),
             None => TargetMachine::get_default_triple(),

@@ -4,44 +4,6 @@ use std::path::Path;
 
 use crate::{Goal, Level};
 
-/// Set to `1` for a compiler or linker that generates code for each module that it optimizes, and for no
-/// other. The fast tier then picks the quick instruction selector for the modules that it suits.
-///
-/// The flag `-fast-isel` would also reach targets and modules that the selector miscompiles.
-pub const QUICK_SELECTOR_VARIABLE: &str = "LV_QUICK_SELECTOR";
-
-/// The same for a program that holds the target machine itself: a pass to run just before generating code.
-pub const QUICK_SELECTOR_PASS: &str = "lv-quick-selector";
-
-/// Drops the machine passes that do not repay their time on the fast tier's output. Each is a pass that
-/// LLVM also skips for an `optnone` function of an optimized build. The last has the register allocator
-/// give up on a region at once, as it does when a function is huge.
-const FAST_LLVM_OPTIONS: &[&str] = &[
-    "-disable-lsr",
-    "-enable-misched=false",
-    "-disable-machine-cse",
-    "-disable-copyprop",
-    "-disable-constant-hoisting",
-    "-disable-machine-licm",
-    "-disable-machine-sink",
-    "-disable-postra-machine-licm",
-    "-grow-region-complexity-budget=0",
-];
-
-/// Options for LLVM itself, which each host passes on in its own way. They hold for a whole process, so a
-/// link, whose inputs may be of any tier, gets none.
-pub fn llvm_options(goal: Goal) -> &'static [&'static str] {
-    match goal {
-        Goal::Fast => FAST_LLVM_OPTIONS,
-        Goal::Release => &[],
-    }
-}
-
-/// The same for clang, past its driver, which refuses `-mllvm` beside `-fembed-bitcode`.
-pub fn llvm_options_for_clang(goal: Goal) -> impl Iterator<Item = String> {
-    llvm_options(goal).iter().flat_map(|option| ["-mllvm", option]).map(past_driver)
-}
-
 /// sccache gives up on a flag that it does not know after `-Xclang`, but takes the two as one word.
 fn past_driver(flag: &str) -> String {
     format!("-Xclang={flag}")
@@ -118,11 +80,10 @@ pub fn clang(goal: Goal, asked: Level, checks_returns: bool) -> DriverFlags {
     if matches!(asked, Level::O2 | Level::O3) {
         flags.before.push("-funroll-loops".to_owned());
     }
-    flags.after.extend(llvm_options_for_clang(goal));
     if asked == Level::FastMath {
         flags.after.push(past_driver(&format!("-O{level}")));
     }
-    // A form of debug information that the quick selector does not read.
+    // A form of debug information that takes long to keep, and that our code generator makes little of.
     if goal == Goal::Fast {
         flags.after.push(past_driver("-fexperimental-assignment-tracking=disabled"));
     }
@@ -138,7 +99,7 @@ pub fn flang(goal: Goal, asked: Level, knows: impl Fn(&str) -> bool) -> DriverFl
     let Some(level) = level(goal, asked) else { return DriverFlags::default() };
     let mut flags = DriverFlags::at_level(level, asked);
     let is_wanted = |option: &&&str| asked == Level::O0 && knows(option.split('=').next().unwrap_or(option));
-    let options = llvm_options(goal).iter().chain(FLANG_NO_ALIASING.iter().filter(is_wanted));
+    let options = FLANG_NO_ALIASING.iter().filter(is_wanted);
     flags.after.extend(options.flat_map(|option| ["-mllvm", option]).map(String::from));
     flags
 }
@@ -161,7 +122,6 @@ pub struct Crate {
 pub fn rustc(goal: Goal, unit: Crate, may_set: impl Fn(&str) -> bool) -> Vec<String> {
     let Some(level) = level(goal, unit.level) else { return Vec::new() };
     let mut flags = vec![format!("-Copt-level={level}")];
-    flags.extend(llvm_options(goal).iter().map(|option| format!("-Cllvm-args={option}")));
     // Assertions and overflow checks are on by default only at level 0.
     if unit.level == Level::O0 && !unit.sets_assertions {
         flags.push("-Cdebug-assertions=on".to_owned());

@@ -42,9 +42,7 @@ const PREFIX_VARIABLE: &str = "CCACHE_PREFIX";
 fn travelling() -> Vec<String> {
     let mut names = shaping_variables(&Settings::default());
     names.retain(|name| name != "LV_SHADER_DIR");
-    names.extend(
-        ["LV_BACKEND", "LV_VERIFY", "LV_TRACE", lv_tier::flags::QUICK_SELECTOR_VARIABLE].map(String::from),
-    );
+    names.extend(["LV_BACKEND", "LV_VERIFY", "LV_TRACE"].map(String::from));
     names
 }
 

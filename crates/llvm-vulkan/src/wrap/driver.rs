@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use lv_tier::TierChoice;
-use lv_tier::flags::{self, DriverFlags, QUICK_SELECTOR_VARIABLE};
+use lv_tier::flags::{self, DriverFlags};
 
 use super::ccache::Cache;
 use super::line::Line;
@@ -166,7 +166,7 @@ impl Call<'_> {
             after.extend(cache.marker_flags(&fingerprint)?);
         }
         let mut command = copy_of(&self.command);
-        command.envs(wrapper.insertion()).envs(goal.map(|_| (QUICK_SELECTOR_VARIABLE, "1")));
+        command.envs(wrapper.insertion());
         command.envs(wrapper.frames(compilation.level()).filter(|_| is_flang));
         if goal.is_none() && !compilation.quiet {
             note_optnone(&mut command, "compile with -O1 or higher, or use `llvm-vulkan --fast`");

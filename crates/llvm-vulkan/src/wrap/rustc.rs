@@ -5,8 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use lv_tier::flags::QUICK_SELECTOR_VARIABLE;
-use lv_tier::{Goal, TierChoice};
+use lv_tier::TierChoice;
 
 use super::unit::Unit;
 use super::unlock::{Unlocker, loadable};
@@ -119,9 +118,7 @@ fn with_plugin(
     command.arg(joined("-Cmetadata=", wrapper.recipe().add(plugin.hash()?).finish()));
     command.envs(wrapper.insertion()).envs(wrapper.frames(unit.level()));
     if let Some(goal) = wrapper.goal(unit.level()) {
-        command
-            .args(unit.tier_flags(goal, |option| unlocker.knows(option)))
-            .envs((goal == Goal::Fast).then_some((QUICK_SELECTOR_VARIABLE, "1")));
+        command.args(unit.tier_flags(goal, |option| unlocker.knows(option)));
     }
     Ok(command)
 }

@@ -8,14 +8,17 @@ use wildmatch::WildMatch;
 
 use super::{Error, Host};
 
-/// The functions that `LV_ONLY` names: patterns with `*` and `?`, between commas.
+/// Whether `LV_ONLY` leaves us the function of a name. It has patterns with `*` and `?`, between commas.
+pub fn only(settings: &Settings) -> impl Fn(&dyn Fn() -> String) -> bool + use<> {
+    let patterns = settings.only.iter().flat_map(|only| only.split(','));
+    let patterns: Vec<_> = patterns.map(|pattern| WildMatch::new_case_insensitive(pattern.trim())).collect();
+    move |name| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(&name()))
+}
+
+/// The functions of `host` that it does.
 pub fn select(host: &impl Host, settings: &Settings) -> Vec<usize> {
-    let all = 0..host.count();
-    let Some(only) = &settings.only else { return all.collect() };
-    let patterns: Vec<_> =
-        only.split(',').map(|pattern| WildMatch::new_case_insensitive(pattern.trim())).collect();
-    let is_named = |name: String| patterns.iter().any(|pattern| pattern.matches(&name));
-    all.filter(|&index| is_named(host.name(index))).collect()
+    let is_named = only(settings);
+    (0..host.count()).filter(|&index| is_named(&|| host.name(index))).collect()
 }
 
 /// The rewrites that all pass runs of the process have made, under a limit.

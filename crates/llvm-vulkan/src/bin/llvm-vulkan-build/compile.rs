@@ -1,6 +1,6 @@
 //! From one input to its IR, assembly and object.
 
-use std::ffi::{CString, OsString};
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -11,7 +11,6 @@ use lv_command::response_file;
 use lv_command::tools::{LLVM_VERSION, Tool, not_started};
 use lv_settings::Settings;
 use lv_stages::inkwell::context::Context;
-use lv_stages::inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use lv_stages::inkwell::module::Module;
 use lv_stages::{Level, Machine, Output, Pipeline, Target};
 use lv_tier::{Goal, Tier, flags};
@@ -52,9 +51,6 @@ impl<'a> Compiler<'a> {
         recipe.add(format!("{:?}", (level, &options.passes, options.verify_each, &cflags)));
         if !cflags.is_empty() {
             recipe.add_stamp(&Tool::Clang.find()?);
-        }
-        if let Some(goal) = goal {
-            set_llvm_options(flags::llvm_options(goal))?;
         }
         let mut compiler = Self { options, manifest, goal, is_off, level, forms, cflags, recipe };
         let machine = compiler.machine(None)?;
@@ -134,9 +130,6 @@ impl<'a> Compiler<'a> {
                 .add_passes("bulk", "lv-pipeline")?
                 .add_standard("standard", self.level)?,
         };
-        if self.goal == Some(Goal::Fast) {
-            pipeline.add_passes("selector", flags::QUICK_SELECTOR_PASS)?;
-        }
         Ok(pipeline)
     }
 
@@ -144,9 +137,6 @@ impl<'a> Compiler<'a> {
         let mut clang = Command::new(Tool::Clang.find()?);
         clang.arg(format!("--target={}", module.get_triple().as_str().to_string_lossy()));
         clang.args([step, &format!("-{}", self.level), "-Xclang", "-disable-llvm-passes"]);
-        if let Some(goal) = self.goal {
-            clang.args(flags::llvm_options_for_clang(goal));
-        }
         clang
             .args(&self.cflags)
             .args(["-x", "ir", "-", "-o", "-"])
@@ -160,13 +150,4 @@ impl<'a> Compiler<'a> {
         ensure!(output.status.success(), "clang failed ({}); check --cflags", output.status);
         Ok(output.stdout)
     }
-}
-
-fn set_llvm_options(options: &[&str]) -> Result<()> {
-    let words = ["llvm-vulkan"].iter().chain(options).map(|word| CString::new(*word));
-    let words = words.collect::<Result<Vec<_>, _>>()?;
-    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-    // SAFETY: the pointers are to C strings that outlive the call, and no other thread uses LLVM yet.
-    unsafe { LLVMParseCommandLineOptions(pointers.len().try_into()?, pointers.as_ptr(), c"".as_ptr()) };
-    Ok(())
 }
