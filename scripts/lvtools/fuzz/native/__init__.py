@@ -1,0 +1,1 @@
+"""Runs generated IR natively, through our code generator and through LLVM's."""
