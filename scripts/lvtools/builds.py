@@ -3,12 +3,19 @@
 import argparse
 import tempfile
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from lvtools import toolchain
+from lvtools import generation, toolchain
 from lvtools.process import ToolError, run
 
-_PEER_LEVELS = {"fast": 1, "fast-stock": 1, "release": 2, "inserted": 2}
+_PEER_LEVELS = {"fast": 1, "fast-stock": 1, "release": 2, "inserted": 2, "generator": 2}
 """For each tier, the level of the plain compiler that it stands in for."""
+
+_TIER_SETTINGS = {
+    "fast-stock": ["LV_TIER=fast-stock"],
+    "generator": ["LV_GENERATOR=lv", "LV_AUTO_INSERT=0"],
+}
+"""For those that the command has no option for. `generator` has LLVM's optimizer, and no pass of ours."""
 
 _AARCH64 = "aarch64-linux-gnu"
 
@@ -25,17 +32,20 @@ class Build:
     aarch64: bool = False
     optimized_before: bool = False
     """Whether C arrives as bitcode that the plain compiler has optimized, as from a prebuilt library."""
+    verified: bool = False
+    """Whether what we generate is checked, which takes time."""
 
     def plain(self) -> "Build":
         """The same without us, which tells our faults from the program's and from LLVM's."""
         return replace(self, tier="", level=_PEER_LEVELS[self.tier])
 
     def _command(self) -> list[str]:
-        if self.tier == "fast-stock":
-            return ["env", f"LV_TIER={self.tier}", str(toolchain.command())]
+        settings = [*_TIER_SETTINGS.get(self.tier, []), *(["LV_VERIFY=1"] if self.verified else [])]
+        words = [*(["env", *settings] if settings else []), str(toolchain.command())]
+        if self.tier in _TIER_SETTINGS:
+            return words
         # Every release of the command knows --fast.
-        options = {"fast": ["--fast"], "inserted": []}.get(self.tier, ["--tier", self.tier])
-        return [str(toolchain.command()), *options]
+        return words + {"fast": ["--fast"], "inserted": []}.get(self.tier, ["--tier", self.tier])
 
     def compiler(self, language: str) -> list[str]:
         """The words for `cc`, `c++` or `flang`, good for compiling and for linking."""
@@ -77,7 +87,10 @@ class Build:
     def check(self) -> None:
         """Fails if not even an empty program can be built and run so, as with a misspelt sanitizer."""
         with tempfile.TemporaryDirectory() as folder:
-            run(*self.compiler("cc"), "-xc", "-", "-o", f"{folder}/empty", stdin="int main(void) {}")
+            env = generation.tracing(trace := Path(folder) / "trace")
+            run(*self.compiler("cc"), "-xc", "-", "-o", f"{folder}/empty", stdin="int main(void) {}", env=env)
+            if self.tier == "generator" and not self.aarch64:
+                generation.Share.read(trace).require(0.5)
             run(*self.emulator(), f"{folder}/empty", env=RUN_SETTINGS)
 
     def emulator(self) -> list[str]:
@@ -93,7 +106,8 @@ def add_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     """The options that `chosen` reads."""
     group = parser.add_argument_group("building through the command")
     option = group.add_argument
-    option("--tier", choices=_PEER_LEVELS, default="fast", help="inserted: no tier; default: fast")
+    explained = "inserted: no tier; generator: only our code generator, on plain -O2's IR; default: fast"
+    option("--tier", choices=_PEER_LEVELS, default="fast", help=explained)
     option("--sanitize", default="", metavar="LIST", help="as for -fsanitize; Rust takes only address")
     option("--lto", choices=("thin", "full"), default="")
     return group
@@ -101,4 +115,5 @@ def add_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
 
 def chosen(args: argparse.Namespace) -> Build:
     """The build that the options ask for, at the level that its tier's users give."""
-    return Build(args.tier, 0 if _PEER_LEVELS[args.tier] == 1 else 2, sanitize=args.sanitize, lto=args.lto)
+    level = 0 if _PEER_LEVELS[args.tier] == 1 else 2
+    return Build(args.tier, level, sanitize=args.sanitize, lto=args.lto, verified=True)

@@ -68,3 +68,9 @@ def test_a_pattern_must_match(campaign):
 @pytest.mark.default_llvm
 def test_both_tiers_pass_gccs_own_suite(root):
     run(root / "scripts/test-gcc")
+
+
+@pytest.mark.long
+@pytest.mark.default_llvm
+def test_our_generator_passes_gccs_own_suite(root):
+    run(root / "scripts/test-gcc", "--tier=generator")
