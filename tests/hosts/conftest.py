@@ -1,4 +1,5 @@
 import pytest
+from generating import Generator
 from hosting import C_PROGRAM, REDUNDANT, Trace, output_of
 
 from lvtools.process import run
@@ -12,6 +13,11 @@ def trace(tmp_path, backend):
 @pytest.fixture
 def cpu_trace(tmp_path):
     return Trace(tmp_path / "trace.jsonl")
+
+
+@pytest.fixture
+def ours(tmp_path):
+    return Generator(tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -122,8 +122,9 @@ template <class Real, class Bits> Real real(int Width) {
   int Exponents[] = {Width, Width - 1, Fraction, 31, 32, 63, 64, 0, -1};
   Bits Limit = bits(std::ldexp(Real(1), Exponents[next() % 9])) + Near;
   Bits Half = bits(Real(next() % 12) / 2), Usual = bits(Real(next() % 1000000) / 977);
-  Bits Kinds[] = {0, Limit, Limit, Half, Half, Usual, Usual, Usual, Any, Infinite + Near, Near,
-                  (Bits(1) << Fraction) + Near};
+  Bits Kinds[] = {0,    Limit,           Limit, Half,
+                  Half, Usual,           Usual, Usual,
+                  Any,  Infinite + Near, Near,  (Bits(1) << Fraction) + Near};
   Bits Chosen = Kinds[next() % 12];
   return __builtin_bit_cast(Real, Bits(Chosen ^ Bits(next() % 2) << (8 * sizeof(Real) - 1)));
 }
