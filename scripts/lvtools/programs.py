@@ -1,6 +1,7 @@
 """The corpus's programs that can be run: each prints a result that every correct build agrees on."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +40,12 @@ class Program:
         return corpus.cached(f"outputs/{version}/{self.name}.txt", record).read_text()
 
 
+def rust_library() -> tuple[Argument, ...]:
+    """What links a program with Rust's shared standard library."""
+    folder = Path(run("rustc", "--print=target-libdir").stdout.strip())
+    return (*folder.glob("libstd-*.so"), f"-Wl,-rpath,{folder}")
+
+
 def program(name: str) -> Program:
     """The program whose corpus module is `name`."""
     if name == "cxx":
@@ -46,18 +53,26 @@ def program(name: str) -> Program:
     if name == "loops":
         return Program(name, llvm().tool("clang"), (WORKLOADS / "loops.c",))
     if name == "iterators":
-        folder = Path(run("rustc", "--print=target-libdir").stdout.strip())
-        library: tuple[Argument, ...] = (*folder.glob("libstd-*.so"), f"-Wl,-rpath,{folder}")
-        return Program(name, llvm().tool("clang"), ("-fPIC", corpus.module(name)), library)
+        return Program(name, llvm().tool("clang"), ("-fPIC", corpus.module(name)), rust_library())
     folder = corpus.source(name)
     source = (*corpus.LUA_FLAGS, corpus.lua_source()) if name == "lua" else (folder / "sqlite3.c",)
     return Program(name, llvm().tool("clang"), source, (f"-I{folder}", WORKLOADS / f"{name}-main.c"))
 
 
-def count_instructions(executable: Path) -> tuple[int, str]:
+def count_instructions(executable: Path, demangle: bool = True) -> tuple[int, str]:
     """How many instructions a run executes, and what it prints. Cachegrind's profile stays beside it."""
     counts = executable.with_suffix(".cachegrind")
-    result = run(
-        "valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}", executable
-    )
+    options = ("--tool=cachegrind", "--cache-sim=no", f"--demangle={'yes' if demangle else 'no'}")
+    result = run("valgrind", *options, f"--cachegrind-out-file={counts}", executable)
     return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0]), result.stdout
+
+
+def counts_by_function(executable: Path) -> Counter[str]:
+    """From the profile that `count_instructions` left."""
+    counts, function = Counter[str](), ""
+    for line in executable.with_suffix(".cachegrind").read_text().splitlines():
+        if line.startswith("fn="):
+            function = line.removeprefix("fn=")
+        elif line[:1].isdigit():
+            counts[function] += int(line.split()[1])
+    return counts

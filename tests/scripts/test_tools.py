@@ -79,3 +79,11 @@ def test_bars_are_to_scale():
     svg = ElementTree.fromstring(chart("Title", ["one", "two"], {"a<b": [20.0, 5.0]}))
     long, short = (float(bar.get("width")) for bar in svg.findall("{*}rect")[-2:])
     assert long == pytest.approx(4 * short)
+
+
+@pytest.mark.default_llvm
+def test_bench_sets_our_generator_against_llvms(root, tmp_path):
+    options = ("--programs=loops", "--columns=time,taken,size", "--runs=1", f"--json={tmp_path}/bench.json")
+    run(root / "scripts/bench", "generator", *options)
+    (table,) = json.loads((tmp_path / "bench.json").read_text())["sections"]["generator"].values()
+    assert table[0]["taken, %"] > 90 and 0.5 < table[0]["size"] < 2

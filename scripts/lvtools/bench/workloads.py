@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lvtools import corpus
+from lvtools import corpus, programs
 from lvtools.builds import Build
 from lvtools.process import Argument, cpu_seconds, run
 from lvtools.toolchain import WORKLOADS, llvm
 
-_ONE_THREAD = {"LV_THREADS": "1", "RUSTC_WRAPPER": ""}
+ONE_THREAD = {"LV_THREADS": "1", "RUSTC_WRAPPER": ""}
 
 
-def _code_size(*files: Path) -> int:
+def code_size(*files: Path) -> int:
     lines = run(llvm().tool("llvm-size"), "-A", *files).stdout.splitlines()
     return sum(int(line.split()[1]) for line in lines if line.startswith(".text"))
 
@@ -36,10 +36,10 @@ class Files:
         objects = [program.with_name(f"{source.stem}.o") for source in self.sources]
         start = cpu_seconds()
         for source, code in zip(self.sources, objects, strict=True):
-            run(*compiler, "-c", source, "-o", code, env=_ONE_THREAD, cwd=program.parent)
+            run(*compiler, "-c", source, "-o", code, env=ONE_THREAD, cwd=program.parent)
         seconds = cpu_seconds() - start
         run(*compiler, *objects, *self.main, "-lm", "-pthread", "-o", program)
-        return seconds, _code_size(*objects)
+        return seconds, code_size(*objects)
 
     def write_modules(self, folder: Path) -> None:
         """What the front end hands to the optimizer at -O2."""
@@ -50,6 +50,16 @@ class Files:
         compiler = [*Build(level=2).compiler(self.language), "-w", *self.flags, *untouched.split()]
         for source in self.sources:
             run(*compiler, "-emit-llvm", "-c", source, "-o", f"{source.stem}.bc", cwd=folder)
+
+    def write_optimized(self, build: Build, folder: Path) -> None:
+        """What `build` hands to the code generator."""
+        compiler = [*build.compiler(self.language), "-w", *self.flags, "-emit-llvm", "-c"]
+        for source in self.sources:
+            run(*compiler, source, "-o", f"{source.stem}.bc", cwd=folder)
+
+    def link(self, objects: list[Path], program: Path) -> None:
+        compiler = [*Build(level=1).compiler(self.language), "-w", *self.flags]
+        run(*compiler, *objects, *self.main, "-lm", "-pthread", "-o", program)
 
 
 @dataclass(frozen=True)
@@ -66,7 +76,7 @@ class Package:
         run("cargo", "fetch", *project)
         start = cpu_seconds()
         command = build.cargo("build", *project, f"--package={self.name}", f"--target-dir={target}")
-        run(*command, env=_ONE_THREAD | {"CARGO_INCREMENTAL": "0"} | env)
+        run(*command, env=ONE_THREAD | {"CARGO_INCREMENTAL": "0"} | env)
         return cpu_seconds() - start
 
     def build(self, build: Build, program: Path) -> tuple[float, int]:
@@ -75,12 +85,20 @@ class Package:
         next(target.glob(f"*/{self.name}")).rename(program)
         shutil.rmtree(target)
         run("rustc", "-", "-o", empty := program.with_name("empty"), stdin="fn main() {}")
-        return seconds, _code_size(program) - _code_size(empty)
+        return seconds, code_size(program) - code_size(empty)
 
     def write_modules(self, folder: Path) -> None:
-        flags = "-Cno-prepopulate-passes -Ccodegen-units=1 --emit=llvm-bc"
-        self._cargo(Build(level=2), folder / "target", RUSTFLAGS=flags)
-        for module in folder.glob("target/release/deps/*.bc"):
+        self._write_bitcode(Build(level=2), folder, "-Cno-prepopulate-passes")
+
+    def write_optimized(self, build: Build, folder: Path) -> None:
+        self._write_bitcode(build, folder, "-Cprefer-dynamic")
+
+    def link(self, objects: list[Path], program: Path) -> None:
+        run(llvm().tool("clang"), *objects, *programs.rust_library(), "-lm", "-o", program)
+
+    def _write_bitcode(self, build: Build, folder: Path, flag: str) -> None:
+        self._cargo(build, folder / "target", RUSTFLAGS=f"{flag} -Ccodegen-units=1 --emit=llvm-bc")
+        for module in folder.glob("target/*/deps/*.bc"):
             module.rename(folder / module.name)
         shutil.rmtree(folder / "target")
 
@@ -127,3 +145,4 @@ WORKLOADS_BY_NAME: dict[str, Callable[[], Workload]] = {
     "fortran": lambda: Files("flang", [WORKLOADS / "poisson.f90"]),
     "cargo": lambda: Package("documents"),
 }
+NINE = [name for name in WORKLOADS_BY_NAME if name != "cargo"]
