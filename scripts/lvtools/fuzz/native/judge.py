@@ -43,6 +43,9 @@ class _Target:
     def level(self) -> str:
         return "-O0" if self.turn % 7 == 6 else "-O2"
 
+    def adds_debug_information(self) -> bool:
+        return self.turn % 11 in (0, 4, 8)
+
     def attributes(self) -> str:
         more = ('"frame-pointer"="all"', "", 'sspstrong "probe-stack"="inline-asm"', "noredzone", "")
         return f"uwtable {more[self.turn % 5]}"
@@ -156,20 +159,40 @@ class _Batch:
     def faults(self, units: Mapping[int, Unit], dropped: Set[Statement] = frozenset()) -> dict[int, _Fault]:
         (self.scratch / "batch.ll").write_text(module.text(units, self.target.attributes(), dropped))
         expected = self._expected("-O0")
-        env = generation.CHECKED | generation.tracing(self.scratch / "trace")
-        command = ("prlimit", "--core=0", f"--cpu={_COMPILER_SECONDS}", *self.ours())
-        built = run(*command, "-c", "batch.ll", "-o", "ours.o", env=env, cwd=self.scratch, check=False)
-        self.diagnostics = built.stderr
         try:
-            if built.returncode:
-                raise ToolError(
-                    f"the build ends with status {built.returncode}:\n{generation.gist(built.stderr)}"
-                )
+            self._generate("batch.ll", "ours.o")
+            if self.target.adds_debug_information():
+                self._compare_with_debug_information()
             found = self._results("ours")
         except ToolError as error:
             return dict.fromkeys(units, _Fault(True, str(error)))
         wrong = [seed for seed in units if found.get(seed) != expected[seed] or "ends with" in found[seed]]
         return {seed: _Fault(False, f"{found.get(seed)} in place of {expected[seed]}") for seed in wrong}
+
+    def _generate(self, source: str, code: str) -> None:
+        env = generation.CHECKED | generation.tracing(self.scratch / "trace")
+        command = ("prlimit", "--core=0", f"--cpu={_COMPILER_SECONDS}", *self.ours())
+        built = run(*command, "-c", source, "-o", code, env=env, cwd=self.scratch, check=False)
+        self.diagnostics = built.stderr
+        if built.returncode:
+            raise ToolError(
+                f"the build ends with status {built.returncode}:\n{generation.gist(built.stderr)}"
+            )
+
+    def _compare_with_debug_information(self) -> None:
+        """Only if all the code is ours: LLVM's does differ at times."""
+        if generation.Share.read(self.scratch / "trace").taken < 1:
+            return
+        run(llvm().tool("opt"), "-passes=debugify", "batch.ll", "-o", "debug.bc", cwd=self.scratch)
+        try:
+            self._generate("debug.bc", "debug.o")
+        except ToolError as error:
+            raise ToolError(f"after opt -passes=debugify, {error}") from None
+        dump = (llvm().tool("llvm-objcopy"), "--only-section=.text", "--output-target=binary")
+        for name in ("ours", "debug"):
+            run(*dump, f"{name}.o", f"{name}.text", cwd=self.scratch)
+        if (self.scratch / "ours.text").read_bytes() != (self.scratch / "debug.text").read_bytes():
+            raise ToolError("after opt -passes=debugify, the code is not the same")
 
     def llvm_agrees(self, units: Mapping[int, Unit]) -> bool:
         """Whether its two selectors reach the same results. Otherwise the fault may well be LLVM's."""
