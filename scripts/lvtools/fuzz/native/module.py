@@ -8,7 +8,9 @@ from lvtools.fuzz.native.function import POINTERS, REGION_BYTES, SELF, WIDTHS, F
 from lvtools.fuzz.native.values import DOUBLE, I64, Type, Value
 
 _TABLE = "".join(f"\\{byte:02X}" for byte in random.Random(0).randbytes(320))
-_PRELUDE = f"""target triple = "x86_64-unknown-linux-gnu"
+_LAYOUT = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+_PRELUDE = f"""target datalayout = "{_LAYOUT}"
+target triple = "x86_64-unknown-linux-gnu"
 @global = hidden global [{REGION_BYTES} x i8] zeroinitializer, align 16
 @foreign = external global [{REGION_BYTES} x i8], align 16
 """
