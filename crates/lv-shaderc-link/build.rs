@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 /// In link order: an archive comes before those it needs.
 const ARCHIVES: [&str; 8] = [
+    "SPIRV",
     "glslang",
     "MachineIndependent",
     "OSDependent",
     "OGLCompiler",
     "GenericCodeGen",
-    "SPIRV",
     "SPIRV-Tools-opt",
     "SPIRV-Tools",
 ];

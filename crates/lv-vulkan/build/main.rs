@@ -1,5 +1,8 @@
 //! Compiles every shader to SPIR-V and writes the table that embeds the results.
 
+// rustc links last the crate that it loads first, and GNU ld needs these libraries after shaderc.
+extern crate lv_shaderc_link as _;
+
 mod compile;
 #[path = "../src/lavapipe/flatten/mod.rs"]
 mod flatten;
@@ -7,8 +10,6 @@ mod solver;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-use lv_shaderc_link as _;
 
 fn main() -> ExitCode {
     match build() {
