@@ -8,14 +8,10 @@ from generating import CODEGEN
 from hosting import PROGRAMS
 
 from lvtools import corpus, generation
+from lvtools.debugger import gdb
 from lvtools.process import run
 
 STOPS = 7
-
-
-def gdb(program, *commands):
-    options = [word for command in commands for word in ("-ex", command)]
-    return run("gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off", *options, program).stdout
 
 
 def variables(program):

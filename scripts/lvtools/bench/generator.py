@@ -21,6 +21,7 @@ from lvtools.process import Argument, ToolError, cpu_seconds, progress, run
 from lvtools.toolchain import llvm
 
 COLUMNS = ("time", "time-g", "taken", "taken-executed", "executed", "run", "size")
+_PROGRAMS = ",".join([*NINE, *generated.SIZES])
 _SIDES = ("lv", "llvm")
 _GROWTH = 10
 _SHAPE_SECONDS = 60
@@ -29,7 +30,7 @@ _HOTTEST = 5
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("options of generator").add_argument
-    option("--programs", default=",".join([*NINE, *generated.SIZES]), help="default: %(default)s")
+    option("--programs", help=f"default: {_PROGRAMS}")
     option("--columns", default=",".join(COLUMNS), help="for all but the last three; default: %(default)s")
     option("--fresh", action="store_true", help="have the fast tier make the IR again; it is cached")
     option("--keep", type=Path, metavar="DIR", help="leave objects, remarks and Cachegrind's profiles there")
@@ -250,7 +251,7 @@ def _shape_rows(name: str, folder: Path, args: argparse.Namespace) -> Iterator[R
 
 def generator(args: argparse.Namespace) -> Iterator[Table]:
     """our code generator against LLVM's; only when it is named"""
-    names, columns = args.programs.split(","), args.columns.split(",")
+    names, columns = (args.programs or _PROGRAMS).split(","), args.columns.split(",")
     for given, known in ((names, [*WORKLOADS_BY_NAME, *generated.SIZES]), (columns, COLUMNS)):
         if unknown := set(given) - set(known):
             raise ToolError(f"unknown name '{min(unknown)}': choose from {', '.join(known)}")

@@ -67,6 +67,7 @@ class Package:
     """A package of tests/workloads/cargo. Its whole build is measured, the link too."""
 
     name: str
+    flags: str = ""
 
     def inputs(self) -> list[Path]:
         return [WORKLOADS / "cargo/Cargo.lock", WORKLOADS / "cargo" / self.name / "src/main.rs"]
@@ -76,7 +77,8 @@ class Package:
         run("cargo", "fetch", *project)
         start = cpu_seconds()
         command = build.cargo("build", *project, f"--package={self.name}", f"--target-dir={target}")
-        run(*command, env=ONE_THREAD | {"CARGO_INCREMENTAL": "0"} | env)
+        flags = {"RUSTFLAGS": self.flags} if self.flags else {}
+        run(*command, env=ONE_THREAD | {"CARGO_INCREMENTAL": "0"} | flags | env)
         return cpu_seconds() - start
 
     def build(self, build: Build, program: Path) -> tuple[float, int]:
