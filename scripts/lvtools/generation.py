@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lvtools.process import ToolError
-from lvtools.toolchain import llvm
+from lvtools.toolchain import ROOT, llvm
 
 FIRST_LLVM = 21
 """An older LLVM has no hook for the generator, and runs its own."""
@@ -25,6 +27,22 @@ def tracing(path: Path) -> dict[str, str]:
     """The settings that write what `Share.read` reads."""
     path.unlink(missing_ok=True)
     return {"LV_TRACE": "json", "LV_TRACE_FILE": str(path)}
+
+
+def runs(trace: Path) -> list[dict[str, Any]]:
+    """The generator's lines of the trace."""
+    lines = map(json.loads, trace.read_text().splitlines() if trace.exists() else [])
+    return [line for line in lines if line["pass"] == "lv-generate"]
+
+
+def patterns() -> list[str]:
+    """The names of the lines in the table of machine patterns."""
+    return re.findall(r"^(\w+):", (ROOT / "crates/lv-rewrites/patterns.txt").read_text(), re.MULTILINE)
+
+
+def fired(trace: Path) -> Counter[str]:
+    """How often each of those selected an instruction, under `CHECKED`."""
+    return sum((Counter(line.get("rules", {})) for line in runs(trace)), Counter[str]())
 
 
 def remarks(diagnostics: str) -> list[str]:
@@ -48,8 +66,7 @@ class Share:
 
     @staticmethod
     def read(trace: Path) -> "Share":
-        lines = map(json.loads, trace.read_text().splitlines() if trace.exists() else [])
-        ours = [line for line in lines if line["pass"] == "lv-generate"]
+        ours = runs(trace)
         return Share(sum(line["work"] for line in ours), sum(line["left"] for line in ours))
 
     @property

@@ -41,7 +41,7 @@ def test_launch_adds_little_to_the_compile_that_it_starts(lv, write, plain):
     write({"spy/ccache": '#!/bin/bash\nprintf "%q " "$@"\n'})
     Path("spy/ccache").chmod(0o755)
     started = shlex.split(lv("--fast", "launch", "spy/ccache", *plain, env={"LC_ALL": "C.UTF-8"}).stdout)
-    environment = {"LV_TIER": "fast", "LV_QUICK_SELECTOR": "1"}
+    environment = {"LV_TIER": "fast"}
     assert extra_milliseconds(["llvm-vulkan", "launch", *plain], started, environment) <= 3
 
 

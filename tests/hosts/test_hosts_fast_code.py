@@ -5,6 +5,7 @@ import re
 import pytest
 from hosting import PROGRAMS, output_of
 
+from lvtools import generation
 from lvtools.process import run
 
 FAST = PROGRAMS / "fast"
@@ -22,10 +23,12 @@ def assembly(compiler, *arguments, text=None):
     return run(*compiler, "-S", "-o", "-", *arguments, *source, stdin=text).stdout
 
 
-def selects_quickly(fast, *arguments):
-    """The quick selector hands a switch back, and says so."""
-    remarks = run(*fast, "-Rpass-missed=isel", "-c", "-o", "/dev/null", *arguments).stderr
-    return "FastISel missed" in remarks
+def generated(fast, folder, *arguments, text=None):
+    """How much of the module our generator took."""
+    source = () if text is None else ("-x", "c", "-")
+    tracing = generation.tracing(folder / "trace")
+    run(*fast, "-c", "-o", "/dev/null", *arguments, *source, stdin=text, env=tracing)
+    return generation.Share.read(folder / "trace")
 
 
 @pytest.mark.parametrize("flags", [[], ["-g"], ["-flto"], ["-flto=thin"], ["-fsanitize=undefined"]], ids=str)
@@ -40,10 +43,10 @@ def test_the_sanitizer_sees_lifetimes_before_they_go(fast, tmp_path):
     assert "stack-use-after-scope" in report
 
 
-def test_the_quick_selector_is_for_x86_64_alone(fast):
-    assert selects_quickly(fast, "--target=x86_64-linux-gnu", FAST / "lifetimes.ll")
+def test_our_generator_is_for_x86_64_alone(fast, tmp_path):
+    generated(fast, tmp_path, "--target=x86_64-linux-gnu", FAST / "lifetimes.ll").require(1)
     for target in ("aarch64-linux-gnu", "i686-linux-gnu", "x86_64-linux-gnux32"):
-        assert not selects_quickly(fast, f"--target={target}", FAST / "lifetimes.ll")
+        assert generated(fast, tmp_path, f"--target={target}", FAST / "lifetimes.ll").work == 0
 
 
 def test_a_signed_parameter_is_widened_on_aarch64(fast):
@@ -92,19 +95,13 @@ def test_frame_pointers_are_as_the_build_asked(llvm, fast, flags):
     assert ours == theirs
 
 
-@pytest.mark.parametrize(("carries", "is_spared"), [(200, False), (2500, True)])
-def test_a_huge_function_skips_the_quadratic_pass(fast, carries, is_spared):
-    steps = "".join(f"sum = low + in[{n}]; high += sum < low; low = sum;" for n in range(carries))
+def test_a_huge_function_of_carries_is_ours(fast, tmp_path):
+    """LLVM's generator takes quadratic time on it."""
+    steps = "".join(f"sum = low + in[{n}]; high += sum < low; low = sum;" for n in range(2500))
     text = (
         f"unsigned long f(unsigned long *in) {{ unsigned long sum, low = 1, high = 0; {steps} return high; }}"
     )
-    prepared = run(
-        *fast,
-        "--target=x86_64-linux-gnu",
-        *("-mllvm", "-stop-after=codegenprepare", "-S", "-o", "-", "-x", "c", "-"),
-        stdin=text,
-    ).stdout
-    assert ("with.overflow" not in prepared) == is_spared
+    generated(fast, tmp_path, "--target=x86_64-linux-gnu", text=text).require(1)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import re
 import pytest
 from hosting import C_PROGRAM, PROGRAMS, output_of
 
+from lvtools import generation
 from lvtools.process import run
 
 RELEASE = {"LV_TIER": "release"}
@@ -67,25 +68,27 @@ def test_the_stock_release_tier_runs_none_of_our_passes(opt, cpu_trace):
 
 @pytest.mark.parametrize("kind", ["full", "thin"])
 @pytest.mark.parametrize(
-    ("levels", "at_link", "expected", "quick_modules"),
+    ("levels", "at_link", "expected", "generated"),
     [
         (["-O1", "-O1"], "auto", {"full": "fast", "thin": "fast"}, {"full": 1, "thin": 2}),
         (["-O2", "-O2"], "fast", {"full": "release", "thin": "release"}, {"full": 0, "thin": 0}),
-        (["-O1", "-O2"], "auto", {"full": "release", "thin": "release"}, {"full": 0, "thin": 1}),
+        (["-O1", "-O2"], "auto", {"full": "release", "thin": "release"}, {"full": 1, "thin": 1}),
         (["-Os", "-Os"], "auto", {"full": "off", "thin": "off"}, {"full": 0, "thin": 0}),
     ],
     ids=["fast", "release", "mixed", "size"],
 )
 def test_the_tier_travels_in_the_bitcode(
-    llvm, plugin, clang, c_output, tmp_path, kind, levels, at_link, expected, quick_modules
+    llvm, plugin, clang, c_output, tmp_path, kind, levels, at_link, expected, generated
 ):
     for source, level in zip(C_PROGRAM, levels, strict=True):
         run(*clang, level, f"-flto={kind}", "-c", source, cwd=tmp_path, env={"LV_TIER": "auto"})
     link = (llvm.tool("clang"), f"--ld-path={llvm.tool('ld.lld')}", "-fuse-ld=lld", "driver.o", "mix.o")
     flags = f"-Wl,--load-pass-plugin={plugin},--lto-debug-pass-manager,--thinlto-jobs=1"
-    log = run(*link, flags, cwd=tmp_path, env={"LV_TIER": at_link, "LV_QUICK_SELECTOR": "1"}).stderr
+    trace = tmp_path / "trace"
+    log = run(*link, flags, cwd=tmp_path, env={"LV_TIER": at_link} | generation.tracing(trace)).stderr
     assert tier_of(log) == expected[kind]
-    assert log.count("Running pass: LVSelectorPass") == quick_modules[kind]
+    modules = [one for one in generation.runs(trace) if one["work"]]
+    assert len(modules) == generated[kind] * generation.is_available()
     assert run(tmp_path / "a.out").stdout == c_output
 
 

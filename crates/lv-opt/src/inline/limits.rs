@@ -33,7 +33,7 @@ pub struct Limits {
     pub keeps_noalias: bool,
 }
 
-/// The quick selector gives each inlined object a slot of its own, so frames add up.
+/// Inlined objects with no lifetime markers share no slots, so frames may add up.
 const FAST: Limits = Limits {
     cold: 0,
     ordinary: 4,

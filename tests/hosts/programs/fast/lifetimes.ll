@@ -1,5 +1,5 @@
-; %result starts on two paths. The quick selector would drop the marker of the first, and keep the markers
-; in the blocks that end with a switch. Then %result would seem dead while %temporary lives.
+; %result starts on two paths. A generator that lost the marker of the first would take %result for dead
+; while %temporary lives, and give both one slot.
 @text = private constant [4 x i8] c"%d\0A\00"
 declare i32 @printf(ptr, ...)
 declare void @llvm.lifetime.start.p0(i64, ptr)
