@@ -45,6 +45,11 @@ def test_exceptions_and_backtraces_pass_through_mixed_frames(ours, llvm, tmp_pat
     assert_ok(ours.build(*MODES[flags].split(), own_half, source, "peer.o", "-rdynamic"))
 
 
+def test_a_landing_pad_sees_a_loops_step(ours):
+    source = CODEGEN / "stepping_past_a_throw.ll"
+    assert_ok(ours.build("-O2", *generation.NO_OPTIMIZER, source, "-lstdc++"))
+
+
 @pytest.mark.default_llvm
 @pytest.mark.parametrize("flags", ["-Copt-level=0 -g", "-Copt-level=2"])
 def test_rust_unwinds(ours, plugin, flags):
@@ -54,9 +59,10 @@ def test_rust_unwinds(ours, plugin, flags):
 
 
 @pytest.mark.flang
-def test_fortran(ours, llvm, plugin, stock_output):
+@pytest.mark.parametrize("settings", [{}, FAST_TIER], ids=["plain", "fast"])
+def test_fortran(ours, llvm, plugin, stock_output, settings):
     flang = (llvm.tool("flang"), "-O1", PROGRAMS / "stencil.f90")
-    ours.host(*flang, f"-fpass-plugin={plugin}", "-o", "program", least=0.9)
+    ours.host(*flang, f"-fpass-plugin={plugin}", "-o", "program", least=0.9, **settings)
     assert run(ours.folder / "program").stdout == stock_output(*flang)
 
 

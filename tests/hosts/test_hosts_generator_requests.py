@@ -159,6 +159,13 @@ def test_a_flag_has_its_effect_whoever_generates_the_function(ours, flags, evide
     assert re.search(evidence, ours.assembly("-O2", *flags.split(), source, least=0))
 
 
+@each_level
+def test_a_retpoline_works_beside_our_code(ours, llvm, level):
+    assert_ok(program := ours.build(level, *generation.NO_OPTIMIZER, CODEGEN / "retpoline.ll", least=0.5))
+    assert re.search(r"call.*<__llvm_retpoline_r11>", run(llvm.tool("llvm-objdump"), "-d", program).stdout)
+    assert_ok(ours.build(level, "-mretpoline", CODEGEN / "gotos.c", least=0))
+
+
 @pytest.mark.parametrize(
     "settings",
     [{"LV_GENERATOR": ""}, {"LV_GENERATOR": "llvm"}, {"LV_GENERATOR": "llvm", "LV_TIER": "fast"}],
