@@ -71,13 +71,13 @@ def test_a_missing_return_still_traps(lv, write, llvm, tier):
     assert "without returning a value" in run("./a.out", check=False).stderr
 
 
-def test_og_keeps_what_it_implies(lv, program):
-    def implied(tier):
-        return re.findall(
-            "-fextend-variable-liveness[^ ]*", lv("--tier", tier, "cc", "-Og", "-###", program).stderr
-        )
-
-    assert implied("auto") == implied("off")
+@pytest.mark.default_llvm
+def test_og_keeps_a_variable_past_its_last_use(lv, write, traced):
+    steps = 'int product = count * 36;\nprintf("%d", product);\nputs("");\n'
+    write({"og.c": f"#include <stdio.h>\nint main(int count, char **words) {{\n{steps}}}\n"})
+    lv("cc", "-Og", "-g", "-fno-builtin", "og.c")
+    session = ("-ex", "break og.c:5", "-ex", "run", "-ex", "print product")
+    assert traced() and "$1 = 36" in run("gdb", "-batch", "-nx", *session, "./a.out").stdout
 
 
 WITH_A_HEADER = """\

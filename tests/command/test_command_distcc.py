@@ -92,6 +92,7 @@ def test_a_workers_objects_equal_the_local_ones(worker, llvm):
         ([], [clang, "-O2"], {}),
         ([], [clang], {}),
         (["--fast"], [clang, "-O2"], {}),
+        ([], [clang], {"LV_GENERATOR": "llvm"}),
         ([], [clang, "-DLV_TIER=release"], {}),
         ([], [clang, "-O2"], {"LV_TIER": "fast", "LV_ONLY": "another name"}),
         ([], [llvm.tool("clang++"), "-O2", "-Wno-deprecated"], {}),
