@@ -14,6 +14,7 @@ MARK_UNASSIGNED = "-ftrivial-auto-var-init=pattern"
 """For the plain build of C and C++, so that a variable without a value can be told."""
 
 _LIBRARIES = r"^/usr/|^/rustc/|/rustlib/"
+_POINTERS = ("pointer", "null")
 _LATER_HITS = 60
 _SECONDS = 600
 
@@ -108,6 +109,7 @@ class Difference:
 class Comparison:
     lines: int = 0
     """At which both builds stopped with the same callers. Only these are compared."""
+    other_callers: list[str] = field(default_factory=list)
     values: int = 0
     sightings: list[Sighting] = field(default_factory=list)
     wrong: list[Difference] = field(default_factory=list)
@@ -123,8 +125,7 @@ def share(sightings: Iterable[Sighting], state: str = "shown") -> float:
 def _state(expected: Variable, found: Variable | None) -> str:
     if not found:
         return "not listed"
-    # A Rust enum whose tag is wrong has other members.
-    there = [found["scalars"].get(path, found["scalars"].get("")) is not None for path in expected["scalars"]]
+    there = [found["scalars"].get(path) is not None for path in expected["scalars"]]
     if any(there):
         return "shown" if all(there) else "in part"
     return "not here" if found["has_location"] else "nowhere"
@@ -134,7 +135,9 @@ def _pairs(expected: Stop, found: Stop) -> Iterator[tuple[str, str, str]]:
     for name, variable in expected["variables"].items():
         scalars = found["variables"][name]["scalars"] if name in found["variables"] else {}
         for path, value in variable["scalars"].items():
-            if value and (other := scalars.get(path)):
+            other = scalars.get(path)
+            # A Rust guard sees a reference under the name and line of the value that its arm binds.
+            if value and other and (value in _POINTERS) == (other in _POINTERS):
                 yield name + path, value, other
 
 
@@ -145,6 +148,7 @@ def compare(plain: Path, expected: dict[str, Stop], program: Path) -> Comparison
     differing: dict[str, list[Difference]] = {}
     for place, stop in sorted(found.items()):
         if stop["callers"] != expected[place]["callers"]:
+            result.other_callers.append(place)
             continue
         result.lines += 1
         for name, variable in expected[place]["variables"].items():

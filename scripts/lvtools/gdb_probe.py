@@ -31,6 +31,11 @@ def _scalar(value: Any, kind: Any) -> str:
     return ("pointer" if number else "null") if kind.code == gdb.TYPE_CODE_PTR else str(number)
 
 
+def _is_missing(value: Any) -> bool:
+    """A member behind the last piece of a location reads as 0, and gdb prints it as a synthetic pointer."""
+    return value.is_optimized_out or value.format_string(format="x", max_depth=0) == "<synthetic pointer>"
+
+
 def _scalars(value: Any, path: str) -> Iterator[tuple[str, str | None]]:
     """By the path of the member; None for one that gdb does not show."""
     try:
@@ -45,7 +50,7 @@ def _scalars(value: Any, path: str) -> Iterator[tuple[str, str | None]]:
             for index in range(first, min(last + 1, first + _ELEMENTS)):
                 yield from _scalars(value[index], f"{path}[{index}]")
         elif kind.sizeof:
-            yield path, None if value.is_optimized_out else _scalar(value, kind)
+            yield path, None if _is_missing(value) else _scalar(value, kind)
     except (gdb.error, ValueError):
         yield path, None
 
@@ -96,15 +101,22 @@ def _stop(frame: Any) -> dict[str, Any]:
     }
 
 
+def _returns(address: int) -> Iterator[int]:
+    """Where the calls return to, in the piece of a line that starts there."""
+    code = gdb.selected_inferior().architecture().disassemble(address, gdb.find_pc_line(address).last)
+    return (each["addr"] + each["length"] for each in code if each["asm"].startswith("call"))
+
+
 def _breakpoints(place: str, within: bool) -> list[Any]:
-    """`within` stops at every piece of the line's code, and not only where `break` would."""
+    """`within` stops at every piece of the line's code and after its calls, not only where `break` would."""
     try:
         found = [each for each in gdb.decode_line(place)[1] if each.line == int(place.rpartition(":")[2])]
     except gdb.error:
         return []
     if not found or not within:
         return [gdb.Breakpoint(place, internal=True)] if found else []
-    addresses = {row.pc for each in found for row in each.symtab.linetable().line(each.line) or ()}
+    addresses = {row.pc for each in found for row in each.symtab.linetable() if row.line == each.line}
+    addresses |= {after for address in addresses for after in _returns(address)}
     return [gdb.Breakpoint(f"*{address}", internal=True) for address in addresses]
 
 
@@ -116,7 +128,13 @@ def _visit(places: list[str], hits: int) -> dict[str, list[Any]]:
     events: list[Any] = []
     gdb.events.stop.connect(events.append)
     while waiting and gdb.selected_inferior().pid:
-        gdb.execute("continue", to_string=True)
+        try:
+            gdb.execute("continue", to_string=True)
+        except gdb.error as error:
+            # gdb may ask for a thread's registers just as the program ends.
+            if "No such process" in str(error):
+                break
+            raise
         event = events.pop() if events else None
         if isinstance(event, gdb.SignalEvent):
             raise RuntimeError(f"the program got {event.stop_signal}")

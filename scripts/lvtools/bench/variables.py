@@ -71,6 +71,7 @@ def _shown(name: str, reached: int, result: Comparison) -> Row:
         "program": name,
         "lines at -O0": reached,
         "in both": result.lines,
+        "other callers": len(result.other_callers),
         "variables": len(seen),
         "shown, %": 100 * share(seen),
         "arguments": 100 * share(each for each in seen if each.is_argument),
