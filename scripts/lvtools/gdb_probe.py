@@ -33,7 +33,9 @@ def _scalar(value: Any, kind: Any) -> str:
 
 def _is_missing(value: Any) -> bool:
     """A member behind the last piece of a location reads as 0, and gdb prints it as a synthetic pointer."""
-    return value.is_optimized_out or value.format_string(format="x", max_depth=0) == "<synthetic pointer>"
+    return bool(
+        value.is_optimized_out or value.format_string(format="x", max_depth=0) == "<synthetic pointer>"
+    )
 
 
 def _scalars(value: Any, path: str) -> Iterator[tuple[str, str | None]]:
