@@ -181,7 +181,7 @@ def test_the_text_trace_has_what_json_has(opt, backend):
     label, *pairs = shlex.split(opt("lv-pipeline", env={"LV_TRACE": "1", "LV_BACKEND": backend}).stderr)
     as_text = dict(pair.split("=", 1) for pair in pairs)
     assert label == "lv-trace"
-    assert list(as_text) == list(as_json) == TRACE_KEYS
+    assert list(as_text) == list(as_json) == TRACE_KEYS + ["steps"] * (backend == "vulkan")
     for key in ("module", "pass", "backend", "device", "work", "changed"):
         assert as_text[key] == str(as_json[key])
     assert (as_json["backend"], as_json["skipped_optnone"]) == (backend, 1)
