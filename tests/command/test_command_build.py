@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from lvtools import generation
 from lvtools.process import run
 
 MAIN = """\
@@ -67,6 +68,25 @@ def test_fast(build, lv, traced):
     assert run("./prog").stdout == "32\n"
 
 
+@pytest.mark.parametrize("flags", [[], ["--cflags=-fPIC"]], ids=["itself", "clang"])
+@pytest.mark.parametrize(
+    ("settings", "is_ours"),
+    [
+        ({"LV_TIER": "fast"}, True),
+        ({"LV_GENERATOR": "lv"}, True),
+        ({}, False),
+        ({"LV_TIER": "release"}, False),
+        ({"LV_TIER": "fast", "LV_GENERATOR": "llvm"}, False),
+    ],
+    ids=str,
+)
+def test_the_settings_choose_the_generator(build, traced, flags, settings, is_ours):
+    assert build(*flags, env=settings | {"LV_VERIFY": "1"}).stderr == ""
+    assert run("./prog").stdout == "32\n"
+    modules = [one for one in traced() if one["pass"] == "lv-generate" and one["work"] and not one["left"]]
+    assert len(modules) == 2 * (is_ours and generation.is_available())
+
+
 def test_only_what_changed_is_rebuilt_or_rewritten(build, write):
     build("--keep=ir,asm")
     before = outputs()
@@ -85,6 +105,12 @@ def test_only_what_changed_is_rebuilt_or_rewritten(build, write):
     assert len(steps(build("-v", "-O1"))) >= 2
     write({"prog.build/main.ll.o": "damaged", "prog": "damaged"})
     assert steps(build("-v", "-O1")) == ["compiling ir/main.ll", "linking prog"]
+
+
+def test_another_generator_rebuilds(build):
+    build()
+    counts = [len(steps(build("-v", "--stop-at=obj", env={"LV_GENERATOR": "lv"}))) for _ in range(2)]
+    assert counts == [2, 0]
 
 
 def test_a_deleted_input_leaves_the_program(build, write):

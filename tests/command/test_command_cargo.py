@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from lvtools import generation
 from lvtools.process import run
 
 pytestmark = pytest.mark.default_llvm
@@ -124,6 +125,20 @@ def test_a_changed_plugin_or_setting_rebuilds(write, own_copy, traced):
         plugin.write(b"\0")
     assert [rebuilds(), rebuilds()] == [True, False]
     assert "Compiling" not in run("cargo", "build").stderr, "the stock build's outputs are still there"
+
+
+@pytest.mark.parametrize("cargo", [["llvm-vulkan", "cargo"], ["cargo"]], ids=["ours", "plain"])
+def test_another_generator_rebuilds(write, traced, cargo):
+    write(SMALL)
+    wrapper = {"RUSTC_WRAPPER": "llvm-vulkan-rustc"} if cargo == ["cargo"] else {}
+
+    def passes(**settings):
+        assert run(*cargo, "run", env=wrapper | settings).stdout == "small\n"
+        return {one["pass"] for one in traced()}
+
+    assert ("lv-generate" in passes()) == generation.is_available()
+    assert "lv-generate" not in (rebuilt := passes(LV_GENERATOR="llvm")) and rebuilt
+    assert not passes(LV_GENERATOR="llvm")
 
 
 def test_plain_cargo_with_the_wrapper_in_its_configuration(write, own_copy, traced):

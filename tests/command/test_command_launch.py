@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from lvtools import generation
 from lvtools.process import run
 
 SHAPES = {
@@ -164,6 +165,21 @@ def test_a_cache_misses_only_when_the_output_may_change(program, own_copy, llvm,
         assert report["stats"]["cache_hits"]["counts"] == {"C/C++": 4}
 
 
+@pytest.mark.parametrize("route", ["behind us", "before us"])
+@pytest.mark.parametrize("cache", ["ccache", "sccache"], indirect=True)
+def test_a_cache_never_serves_the_other_generators_object(program, llvm, traced, cache, route):
+    behind = ["llvm-vulkan", "launch", cache, llvm.tool("clang")]
+    compiler = behind if route == "behind us" else [cache, "llvm-vulkan-cc"]
+
+    def compiled(generator):
+        run(*compiler, "-O2", "-c", program, "-o", "main.o", env={"LV_GENERATOR": generator})
+        return {one["pass"] for one in traced()}, Path("main.o").read_bytes()
+
+    (_, theirs), (passes, ours) = compiled("llvm"), compiled("lv")
+    assert passes and ("lv-generate" in passes) == generation.is_available()
+    assert [compiled("llvm"), compiled("lv")] == [(set(), theirs), (set(), ours)]
+
+
 @pytest.mark.parametrize("cache", ["ccache", "sccache"], indirect=True)
 def test_cmake_with_a_cache_behind_the_launcher(write, program, llvm, traced, cache):
     write({"CMakeLists.txt": ONE_FILE_LEFT_OUT, "other.c": "int other(int x) { return x + x; }\n"})
@@ -188,6 +204,7 @@ def test_the_linkers_cache_misses_only_when_the_output_may_change(program, own_c
 
     assert [optimizes(tier) for tier in ("fast", "release", "fast")] == [True, True, False]
     assert [optimizes("fast", LV_THREADS="1"), optimizes("fast", LV_CONSERVATIVE="1")] == [False, True]
+    assert optimizes("fast", LV_GENERATOR="llvm")
     with (own_copy / "libllvm_vulkan.so").open("ab") as plugin:
         plugin.write(b"\0")
     assert optimizes("fast")

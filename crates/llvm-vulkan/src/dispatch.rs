@@ -8,10 +8,12 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use clap::error::ErrorKind;
+use lv_settings::{GeneratorChoice, TierChoice};
 
 use crate::cli::{Action, Cli};
+use crate::host::{Dialect, Host};
 use crate::install::{self, Embedded};
-use crate::output::print;
+use crate::output::{NoPlugin, print};
 use crate::plugin::Plugin;
 use crate::tools::{Tool, exec};
 use crate::wrap::wrapper::{OPTNONE_IR_CURE, Wrapper, note_optnone};
@@ -70,16 +72,34 @@ pub fn run(embedded: Embedded) -> Result<()> {
         Action::Stats(options) => stats::run(&options),
         Action::Build(options) => {
             let defined = choice::defined_in(&response_file::words_of(&options.cflags))?;
-            let tier = Wrapper::new(tier, embedded)?.as_named().for_file(defined).choice();
+            let wrapper = Wrapper::new(tier, embedded)?.as_named().for_file(defined);
             let mut builder = Command::new(install::builder()?);
             note_optnone(&mut builder, OPTNONE_IR_CURE);
-            exec(builder.envs(tier.map(choice::variable)).args(rest))
+            match generating_plugin(&wrapper, &options)? {
+                Some(plugin) => builder.env(install::BUILDERS_PLUGIN, plugin.path()),
+                None => builder.env_remove(install::BUILDERS_PLUGIN),
+            };
+            exec(builder.envs(wrapper.choice().map(choice::variable)).args(rest))
         }
         Action::Completions { shell } => print(cli::completions(shell)),
         Action::Launch(_) => bail!("name the compiler first, as in `llvm-vulkan launch clang -c a.c`"),
         Action::Cc(_) | Action::Cxx(_) | Action::Flang(_) | Action::Opt(_) | Action::Cargo(_) => {
             bail!("only --tier and --fast may stand before the name of a tool")
         }
+    }
+}
+
+/// The plugin that brings our code generator to the clang of `build --cflags`, if that generator may be wanted.
+/// A clang that has no plugin keeps its own.
+fn generating_plugin(wrapper: &Wrapper, options: &cli::Build) -> Result<Option<Plugin>> {
+    let has_tier = wrapper.choice().is_some_and(|choice| choice != TierChoice::Off);
+    let is_wanted = wrapper.settings.generator.map_or(has_tier, |choice| choice == GeneratorChoice::Lv);
+    if !is_wanted || response_file::words_of(&options.cflags).is_empty() {
+        return Ok(None);
+    }
+    match Plugin::tried_in(wrapper.embedded, &Host::own(Tool::Clang.find()?, Dialect::Clang)?) {
+        Err(error) if error.is::<NoPlugin>() => Ok(None),
+        result => result.map(Some),
     }
 }
 

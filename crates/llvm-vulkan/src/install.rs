@@ -59,6 +59,9 @@ pub(crate) fn link(target: &Path, link: &Path) -> Result<()> {
     }
 }
 
+/// The variable that tells the builder which plugin its clang is to load.
+pub const BUILDERS_PLUGIN: &str = "LLVM_VULKAN_BUILDERS_PLUGIN";
+
 /// The executable behind `build`, the only one that links LLVM.
 pub(crate) fn builder() -> Result<PathBuf> {
     let path = executable()?.with_file_name("llvm-vulkan-build");

@@ -37,6 +37,7 @@ fn a_bad_value_names_the_variable_and_what_it_accepts() {
         ("LV_AUTO_INSERT", "start,,last", "start, early"),
         ("LV_REPLACE", "licm", "sccp"),
         ("LV_TIER", "slow", "fast"),
+        ("LV_GENERATOR", "ours", "lv or llvm"),
         ("LV_VERIFY", "2", "1 or 0"),
         ("LV_SERVICE", "maybe", "1 or 0"),
     ] {

@@ -7,8 +7,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context as _, Result, ensure};
 use lv_command::cli::{Build, Form};
 use lv_command::files::{self, Fingerprint};
+use lv_command::install::BUILDERS_PLUGIN;
 use lv_command::response_file;
-use lv_command::tools::{LLVM_VERSION, Tool, not_started};
+use lv_command::tools::{LLVM_VERSION, Tool, joined, not_started, variable};
 use lv_settings::Settings;
 use lv_stages::inkwell::context::Context;
 use lv_stages::inkwell::module::Module;
@@ -30,6 +31,8 @@ pub struct Compiler<'a> {
     forms: Vec<Form>,
     /// If there are any, clang generates the code.
     cflags: Vec<OsString>,
+    /// With it, that clang has our generator.
+    plugin: Option<OsString>,
     /// All but the input that an output depends on.
     recipe: Fingerprint,
 }
@@ -52,7 +55,11 @@ impl<'a> Compiler<'a> {
         if !cflags.is_empty() {
             recipe.add_stamp(&Tool::Clang.find()?);
         }
-        let mut compiler = Self { options, manifest, goal, is_off, level, forms, cflags, recipe };
+        let plugin = variable(BUILDERS_PLUGIN);
+        if let Some(plugin) = &plugin {
+            recipe.add_stamp(plugin.as_ref());
+        }
+        let mut compiler = Self { options, manifest, goal, is_off, level, forms, cflags, plugin, recipe };
         let machine = compiler.machine(None)?;
         let pipeline = compiler.pipeline(&machine)?.to_string();
         if options.verbose {
@@ -137,6 +144,7 @@ impl<'a> Compiler<'a> {
         let mut clang = Command::new(Tool::Clang.find()?);
         clang.arg(format!("--target={}", module.get_triple().as_str().to_string_lossy()));
         clang.args([step, &format!("-{}", self.level), "-Xclang", "-disable-llvm-passes"]);
+        clang.args(self.plugin.iter().map(|plugin| joined("-fpass-plugin=", plugin)));
         clang
             .args(&self.cflags)
             .args(["-x", "ir", "-", "-o", "-"])
