@@ -7,7 +7,10 @@ from lvtools.process import ToolError
 
 
 class Fault(NamedTuple):
-    """In `file`, under crates/, `wrong` takes the place of the expression between « and » in `line`."""
+    """In `file`, under crates/, `wrong` takes the place of the expression between « and » in `line`.
+
+    A space in `line` matches any white space, so that the code may be formatted anew.
+    """
 
     name: str
     file: str
@@ -16,15 +19,21 @@ class Fault(NamedTuple):
 
     def plant(self, text: str) -> str:
         """The file's `text`, with the fault in it for when PLANTED_FAULT is its name."""
-        before, right, after = re.split("[«»]", self.line)
-        if text.count(before + right + after) != 1:
+        parts = (r"\s+".join(map(re.escape, part.split(" "))) for part in re.split("[«»]", self.line))
+        places = list(re.finditer("{}({}){}".format(*parts), text))
+        if len(places) != 1:
             raise ToolError(f"{self.file} lacks the line of '{self.name}': update scripts/lvtools/faults.py")
+        right, (start, end) = places[0][1], places[0].span(1)
         if self.file.endswith(".rs"):
             is_on = f'std::env::var("PLANTED_FAULT").as_deref() == Ok("{self.name}")'
             choice = f"(if {is_on} {{ {self.wrong} }} else {{ {right} }})"
         else:
             choice = f'(StringRef(getenv("PLANTED_FAULT")) == "{self.name}" ? {self.wrong} : {right})'
-        return text.replace(before + right + after, before + choice + after)
+        return text[:start] + choice + text[end:]
+
+    @property
+    def is_in_generator(self) -> bool:
+        return self.file.startswith(("lv-codegen/", "lv-x86/"))
 
 
 FAULTS = (
@@ -128,4 +137,23 @@ FAULTS = (
         "&& «self.is_unwritten(n)»",
         "true",
     ),
+    # The code generator's selection.
+    Fault(
+        "a signed comparison is unsigned",
+        "lv-x86/src/select/conditions.rs",
+        "Op::Sge => («Self::LESS»,",
+        "Self::BELOW",
+    ),
+    Fault("a load is folded past a store", "lv-x86/src/select.rs", "«n > self.barrier»", "true"),
+    Fault("a loop's step moves behind an invoke", "lv-x86/src/select.rs", "if «unwinds» ", "false"),
+    # Its calling convention.
+    Fault("half an __int128 takes the last register", "lv-x86/src/convention.rs", "«spare < 2»", "spare < 1"),
+    Fault(
+        "a stack argument is aligned to 8 only", "lv-x86/src/convention.rs", "multiple_of(«alignment»)", "8"
+    ),
+    Fault("a variadic call counts no vectors", "lv-x86/src/select/calls.rs", "«seating.vectors.into()»", "0"),
+    # Its spilling. The checker cannot see the last.
+    Fault("a value is not saved around a call", "lv-codegen/src/allocate/rewrite.rs", "«!state.saved»", "0"),
+    Fault("live values share a slot", "lv-codegen/src/allocate/rewrite.rs", "«first.0.0 <= start»", "true"),
+    Fault("a remade zero changes the flags", "lv-x86/src/finish/moves.rs", "if «!keeps_flags»", "true"),
 )
