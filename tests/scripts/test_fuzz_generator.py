@@ -18,7 +18,7 @@ for word in "$@"; do
   esac
 done
 if [ "$is_ours" ]; then
-  echo '{{"pass": "lv-generate", "work": {work}, "left": 10}}' >>"$LV_TRACE_FILE"
+  echo '{{"pass": "lv-generate", "work": {work}, "left": 10, "rules": {{"sum": 1}}}}' >>"$LV_TRACE_FILE"
   sed -E {edit} "$source" >"edited.${{source#*.}}"
   source=edited.${{source#*.}}
 fi
@@ -68,3 +68,9 @@ def test_a_generator_that_takes_little_does_not_pass(campaign, source):
     result = campaign(source, work=5)
     assert ("took only 5 instructions" in result.stderr) == generation.is_available()
     assert result.returncode == generation.is_available()
+
+
+def test_a_pattern_that_never_fires_is_named(campaign):
+    result = campaign("--native=2", "--patterns")
+    never = [line.split()[1] for line in result.stdout.splitlines() if "never" in line]
+    assert result.returncode == 1 and [name for name in generation.patterns() if name not in never] == ["sum"]

@@ -19,7 +19,7 @@ class Verdict:
     judged: int
     failures: list[Path]
     fired: Counter[str] = field(default_factory=Counter)
-    """How often each rewrite of the table matched."""
+    """How often each line of the table of rewrites, or of machine patterns, matched."""
 
 
 Judge = Callable[[int, range, Path], Verdict]

@@ -19,6 +19,10 @@ def count(f: Function, ty: Type) -> Value:
     """What a `ty` can be shifted by."""
     if f.chance(0.5):
         return number(ty, f.rng.choice([f.rng.randrange(ty.bits), ty.bits - 1, ty.bits // 2, 1 % ty.bits]))
+    if ty in NATIVE and f.chance(0.3):
+        # A value's top bits are in range without a mask.
+        a = f.pick(f.rng.choice([ty, ty, I8, I32, I64]))
+        return f.resize(f.binary("lshr", a, a.type.bits + 1 - ty.bits.bit_length()), ty)
     return f.resize(f.below(ty.bits, f.rng.choice([ty, ty, I8, I32])), ty, "zext")
 
 
@@ -198,6 +202,34 @@ def bit_trick(f: Function) -> Value:
     return f.binary(f.rng.choice(SHIFTS), f.binary(f.rng.choice(SHIFTS), a, by), by)
 
 
+def part(f: Function) -> Value:
+    """What `movzx` and `movsx` compute, and comparisons that need no extension."""
+    small, middle, large = sorted(f.rng.sample(NATIVE, 3), key=lambda ty: ty.bits)
+    mask, spare = (1 << small.bits) - 1, middle.bits - small.bits
+    match f.rng.randrange(5):
+        case 0:
+            return f.binary("and", f.resize(f.pick(large), middle), mask)
+        case 1:
+            return f.resize(f.binary("and", f.pick(middle), mask), large)
+        case 2:
+            return f.resize(f.resize(f.pick(small), middle), large)
+        case 3:
+            return f.binary(f.rng.choice(SHIFTS[1:]), f.binary("shl", f.pick(middle), spare), spare)
+    return f.compare(f.rng.choice(PREDICATES), *(f.resize(f.pick(small), large) for _ in range(2)))
+
+
+def one_bit(f: Function) -> Value:
+    """Sets, flips, clears or tests it."""
+    a = f.pick(ty := f.rng.choice([I32, I64]))
+    match f.rng.randrange(3):
+        case 0:
+            return f.binary(f.rng.choice(["or", "xor"]), a, f.binary("shl", number(ty, 1), count(f, ty)))
+        case 1:
+            return f.binary("and", a, f.apply("fshl", number(ty, -2), number(ty, -2), f.pick(ty)))
+    power = 1 << f.rng.randrange(ty.bits)
+    return f.compare(f.rng.choice(["eq", "ne"]), f.binary("and", a, power), power)
+
+
 def carry(f: Function) -> Value:
     """Adds a condition, or chooses by one between what is compared."""
     a, b = pair(f, ty := f.integer_type())
@@ -233,5 +265,5 @@ def hint(f: Function) -> Value:
 MAKERS: list[Maker] = [
     *[arithmetic] * 4,
     *[shift, division, condition, choice, extension, of_two, of_one, scaled_sum, bit_trick] * 2,
-    *[conversion, overflow, funnel, rotation, carry, widened, hint],
+    *[conversion, overflow, funnel, rotation, part, one_bit, carry, widened, hint],
 ]

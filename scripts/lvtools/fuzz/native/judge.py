@@ -68,6 +68,7 @@ class NativeJudge:
     def __call__(self, turn: int, seeds: range, scratch: Path) -> Verdict:
         batch, units = _Batch(self.plugin, _Target(turn), scratch), {it: module.generate(it) for it in seeds}
         faults = batch.faults(units)
+        fired = generation.fired(scratch / "trace")
         if self.plugin and not any(fault.is_of_build for fault in faults.values()):
             if left := generation.remarks(batch.diagnostics):
                 progress(f"native: {len(left)} left to LLVM, such as: {left[0]}")
@@ -87,7 +88,7 @@ class NativeJudge:
                 return Verdict(judged, [self._report(batch, {seed: units[seed]}, fault)])
             progress(f"LLVM's generator disagrees with itself on f{seed}")
             judged -= 1
-        return Verdict(judged, [])
+        return Verdict(judged, [], fired)
 
     def _report(self, batch: "_Batch", alone: Mapping[int, Unit], fault: _Fault) -> Path:
         def still_fails(dropped: Set[Statement]) -> bool:
