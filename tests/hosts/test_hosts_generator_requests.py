@@ -188,3 +188,18 @@ def test_another_target_gets_llvms_generator(ours, llvm, target):
 def test_a_misspelt_generator_is_refused(ours):
     with pytest.raises(ToolError, match=r"LLVMVulkan:.*LV_GENERATOR"):
         ours.assembly(ours.source(PLAIN), least=0, LV_GENERATOR="ours")
+
+
+def test_the_release_tier_leaves_llvm_the_loops_that_compute(ours):
+    loop = "(float *a, int n) { for (int i = 0; i < n; i++) a[i] = a[i] * a[i] + 1; }"
+    text = f"""
+        void step(int);
+        void calls(int n) {{ for (int i = 0; i < n; i++) step(i); }}
+        void computes{loop}
+        __attribute__((cold)) void seldom{loop}
+        __attribute__((hot)) int often(int x) {{ return x + 1; }}"""
+    result = ours.clang("-O2", "-c", ours.source(text), least=0.01, LV_GENERATOR="", LV_TIER="release")
+    assert (
+        sorted(re.findall(r"left (\w+) to", result.stderr))
+        == ["computes", "often"] * generation.is_available()
+    )

@@ -71,8 +71,8 @@ def test_the_stock_release_tier_runs_none_of_our_passes(opt, cpu_trace):
     ("levels", "at_link", "expected", "generated"),
     [
         (["-O1", "-O1"], "auto", {"full": "fast", "thin": "fast"}, {"full": 1, "thin": 2}),
-        (["-O2", "-O2"], "fast", {"full": "release", "thin": "release"}, {"full": 0, "thin": 0}),
-        (["-O1", "-O2"], "auto", {"full": "release", "thin": "release"}, {"full": 1, "thin": 1}),
+        (["-O2", "-O2"], "fast", {"full": "release", "thin": "release"}, {"full": 1, "thin": 2}),
+        (["-O1", "-O2"], "auto", {"full": "release", "thin": "release"}, {"full": 1, "thin": 2}),
         (["-Os", "-Os"], "auto", {"full": "off", "thin": "off"}, {"full": 0, "thin": 0}),
     ],
     ids=["fast", "release", "mixed", "size"],

@@ -32,9 +32,9 @@ def compare(name, folder, tier, *flags):
 @pytest.mark.parametrize(
     ("name", "least"),
     [
-        ("ledger.c", 0.7),
-        ("shapes.cpp", 0.65),
-        pytest.param("stock.rs", 0.6, marks=pytest.mark.default_llvm),
+        ("ledger.c", 0.85),
+        ("shapes.cpp", 0.8),
+        pytest.param("stock.rs", 0.7, marks=pytest.mark.default_llvm),
     ],
 )
 def test_variables_are_right_and_most_are_shown(tmp_path, name, least):

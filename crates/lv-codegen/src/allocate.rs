@@ -60,7 +60,7 @@ pub enum Place {
 }
 
 /// A copy of a value.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the others' names say it")]
 pub struct Move {
     pub to: Place,
@@ -71,7 +71,7 @@ pub struct Move {
 }
 
 /// What the machine does next.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// An instruction of the program.
     Instruction(u32),

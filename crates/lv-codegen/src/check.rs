@@ -120,14 +120,14 @@ fn follow(
             put(&mut contents, allocation.places[k], [operand.value]);
         }
         if program.operands_of(i).any(|it| it.1.role == Role::Argument) {
-            rename(job, allocation, b, i, &mut contents);
+            rename(job, b, i, &mut contents);
         }
     }
     Ok((contents, unwound))
 }
 
 /// What holds an argument of the jump `i` holds its parameter from here on, and nothing else does.
-fn rename(job: Job, allocation: &Allocation, b: BlockId, i: u32, contents: &mut Contents) {
+fn rename(job: Job, b: BlockId, i: u32, contents: &mut Contents) {
     let (program, before) = (job.program, contents.clone());
     let parameters = program.parameters(job.legal.targets_of(b)[0].to);
     let mut pairs: Vec<_> =
@@ -140,13 +140,6 @@ fn rename(job: Job, allocation: &Allocation, b: BlockId, i: u32, contents: &mut 
         let own = pairs[pairs.partition_point(|pair| pair.0 < v)..].iter().take_while(|pair| pair.0 == v);
         contents.extend(own.map(|pair| (place, pair.1)));
     }
-    // A slot that mirrors a register is given nothing for an undefined argument either.
-    let undefined = program
-        .operands_of(i)
-        .zip(parameters)
-        .filter(|it| program.values[it.0.1.value].1 == Birth::Undefined);
-    contents
-        .extend(undefined.map(|(argument, parameter)| (key(allocation.places[argument.0]), parameter.value)));
     contents.sort_unstable();
     contents.dedup();
 }

@@ -263,6 +263,10 @@ bitflags! {
         const NO_BUILTINS = 1 << 12;
         /// Its variables keep their slots for as long as it runs.
         const UNOPTIMIZED = 1 << 13;
+        /// A debugger finds its arguments for as long as it runs.
+        const KEEPS_ARGUMENTS = 1 << 14;
+        /// If it may be hot, it is for the generator with the fastest code.
+        const FASTEST_CODE = 1 << 15;
     }
 }
 
@@ -280,6 +284,8 @@ pub trait Host {
     fn intrinsic(&mut self, callee: Handle) -> Result<Option<Intrinsic>>;
     /// The constraints of inline assembly.
     fn constraints(&mut self, assembly: Handle) -> Result<String>;
+    /// Refuses an instruction whose metadata asks something of its code.
+    fn require_no_request(&mut self, instruction: Handle) -> Result<()>;
     /// What a GEP adds whatever its operands are. `strides` gets the factor of each index, or 0.
     fn offsets(&mut self, gep: Handle, strides: &mut [i64]) -> Result<i64>;
     /// The indices of a field, or the lanes that a shuffle takes.

@@ -2,11 +2,16 @@
 
 use lv_ir::{BlockId, Op, Table};
 
+use rustc_hash::FxHashMap;
+
 use crate::Legal;
+use crate::allocate::{Allocation, Step};
 use crate::flow::Flow;
 
 /// A block that runs less often than this for each call is cold.
 const COLD: f32 = 0.002;
+/// One that runs more often keeps its own moves, so that it may fall through.
+const MOST_SHARED: f32 = 0.3;
 
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
@@ -15,6 +20,8 @@ pub struct Layout {
     pub order: Vec<BlockId>,
     /// By block: where an edge to it leads in the end.
     pub ends: Table<BlockId, BlockId>,
+    /// By block: it stands for others too, so what is said of variables in it may not hold.
+    pub is_shared: Table<BlockId, bool>,
     is_reached: Table<BlockId, bool>,
     /// By block: the next in its chain.
     next: Table<BlockId, BlockId>,
@@ -26,9 +33,10 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Orders the blocks of `legal`, without those for which `is_empty` says that they only jump.
-    pub fn run(&mut self, legal: &Legal, flow: &Flow, is_empty: impl Fn(BlockId) -> bool) {
-        self.skip_empty(legal, is_empty);
+    /// Orders the blocks of `legal`. It leaves out those that only jump, and of those that only move values and jump
+    /// it keeps one of each kind.
+    pub fn run(&mut self, legal: &Legal, flow: &Flow, allocation: &Allocation) {
+        self.skip_empty(legal, flow, allocation);
         self.list_edges(legal, flow);
         let count = legal.blocks.count();
         self.next.reset(count, BlockId::NONE);
@@ -58,27 +66,31 @@ impl Layout {
         }
     }
 
-    fn skip_empty(&mut self, legal: &Legal, is_empty: impl Fn(BlockId) -> bool) {
+    fn skip_empty(&mut self, legal: &Legal, flow: &Flow, allocation: &Allocation) {
         self.ends.clear();
         self.ends.extend(legal.blocks.ids());
-        let may_go = |b: BlockId| {
-            let block = &legal.blocks[b];
-            b != BlockId::ENTRY
+        let moves_of = |b: BlockId| {
+            let (block, (_, moves)) = (&legal.blocks[b], allocation.steps_of(b).split_last()?);
+            let is_plain = b != BlockId::ENTRY
                 && block.pad == 0
                 && block.label == 0
-                && legal.node(block.terminator).op == Op::Jump
-                && is_empty(b)
+                && legal.node(block.terminator).op == Op::Jump;
+            (is_plain && moves.iter().all(|step| matches!(step, Step::Move(_)))).then_some(moves)
         };
+        self.is_shared.reset(legal.blocks.count(), false);
+        let mut kinds = FxHashMap::default();
         // A jump back leads to a block that stays, so no cycle is skipped whole.
-        for b in legal.blocks.ids().rev().filter(|&b| may_go(b)) {
+        for (b, moves) in legal.blocks.ids().rev().filter_map(|b| Some((b, moves_of(b)?))) {
             let to = legal.targets_of(b)[0].to;
-            self.ends[b] = if to > b {
-                self.ends[to]
-            } else if may_go(to) {
-                b
-            } else {
-                to
+            self.ends[b] = match moves {
+                [] if to > b => self.ends[to],
+                [] if moves_of(to).is_none() => to,
+                [_, ..] if to > b && flow.frequencies[b] < MOST_SHARED => {
+                    *kinds.entry((self.ends[to], moves)).or_insert(b)
+                }
+                _ => b,
             };
+            self.is_shared[self.ends[b]] |= !moves.is_empty() && self.ends[b] != b;
         }
     }
 

@@ -307,6 +307,8 @@ pub struct Legal {
     pub calls: Table<u32, Call>,
     /// How their arguments are passed.
     pub passings: Table<u32, Passing>,
+    /// The parts of its own result.
+    pub returned: Vec<Type>,
     /// Those of inline assembly.
     pub constraints: Table<u32, String>,
     /// The variables on the stack.
@@ -335,7 +337,7 @@ impl Legal {
         macro_rules! clear {
             ($($table:ident)*) => { $(self.$table.clear();)* };
         }
-        clear!(graph sources uses specials leaves blocks targets tables calls passings constraints slots notes shown
+        clear!(graph sources uses specials leaves blocks targets tables calls passings returned constraints slots notes shown
             homes frames);
         (self.has_dynamic_stack, self.needs_frame_address, self.returns_twice) = (false, false, false);
     }

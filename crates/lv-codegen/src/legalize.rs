@@ -16,20 +16,21 @@ mod intrinsics;
 mod memory;
 mod notes;
 mod overflow;
+mod scalarize;
 mod shapes;
 mod switches;
 mod vectors;
 
 use std::sync::Arc;
 
-use lv_ir::{BlockId, BlockTraits, Definition, Handle, Node, NodeId, Op, Opcode, Table, Traits, Type};
+use lv_ir::{BlockId, BlockTraits, Definition, Handle, Marks, Node, NodeId, Op, Opcode, Table, Traits, Type};
 use smallvec::{SmallVec, smallvec};
 
 pub use intrinsics::Intrinsic;
 pub use memory::covering;
 
 use crate::host::{Abilities, Host, Requests, Signature};
-use crate::legal::Legal;
+use crate::legal::{Lane, LaneOp, Legal, VECTOR};
 use crate::{Result, refuse};
 use control::{Label, Labels};
 use shapes::{Kind, Shapes};
@@ -54,6 +55,7 @@ pub struct Scratch {
 
 struct Legalizer<'a> {
     definition: &'a Definition,
+    result_type: Type,
     parameter_types: &'a [Type],
     host: &'a mut dyn Host,
     abilities: Abilities,
@@ -72,9 +74,10 @@ struct Legalizer<'a> {
     division: NodeId,
 }
 
-/// Overwrites `out` with `definition`, which was imported whole.
+/// Overwrites `out` with `definition`, which was imported whole. The `types` are those of its result and its
+/// parameters.
 pub fn run(
-    (definition, parameter_types): (&Definition, &[Type]),
+    (definition, types): (&Definition, &[Type]),
     host: &mut dyn Host,
     (abilities, requests): (Abilities, Requests),
     scratch: &mut Scratch,
@@ -85,7 +88,8 @@ pub fn run(
     let site = host.site(definition.header.handle)?;
     let mut legalizer = Legalizer {
         definition,
-        parameter_types,
+        result_type: types[0],
+        parameter_types: &types[1..],
         host,
         abilities,
         out,
@@ -136,7 +140,11 @@ impl<'a> Legalizer<'a> {
             if !self.is_open {
                 break;
             }
-            self.source = self.definition.cold.origin(n).handle;
+            let origin = self.definition.cold.origin(n);
+            self.source = origin.handle;
+            if origin.marks.contains(Marks::ANNOTATED) {
+                self.host.require_no_request(origin.handle)?;
+            }
             if !self.definition.cold.records.is_empty() {
                 self.add_notes(n)?;
             }
@@ -165,7 +173,7 @@ impl<'a> Legalizer<'a> {
             op if op.is_terminator() => return self.terminate(n),
             _ => match self.kind(self.node(self.operand(n, 0)).ty)? {
                 Kind::Integer(_) => self.integer_operation(n)?,
-                _ => smallvec![self.vector_operation(n)?],
+                _ => smallvec![self.vector_operation(n).or_else(|_| self.scalarize(n))?],
             },
         };
         self.define(n, &parts);
@@ -247,8 +255,12 @@ impl<'a> Legalizer<'a> {
         let &[condition, yes, no] = self.operands(n) else { unreachable!("a select has three operands") };
         let (test, yes, no) = (self.value(condition)?, self.parts(yes)?, self.parts(no)?);
         if let Kind::Mask(_) = self.kind(self.node(condition).ty)? {
-            self.require_whole(self.node(n).ty)?;
-            return Ok(smallvec![self.blend(test, yes[0], no[0])]);
+            let is_whole = self.require_whole(self.node(n).ty).is_ok();
+            return Ok(smallvec![if is_whole {
+                self.blend(test, yes[0], no[0])
+            } else {
+                self.select_lanes(n)?
+            }]);
         }
         Ok(yes.iter().zip(no).map(|(&yes, no)| self.select(test, yes, no)).collect())
     }
@@ -259,6 +271,10 @@ impl<'a> Legalizer<'a> {
         for part in &mut parts {
             *part = match *self.out.node(*part) {
                 Node { op: Op::Undef, ty, .. } => self.zero(ty),
+                // The lanes that a number leaves undefined do not last.
+                Node { op: Op::Bitcast, ty: VECTOR, .. } => {
+                    self.each_lane(LaneOp::Or, Lane::I64, &[*part; 2])
+                }
                 _ => *part,
             };
         }

@@ -18,6 +18,7 @@ pub mod legalize;
 pub mod program;
 pub mod slots;
 pub mod variables;
+pub mod worth;
 
 use std::borrow::Cow;
 

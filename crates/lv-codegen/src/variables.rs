@@ -12,6 +12,8 @@ use crate::program::{Birth, Habits, Value};
 
 /// The most variables that are carried into a block.
 const MOST_CARRIED: usize = 256;
+/// The most edges into a block over which a value that is no longer needed is followed.
+const MOST_JOINED: usize = 8;
 
 /// What a note shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +24,8 @@ pub enum Shown {
     Value(Value, i32),
     /// An integer.
     Integer(i64),
+    /// What lies in an object of the frame, plus a constant.
+    Kept(u32, i32),
     /// The address of a variable on the stack, plus a constant.
     Slot(u32, i32),
 }
@@ -63,6 +67,10 @@ pub struct Tracker {
     /// Places, and the values that are known to be there.
     contents: Vec<(Place, Value)>,
     is_shown: Table<Value, bool>,
+    /// By block: its part of `left`.
+    exits: Table<BlockId, (u32, u32)>,
+    /// The notes of one value that hold as each block ends, and where that is.
+    left: Table<u32, (u32, Place)>,
 }
 
 /// All that the tracker reads.
@@ -130,12 +138,23 @@ impl Tracker {
         self.is_shown.reset(program.values.count(), false);
         (0..legal.notes.len() as u32).flat_map(|k| scene.values(k)).for_each(|v| self.is_shown[v] = true);
         self.carry(scene);
+        self.exits.clear();
+        self.left.clear();
         let mut frames = legal.frames.iter().peekable();
         for b in program.blocks.ids() {
             while let Some(&(_, frame)) = frames.next_if(|it| it.0 == b) {
                 self.seen[frame as usize] = b;
             }
             self.follow(scene, b);
+            let (first, is_single) =
+                (self.left.end(), |k: u32| scene.note(k).count == 1 && scene.values(k).next().is_some());
+            self.left.extend(
+                self.current
+                    .iter()
+                    .filter(|it| is_single(it.0))
+                    .filter_map(|it| Some((it.0, *it.1.first()?))),
+            );
+            self.exits.push((first, self.left.end() - first));
         }
     }
 
@@ -158,8 +177,8 @@ impl Tracker {
                     exit.extend(
                         (scene.note(k).count != 0 && !scene.shown(k).contains(&Shown::Absent)).then_some(k),
                     );
+                    exit.drain(..exit.len().saturating_sub(MOST_CARRIED));
                 }
-                exit.drain(..exit.len().saturating_sub(MOST_CARRIED));
                 exit.sort_unstable();
                 for to in legal.targets_of(b).iter().map(|target| target.to) {
                     if self.enter(scene, to, &exit) {
@@ -194,10 +213,11 @@ impl Tracker {
         let mut carried = self.entries[b].take().unwrap_or_default();
         carried.retain(|&k| scene.note(k).frame == 0 || self.seen[scene.note(k).frame as usize] == b);
         for v in carried.iter().copied().chain(next..end).flat_map(|k| scene.values(k)) {
-            if !self.contents.iter().any(|it| it.1 == v) {
+            if self.contents.len() < 4 * MOST_CARRIED && !self.contents.iter().any(|it| it.1 == v) {
                 self.contents.extend(scene.allocator.places_at(job, v, b).map(|place| (place, v)));
             }
         }
+        self.add_lingering(scene, b, &mut carried);
         carried.into_iter().for_each(|k| self.show(scene, first, k, false));
         let mut coming = job.program.blocks[b].first;
         for (&step, at) in allocation.steps_of(b).iter().zip(first..) {
@@ -217,6 +237,25 @@ impl Tracker {
                     self.pass(scene, at, i, b);
                     coming = i + 1;
                 }
+            }
+        }
+    }
+
+    /// A value that nothing needs any more is still there until it is overwritten.
+    fn add_lingering(&mut self, scene: Scene, b: BlockId, carried: &mut Vec<u32>) {
+        let before = scene.job.flow.predecessors(b);
+        let is_plain = before.last().is_some_and(|&it| it < b)
+            && before.len() <= MOST_JOINED
+            && scene.job.legal.blocks[b].pad == 0;
+        let left_by = |b: &BlockId| self.left.run(self.exits[*b].0, self.exits[*b].1);
+        for &(k, place) in before.first().filter(|_| is_plain).map_or(&[][..], left_by) {
+            let has_code = scene.note(k).frame == 0 || self.seen[scene.note(k).frame as usize] == b;
+            if has_code
+                && !carried.contains(&k)
+                && before[1..].iter().all(|other| left_by(other).contains(&(k, place)))
+            {
+                self.contents.extend(scene.values(k).map(|v| (place, v)));
+                carried.push(k);
             }
         }
     }
@@ -258,6 +297,14 @@ impl Tracker {
         self.contents.retain(|it| !overwritten(it.0));
         if before == self.contents.len() && more.is_empty() {
             return;
+        }
+        if self.contents.len() > 4 * MOST_CARRIED {
+            let (current, keep) = (&self.current, self.contents.len() - MOST_CARRIED);
+            let mut earlier: Vec<_> = self.contents.drain(..keep).collect();
+            earlier.retain(|it| {
+                current.iter().any(|note| note.1.contains(&it.0) && scene.values(note.0).any(|v| v == it.1))
+            });
+            self.contents.extend(earlier);
         }
         self.contents.extend_from_slice(more);
         for index in 0..self.current.len() {

@@ -1,7 +1,7 @@
 // Lets our functions bypass LLVM's code generator, up to its last passes.
 //
-// No pass runs on a function without blocks, nor does any analysis. So one module pass has Rust generate what it can,
-// and takes those functions' blocks away. Another gives them back, and then each gets its machine instructions.
+// Its passes visit the functions on the module's list. So one module pass has Rust generate what it can, and takes
+// those functions off the list. Another puts them back, and then each gets its machine instructions.
 
 #include "generator.h"
 #include "tags.h"
@@ -12,6 +12,8 @@
 #include "llvm/Target/TargetMachine.h"
 
 #if LV_HAS_GENERATOR
+#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/CodeGen/ExpandPostRAPseudos.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -20,7 +22,7 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/PassInstrumentation.h"
-#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 #endif
@@ -47,7 +49,10 @@ struct Gate : Setting {
 
   const Callbacks &Rust;
   DenseMap<const Function *, Taken> Functions;
-  std::vector<std::pair<Function *, BasicBlock *>> Hidden;
+  /// Through this list no callback runs, so a hidden function keeps its module and its name, as the verifier expects.
+  simple_ilist<Function> Hidden;
+  /// By hidden function: the one that it stood before.
+  std::vector<Module::iterator> Places;
 };
 
 Gate &gateOf(Handle H) { return static_cast<Gate &>(*as<Setting>(H)); }
@@ -90,14 +95,33 @@ SmallVector<Text> unusualOptions(const TargetMachine &Machine) {
   return Found;
 }
 
+/// A function is as hot as its entry or its most frequent edge.
+Heat heatOf(const Function &F, const ProfileSummaryInfo &Profile) {
+  if (F.hasFnAttribute(Attribute::Hot) || F.hasFnAttribute(Attribute::Cold))
+    return F.hasFnAttribute(Attribute::Hot) ? Heat::Hot : Heat::Cold;
+  auto Entries = Profile.hasProfileSummary() ? F.getEntryCount() : std::nullopt;
+  if (!Entries)
+    return Heat::Unknown;
+#if LLVM_VERSION_MAJOR >= 23
+  uint64_t Most = *Entries;
+#else
+  uint64_t Most = Entries->getCount();
+#endif
+  for (const BasicBlock &B : F)
+    if (uint64_t Total; Most != 0 && extractProfTotalWeight(B.back(), Total))
+      Most = std::max(Most, Total);
+  return Profile.isHotCount(Most) ? Heat::Hot : Profile.isColdCount(Most) ? Heat::Cold : Heat::Unknown;
+}
+
 void take(Gate &G, Module &M) {
   G.M = &M;
+  ProfileSummaryInfo Profile(M);
   SmallVector<RawDefinition, 0> Functions;
   for (Function &F : M)
     if (!F.isDeclarationForLinker())
       Functions.push_back({handleOf(&F), handleOf(F.getAttributes().getRawPointer()),
                            Text::of(F.getFnAttribute(TierAttribute).getValueAsString()), F.getCallingConv(),
-                           F.hasGC() || F.hasMetadata(LLVMContext::MD_pcsections)});
+                           F.hasGC() || F.hasMetadata(LLVMContext::MD_pcsections), heatOf(F, Profile)});
   SmallVector<Module::ModuleFlagEntry> Entries;
   M.getModuleFlagsMetadata(Entries);
   SmallVector<RawAttribute> Flags;
@@ -115,21 +139,24 @@ void take(Gate &G, Module &M) {
                    G.Machine.isPositionIndependent()};
   G.Rust.generate(&Raw);
   G.Protected.clear();
+  // One of the bypassed passes would group the functions so.
+  for (const RawDefinition &Listed : Functions)
+    if (auto *F = as<Function>(Listed.handle); G.Functions.contains(F) && Listed.heat != Heat::Unknown)
+      (void)F->setSectionPrefix(Listed.heat == Heat::Hot ? "hot" : "unlikely");
 }
 
 /// Being a module pass, it splits LLVM's pipeline.
 template <bool Hides> struct Curtain : ModulePass {
   static inline char ID;
   explicit Curtain(std::shared_ptr<Gate> Shared) : ModulePass(ID), Shared(std::move(Shared)) {}
-  StringRef getPassName() const override { return Hides ? PassName : "lv-generate: restore bodies"; }
+  StringRef getPassName() const override { return Hides ? PassName : "lv-generate: restore functions"; }
   void getAnalysisUsage(AnalysisUsage &Use) const override { Use.setPreservesAll(); }
 
   bool runOnModule(Module &M) override {
     if (Hides && !M.getContext().getDiagHandlerPtr()->HasErrors)
       take(*Shared, M);
-    if (!Hides)
-      for (auto [F, Block] : std::exchange(Shared->Hidden, {}))
-        Block->insertInto(F);
+    for (; !Hides && !Shared->Places.empty(); Shared->Places.pop_back())
+      Shared->Hidden.splice(Shared->Places.back(), Shared->Hidden, std::prev(Shared->Hidden.end()));
     return !Shared->Functions.empty();
   }
 
@@ -176,6 +203,8 @@ struct Handover : MachineFunctionPass {
     bool WantsHotness = Context.getDiagnosticsHotnessRequested();
     Context.setDiagnosticsHotnessRequested(false);
     PrologEpilogInserterPass().run(MF, Analyses);
+    // A loop that probes the stack starts with a copy.
+    ExpandPostRAPseudosPass().run(MF, Analyses);
     Context.setDiagnosticsHotnessRequested(WantsHotness);
     Analyses.clear();
   }
@@ -212,8 +241,8 @@ void lv_machine_take(Handle Self, Handle Subject, const RawCode *View, Code *Own
   Gate &G = gateOf(Self);
   Function *F = as<Function>(Subject);
   G.Functions.try_emplace(F, Taken{*View, {Owner, G.Rust.drop_code}});
-  for (; !F->empty(); F->front().removeFromParent())
-    G.Hidden.emplace_back(F, &F->front());
+  G.Places.push_back(std::next(F->getIterator()));
+  G.Hidden.splice(G.Hidden.end(), G.Hidden, F->getIterator());
 }
 
 void lv_machine_leave(Handle, Handle Subject, Text Reason) {

@@ -2,6 +2,7 @@
 
 #include "generator.h"
 #include "layout.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InlineAsm.h"
@@ -121,6 +122,14 @@ Update updateOf(AtomicRMWInst::BinOp Operation) {
   return Update(find(InOrder, Operation) - InOrder);
 }
 
+/// Whether memory gets the value just where the record says that the variable does. A store may have been moved.
+bool isStoredInPlace(const DbgVariableRecord &Record) {
+  auto Precedes = [&](const llvm::Instruction &Store) {
+    return isa<AllocaInst>(Store) || Store.getNextNode() == Record.getInstruction();
+  };
+  return !Record.isKillAddress() && any_of(at::getAssignmentInsts(&Record), [&](auto *Store) { return Precedes(*Store); });
+}
+
 } // namespace
 
 Inquirer *lv_inquirer_new(Handle Gate) {
@@ -208,6 +217,20 @@ Text lv_inquire_name(Handle Asked) {
 
 Text lv_inquire_constraints(Handle Asked) { return Text::of(as<InlineAsm>(Asked)->getConstraintString()); }
 
+Text lv_inquire_text(Handle Asked) { return Text::of(as<InlineAsm>(Asked)->getAsmString()); }
+
+Text lv_inquire_request(Handle Asked) {
+  SmallVector<std::pair<unsigned, MDNode *>, 4> All;
+  as<llvm::Instruction>(Asked)->getAllMetadataOtherThanDebugLoc(All);
+  for (auto [Kind, Attached] : All) {
+    if (Kind == LLVMContext::MD_nontemporal || Kind == LLVMContext::MD_pcsections)
+      return Text::of(Kind == LLVMContext::MD_nontemporal ? "nontemporal" : "pcsections");
+    if (StringRef Name = "llvm.loop.align"; Kind == LLVMContext::MD_loop && findOptionMDForLoopID(Attached, Name))
+      return Text::of(Name);
+  }
+  return Text::of("");
+}
+
 bool lv_inquire_offsets(Inquirer *Self, Handle Asked, int64_t *Strides, int64_t *Offset) {
   const auto &GEP = *cast<GEPOperator>(as<Value>(Asked));
   std::fill_n(Strides, GEP.getNumIndices(), 0);
@@ -261,7 +284,7 @@ Subject lv_inquire_subject(Handle Asked) {
           Part ? uint32_t(Part->startInBits()) : 0,
           Part ? uint32_t(Part->endInBits()) : UINT32_MAX,
           Record->isDbgDeclare(),
-          Record->isDbgAssign() && !Record->isKillAddress() && !at::getAssignmentInsts(Record).empty()};
+          Record->isDbgAssign() && isStoredInPlace(*Record)};
 }
 
 Handle lv_inquire_frame(Handle Asked) {

@@ -380,8 +380,8 @@ Span<uint32_t> lv_read_indices(Handle I) {
   return {Indices.data(), Indices.size()};
 }
 
-RawType lv_read_parameter_type(Handle F, uint32_t Index) {
-  return rawTypeOf(as<llvm::Function>(F)->getFunctionType()->getParamType(Index));
+RawType lv_read_signature_type(Handle F, uint32_t Index) {
+  return rawTypeOf(as<llvm::Function>(F)->getFunctionType()->getContainedType(Index));
 }
 
 RawClass lv_read_class(Reader *R, Handle Access) { return R->Classes.of(*as<Instruction>(Access)); }

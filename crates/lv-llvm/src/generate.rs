@@ -16,6 +16,7 @@ use lv_device::{Statistics, solve};
 use lv_ir::{Definition, Handle, NodeId, Request, Stages, Table, Type};
 use lv_rules::tiles;
 use lv_settings::{GeneratorChoice, Settings, TierChoice};
+use lv_tier::Goal;
 use lv_x86::opcodes::Opcode;
 use lv_x86::registers::RegisterName;
 use lv_x86::{Code, Failure, Generator, Order, Target};
@@ -24,7 +25,7 @@ use crate::bridge::{Span, Text, describe_panic};
 use crate::import::{Importer, Source};
 use crate::trace::{Generated, Run, Trace};
 use demands::Demands;
-use raw::{Callbacks, RawCode, RawModule};
+use raw::{Callbacks, Heat, RawCode, RawModule};
 use reader::Reader;
 
 /// Has LLVM's code generators in this process call ours from now on, wherever the settings or a tier ask for it.
@@ -85,6 +86,17 @@ unsafe extern "C" fn generate(module: &RawModule) {
     }
 }
 
+/// What the build asks of a function that `tier` has tagged, unless that is not for us at all.
+fn wishes(settings: &Settings, tier: Option<Goal>, heat: Heat) -> Option<Requests> {
+    let mut wishes = Requests::empty();
+    wishes.set(Requests::KEEPS_ARGUMENTS, settings.keep_frames && tier == Some(Goal::Fast));
+    wishes.set(
+        Requests::FASTEST_CODE,
+        settings.generator.is_none() && tier == Some(Goal::Release) && heat != Heat::Cold,
+    );
+    (settings.generator.is_some() || tier.is_some()).then_some(wishes)
+}
+
 /// A function that nothing outside its body keeps from us.
 struct Candidate {
     source: Source,
@@ -97,7 +109,7 @@ struct Candidate {
 struct Worker {
     importer: Importer,
     definition: Definition,
-    parameter_types: Vec<Type>,
+    types: Vec<Type>,
     legalizer: legalize::Scratch,
     legal: Legal,
     generator: Generator,
@@ -105,11 +117,11 @@ struct Worker {
 
 impl Worker {
     fn legalize(&mut self, candidate: &Candidate, reader: &mut Reader) -> Result<(), Refusal> {
-        let Self { importer, definition, parameter_types, legalizer, legal, .. } = self;
-        let imported = importer.import_with_types(candidate.source, definition, parameter_types);
+        let Self { importer, definition, types, legalizer, legal, .. } = self;
+        let imported = importer.import_with_types(candidate.source, definition, types);
         let wishes = (candidate.target.features.abilities(), candidate.requests);
         imported.map_err(|_| Refusal("more instructions than we take".into()))?;
-        legalize::run((definition, parameter_types), reader, wishes, legalizer, legal)
+        legalize::run((definition, types), reader, wishes, legalizer, legal)
     }
 }
 
@@ -219,10 +231,16 @@ unsafe fn run(module: &RawModule) -> Result<(), String> {
         let (source, tier) = unsafe {
             (Source::new(std::ptr::with_exposed_provenance_mut(function.handle)), function.tier.get())
         };
-        if (settings.generator.is_some() || tier == lv_tier::Goal::Fast.name()) && is_named(&|| source.name())
+        if let Some(wishes) =
+            wishes(&settings, Goal::from_name(&tier), function.heat).filter(|_| is_named(&|| source.name()))
         {
             match demands.of(function) {
-                Ok((target, requests)) => batch.candidates.push(Candidate { source, target, requests }),
+                Ok(_) if function.heat == Heat::Hot && wishes.contains(Requests::FASTEST_CODE) => {
+                    left.push((source, Refusal("a profile that calls it hot".into())));
+                }
+                Ok((target, requests)) => {
+                    batch.candidates.push(Candidate { source, target, requests: requests | wishes })
+                }
                 Err(refusal) => left.push((source, refusal)),
             }
         }

@@ -170,8 +170,7 @@ fn tier_at(tier: Tier, site: &HookSite) -> String {
         pipeline::finish(tier, if site.is_in_link() { Tuning::ALL } else { site.tuning }, crate::LLVM_MAJOR)
     };
     // A link reads the tag, and so does our code generator.
-    let is_tagged = tier.goal == Goal::Fast || site.is_before_link();
-    let tag = if is_tagged { format!("lv-tag<{}>", tier.goal.name()) } else { String::new() };
+    let tag = format!("lv-tag<{}>", tier.goal.name());
     let ours = match site.hook {
         // At -O0 the host runs its callbacks and lowers coroutines outside any inliner.
         Hook::Early if site.level == Level::O0 => pipeline::simplify(tier),

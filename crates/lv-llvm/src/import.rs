@@ -53,7 +53,7 @@ impl Importer {
         self.read(source, depth, definition, |_| {})
     }
 
-    /// The same for a whole function, with the types of its parameters, which unused ones need not have.
+    /// The same for a whole function, with the types of its result and its parameters, which no node need have.
     pub fn import_with_types(
         &mut self,
         source: Source,
@@ -63,8 +63,8 @@ impl Importer {
         types.clear();
         self.read(source, Depth::Whole, definition, |builder| {
             // SAFETY: the source has so many parameters.
-            let raw = |k| unsafe { raw::lv_read_parameter_type(source.handle(), k as u32) };
-            types.extend((0..builder.listing.parameters.len()).map(|k| builder.type_of(raw(k))));
+            let raw = |k| unsafe { raw::lv_read_signature_type(source.handle(), k as u32) };
+            types.extend((0..=builder.listing.parameters.len()).map(|k| builder.type_of(raw(k))));
         })
     }
 

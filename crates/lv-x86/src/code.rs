@@ -1,6 +1,6 @@
 //! A finished function, as the host is to build it.
 
-use lv_codegen::program::Register;
+use lv_codegen::program::{Class, Register};
 use lv_ir::Handle;
 
 use crate::opcodes::Opcode;
@@ -206,6 +206,14 @@ pub struct Object {
 impl Object {
     pub(crate) fn new(purpose: Purpose, size: u32, alignment: u8) -> Self {
         Self { size, offset: 0, alignment, protection: 0, purpose }
+    }
+
+    pub(crate) fn spill(class: Class) -> Self {
+        if class == Class::Vector {
+            Self::new(Purpose::Spill, 16, 4)
+        } else {
+            Self::new(Purpose::Spill, 8, 3)
+        }
     }
 }
 

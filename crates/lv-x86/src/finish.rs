@@ -8,11 +8,10 @@ mod statements;
 use lv_codegen::allocate::{Place, Step};
 use lv_codegen::host::Requests;
 use lv_codegen::layout::Layout;
-use lv_codegen::program::Class;
 use lv_codegen::variables::{Scene, Tracker};
 use lv_ir::{BlockId, Handle, Table};
 
-use crate::code::{Block, Code, Instruction, NO_BLOCK, Object, Operand, Purpose, Shape};
+use crate::code::{Block, Code, Instruction, NO_BLOCK, Object, Operand, Shape};
 use crate::opcodes::{MARK, Opcode};
 use crate::select::{NO_CODE, Selection};
 
@@ -43,7 +42,7 @@ struct Finisher<'a> {
 
 pub fn run(scene: Scene, selection: &Selection, scratch: &mut Scratch) -> Code {
     let (Scratch { layout, tracker, places, listed, code }, legal) = (scratch, scene.job.legal);
-    layout.run(legal, scene.job.flow, |b| scene.allocation.steps_of(b).len() == 1);
+    layout.run(legal, scene.job.flow, scene.allocation);
     tracker.run(scene);
     places.reset(legal.blocks.count(), NO_BLOCK);
     layout.order.iter().zip(0..).for_each(|(&b, place)| places[b] = place);
@@ -57,15 +56,8 @@ pub fn run(scene: Scene, selection: &Selection, scratch: &mut Scratch) -> Code {
     code.tables.clear();
     code.tables
         .extend(legal.tables.iter().flat_map(|table| table.iter().map(|&b| places[b]).chain([NO_BLOCK])));
-    let spill = |&class: &Class| {
-        if class == Class::Vector {
-            Object::new(Purpose::Spill, 16, 4)
-        } else {
-            Object::new(Purpose::Spill, 8, 3)
-        }
-    };
     code.objects.clone_from(&selection.objects);
-    code.objects.extend(scene.allocation.slots.iter().map(spill));
+    code.objects.extend(scene.allocation.slots.iter().copied().map(Object::spill));
     code.constants.clone_from(&selection.constants);
     code.homes.clone_from(&selection.homes);
     code.patterns.clone_from(&selection.patterns);
@@ -92,12 +84,11 @@ impl Finisher<'_> {
     fn write_block(&mut self, b: BlockId) {
         let (legal, block) = (self.scene.job.legal, &self.scene.job.legal.blocks[b]);
         let (first, first_successor) = (self.code.instructions.len(), self.code.successors.len());
-        self.flags = peephole::Flags::default();
+        (self.flags, self.source) = (peephole::Flags::default(), 0);
         if (block.pad != 0 || block.label != 0) && legal.requests.contains(Requests::MARKS_TARGETS) {
-            self.source = 0;
             self.write(MARK, &[]);
         }
-        self.write_steps(b, true);
+        self.write_steps(b, !self.layout.is_shared[b]);
         self.write_exit(b);
         self.code.blocks.push(Block {
             pad: block.pad,
@@ -127,9 +118,13 @@ impl Finisher<'_> {
                             Step::Move(_) => None,
                         });
                         let template = next.and_then(|it| self.selection.templates.get(it.1 as usize));
-                        let own = template.map_or(job.legal.sources[job.legal.blocks[b].terminator], |it| {
-                            it.instruction.source
-                        });
+                        let is_last = next.is_some_and(|it| it.0 + 1 == steps.len());
+                        let fallback = if is_last {
+                            job.legal.sources[job.legal.blocks[b].terminator]
+                        } else {
+                            self.source
+                        };
+                        let own = template.map_or(fallback, |it| it.instruction.source);
                         (located, self.source) = (next.map_or(k, |it| it.0), own);
                     }
                     self.write_move(step);

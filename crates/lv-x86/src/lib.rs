@@ -14,9 +14,9 @@ use bitflags::bitflags;
 use lv_codegen::allocate::{Allocation, Allocator, Job};
 use lv_codegen::check::{self, Misplaced};
 use lv_codegen::flow::Flow;
-use lv_codegen::host::Abilities;
+use lv_codegen::host::{Abilities, Requests};
 use lv_codegen::variables::Scene;
-use lv_codegen::{Legal, Refusal};
+use lv_codegen::{Legal, Refusal, worth};
 use lv_ir::{NodeId, Table};
 
 pub use code::Code;
@@ -104,6 +104,9 @@ impl Generator {
     pub fn run(&mut self, order: Order) -> Result<Code, Failure> {
         let Self { flow, scratch, selection, allocator, allocation, finisher } = self;
         flow.find(order.legal);
+        if order.legal.requests.contains(Requests::FASTEST_CODE) {
+            worth::require_no_hot_code(order.legal, flow).map_err(Failure::Refused)?;
+        }
         let machine = select::run(order, flow, scratch, selection).map_err(Failure::Refused)?;
         let job = Job { legal: order.legal, flow, program: &selection.program, machine };
         allocator.run(job, allocation).map_err(Failure::Refused)?;

@@ -125,6 +125,7 @@ families! {
 
     ARITHMETIC = "{ADD,SUB,AND,OR,XOR,ADC,SBB}{8,16,32,64}r@",
     ARITHMETIC_NUMBER = "{ADD,SUB,AND,OR,XOR,ADC,SBB}{8@i,16@i,32@i,64@i32}",
+    STEP = "{INC,DEC}{8,16,32,64}@",
     COMPARE = "CMP{8,16,32,64}r@",
     COMPARE_TO = "CMP{8,16,32,64}@r",
     COMPARE_NUMBER = "CMP{8@i,16@i,32@i,64@i32}",

@@ -39,6 +39,8 @@ use crate::{Features, Order};
 pub const NO_CODE: u32 = u32::MAX;
 /// The logarithm of the alignment that the stack has anyway.
 const STACK_ALIGNMENT: u8 = 4;
+/// Far enough below 2 GiB that any offset into the frame fits an instruction.
+const MOST_FRAME_BYTES: u64 = 1 << 30;
 /// The bytes of `endbr64`, which no number in the code may have if they mark where branches may go.
 const MARK_BYTES: u32 = 0xfa1e_0ff3;
 
@@ -95,6 +97,8 @@ pub struct Scratch {
     slots: Vec<Slot>,
     /// The first user of an increment, and that; in the order of the users.
     increments: Vec<(NodeId, NodeId)>,
+    /// The arguments that are kept for a debugger, and their objects.
+    kept: Vec<(NodeId, u32)>,
 }
 
 struct Selector<'a> {
@@ -169,6 +173,8 @@ impl Selector<'_> {
         scratch.made.clear();
         scratch.made.shrink_to(64);
         scratch.pooled.clear();
+        scratch.kept.clear();
+        scratch.increments.clear();
         scratch.sharing.run(legal, &mut scratch.slots);
         out.objects.extend(scratch.slots.iter().map(|slot| Object {
             protection: slot.protection,
@@ -179,6 +185,11 @@ impl Selector<'_> {
             )
         }));
 
+        if out.objects.iter().map(|it| u64::from(it.size) + (1 << it.alignment)).sum::<u64>()
+            > MOST_FRAME_BYTES
+        {
+            return refuse("a huge frame");
+        }
         // An argument is as aligned as the frame that it is passed from.
         let alignments = legal
             .passings

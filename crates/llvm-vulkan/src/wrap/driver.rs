@@ -167,7 +167,7 @@ impl Call<'_> {
         }
         let mut command = copy_of(&self.command);
         command.envs(wrapper.insertion());
-        command.envs(wrapper.frames(compilation.level()).filter(|_| is_flang));
+        command.envs(wrapper.frames(compilation.level()));
         if goal.is_none() && !compilation.quiet {
             note_optnone(&mut command, "compile with -O1 or higher, or use `llvm-vulkan --fast`");
         }

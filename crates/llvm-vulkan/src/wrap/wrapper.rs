@@ -117,7 +117,7 @@ impl Wrapper {
         self.choice().map(choice::variable).or(by_default)
     }
 
-    /// The setting that keeps a debug build's frames, for a compiler that has no flag for it.
+    /// The setting that keeps a debug build's frames, and the arguments in them.
     pub fn frames(&self, level: Level) -> Option<(&'static str, &'static str)> {
         const NAME: &str = "LV_KEEP_FRAMES";
         (level == Level::O0 && self.goal(level).is_some() && !is_set(NAME)).then_some((NAME, "1"))

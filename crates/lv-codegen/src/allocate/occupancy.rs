@@ -9,6 +9,8 @@ use crate::program::{Habits, Register, Registers};
 const STRETCH: usize = 64;
 /// What a call weighs behind another of its block, since a value is saved once for both.
 const FURTHER_CALL: f64 = 0.25;
+/// What any call weighs besides, for the size of the code that saves a value around it.
+const ANY_CALL: f64 = 0.04;
 
 /// Sets of registers, by point.
 #[derive(Default)]
@@ -89,13 +91,13 @@ impl Occupancy {
         self.calls.clear();
         let mut before = (0, 0.0);
         for (block, &frequency) in program.blocks.iter().zip(flow.frequencies.iter()) {
-            let mut weight = f64::from(frequency);
+            let mut weight = f64::from(frequency) + ANY_CALL;
             for i in block.first..=block.last {
                 let instruction = &program.instructions[i];
                 self.calls.push(before);
                 if instruction.habits.contains(Habits::CALLS) {
                     before = (before.0 + 1, before.1 + weight);
-                    weight = FURTHER_CALL * f64::from(frequency);
+                    weight = FURTHER_CALL * (f64::from(frequency) + ANY_CALL);
                 } else {
                     for register in crate::program::members(instruction.clobbers) {
                         self.take(&[Range { start: gap(i) + 1, end: late(i) + 1 }], register, UnitId::NONE);

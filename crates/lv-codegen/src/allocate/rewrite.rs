@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use lv_ir::BlockId;
 
 use super::{Allocation, Allocator, Extent, Job, Move, Place, Point, Step, UnitId, gap, late};
-use crate::program::{Class, Habits, Operand, Register, Registers, Role, Value, members};
+use crate::program::{Birth, Class, Habits, Operand, Register, Registers, Role, Value, members};
 
 /// What the registers hold in the block at hand.
 struct State {
@@ -153,6 +153,7 @@ impl Allocator {
             self.mover.finish(job, busy, keeps_flags, out);
         }
         if i == program.blocks[b].last {
+            self.mirror_undefined(job, i, b, out);
             for register in members(across & !instruction.clobbers) {
                 self.load(job, self.occupancy.owner(register, late(i)), register, keeps_flags, state, out);
             }
@@ -185,6 +186,20 @@ impl Allocator {
             };
             out.places[k] = to;
             self.mover.add(to, self.source(job, k, value, state), program.values[value].0);
+        }
+    }
+
+    /// Any bits will do for an undefined argument, but its parameter's register and slot must have the same.
+    #[inline]
+    fn mirror_undefined(&self, job: Job, i: u32, b: BlockId, out: &mut Allocation) {
+        for (k, (_, Operand { value, role })) in job.program.operands_of(i).enumerate() {
+            if role == Role::Argument && job.program.values[value].1 == Birth::Undefined {
+                let parameter = job.program.parameters(job.legal.targets_of(b)[0].to)[k].value;
+                let unit = &self.units[self.unit_of[parameter]];
+                unit.register
+                    .filter(|_| unit.is_mirrored)
+                    .inspect(|&register| self.store(job, parameter, register, out));
+            }
         }
     }
 

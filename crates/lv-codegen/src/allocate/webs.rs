@@ -6,6 +6,12 @@ use smallvec::SmallVec;
 use super::{Allocator, Extent, Job, Range, Ranges, Unit, UnitId};
 use crate::program::{Habits, Role, Value};
 
+/// What a mention weighs besides its runs, for the size of the code that would load its value.
+const ANY_MENTION: f32 = 0.04;
+
+/// A longer range does not reserve the register that it would like, since that takes time for each point.
+const MOST_WISHED: u32 = 1000;
+
 /// A copy from one value to another, which goes if the two have one place.
 #[derive(Clone, Copy)]
 pub struct Link {
@@ -187,7 +193,7 @@ impl Allocator {
         let (mut benefit, mut writes, mut wish) = (0.0, 0.0, (0.0, None));
         for v in self.members(unit) {
             for mention in self.liveness.mentions_of(v).map(|k| &self.liveness.mentions[k]) {
-                let frequency = job.flow.frequencies[mention.block];
+                let frequency = job.flow.frequencies[mention.block] + ANY_MENTION;
                 benefit += frequency * worth(mention.role);
                 writes +=
                     if mention.role.defines() && mention.role != Role::Parameter { frequency } else { 0.0 };
@@ -207,7 +213,10 @@ impl Allocator {
         let own = &mut self.units[unit];
         (own.benefit, own.writes, own.wish) = (benefit, writes, wish.1);
         if let Some(register) = own.wish.filter(|_| self.occupancy.calls_within(&own.ranges).is_none()) {
-            own.ranges.iter().for_each(|&range| self.occupancy.wished.add(range, 1 << register));
+            own.ranges
+                .iter()
+                .filter(|it| it.end - it.start < MOST_WISHED)
+                .for_each(|&range| self.occupancy.wished.add(range, 1 << register));
         }
     }
 }

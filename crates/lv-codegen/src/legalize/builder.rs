@@ -131,6 +131,7 @@ impl Legalizer<'_> {
         match self.out.literal(v) {
             _ if from == to => v,
             Some(bits) => self.literal(to, if is_signed { signed(bits, from.width()) as Word } else { bits }),
+            None if to < from && self.out.node(v).op == Op::Undef => self.undefined(to),
             None if to < from => self.make(Op::Trunc, to, &[v]),
             None if from == Type::BOOL && is_signed => {
                 let (zero, bit) = (self.literal(to, 0), self.cast(v, to, false));

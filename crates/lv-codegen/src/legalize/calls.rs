@@ -28,6 +28,8 @@ impl Legalizer<'_> {
                 pieces.push((piece, convention));
             }
         }
+        let returned = self.pieces(self.result_type)?;
+        self.out.returned.extend(returned.iter().map(|piece| piece.kind.container()));
         let entry = self.act(Special::Entry(call), Type::VOID, &[]);
         let parts = self.receive(entry, pieces.iter().map(|it| (it.0, it.1.extension)));
         self.scratch.parts.extend_from_slice(&parts);
@@ -74,10 +76,15 @@ impl Legalizer<'_> {
         let first = operands.len();
         operands.extend(self.parts(v)?);
         if extension != Extension::None
-            && let Kind::Integer(bits @ ..=64) = self.kind(self.node(v).ty)?
+            && let Kind::Integer(bits) = self.kind(self.node(v).ty)?
         {
-            let value = Integer::of(operands[first], bits);
-            operands[first] = self.resize(value, value.native_bits(least), extension == Extension::Sign).low;
+            if bits > 128 {
+                return refuse("an integer of over 128 bits that is extended");
+            }
+            let value = Integer::from_parts(&operands[first..], bits);
+            operands.truncate(first);
+            operands
+                .extend(self.resize(value, value.native_bits(least), extension == Extension::Sign).parts());
         }
         Ok(())
     }

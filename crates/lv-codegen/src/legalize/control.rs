@@ -250,7 +250,9 @@ impl Legalizer<'_> {
             let edge = &function.edges[e];
             self.scratch.labels.detours[edge.to] = Label::NONE;
             self.place(label, &[]);
-            if function.terminator_of(edge.from).op == Op::Exit {
+            if function.terminator_of(edge.from).op == Op::Exit
+                && function.blocks[edge.to].traits.contains(BlockTraits::ADDRESS_TAKEN)
+            {
                 self.block().label = self.definition.cold.imported_blocks[edge.to];
             }
             self.follow(e)?;

@@ -1,6 +1,6 @@
 //! Integers of any width up to 128 bits, as one or two of those that a register holds.
 
-use lv_ir::{NodeId, Op, Traits, Type, Word};
+use lv_ir::{Node, NodeId, Op, Traits, Type, Word};
 use smallvec::smallvec;
 
 use super::shapes::Kind;
@@ -72,13 +72,21 @@ impl Legalizer<'_> {
     #[inline]
     pub fn integer_operation(&mut self, n: NodeId) -> Result<Parts> {
         let (node, operands) = (self.node(n), self.operands(n));
-        let a = self.integer(operands[0])?;
-        if node.op.is_cast() {
-            let (bits, is_signed) = (self.bits_of(n)?, node.op == Op::Sext);
-            return Ok(self.resize(a, bits, is_signed).parts());
+        let mut integers = [self.integer(operands[0])?; 3];
+        for (integer, &v) in integers.iter_mut().zip(operands).skip(1) {
+            *integer = self.integer(v)?;
         }
-        let b = if operands.len() > 1 { self.integer(operands[1])? } else { a };
+        let bits =
+            if node.op.is_cast() || matches!(node.op, Op::Ucmp | Op::Scmp) { self.bits_of(n)? } else { 0 };
+        self.compute_integer(node, &integers[..operands.len()], bits)
+    }
+
+    /// What `node` makes of these `operands`. `bits` are those of its result, if they do not follow from them.
+    #[inline]
+    pub fn compute_integer(&mut self, node: &Node, operands: &[Integer], bits: u32) -> Result<Parts> {
+        let (a, b) = (operands[0], operands[1.min(operands.len() - 1)]);
         let result = match node.op {
+            op if op.is_cast() => self.resize(a, bits, op == Op::Sext),
             Op::Or if node.traits.contains(Traits::DISJOINT) && a.bits >= 32 && self.known(b).is_some() => {
                 self.operate(Op::Add, a, b)
             }
@@ -92,7 +100,7 @@ impl Legalizer<'_> {
             Op::Umin | Op::Umax | Op::Smin | Op::Smax => self.extreme(node.op, a, b),
             Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat => self.saturate(node.op, a, b)?,
             Op::Ucmp | Op::Scmp => {
-                let (bits, less) = (self.bits_of(n)?, if node.op == Op::Ucmp { Op::Ult } else { Op::Slt });
+                let less = if node.op == Op::Ucmp { Op::Ult } else { Op::Slt };
                 let [above, below] = [(b, a), (a, b)].map(|(x, y)| {
                     let holds = self.compare(less, x, y);
                     self.resize(Integer::of(holds, 1), bits, false)
@@ -104,10 +112,7 @@ impl Legalizer<'_> {
                 let negated = self.operate(Op::Sub, zero, a);
                 self.choose(is_negative, negated, a)
             }
-            Op::Fshl | Op::Fshr => {
-                let count = self.integer(operands[2])?;
-                self.funnel(node.op, a, b, count)
-            }
+            Op::Fshl | Op::Fshr => self.funnel(node.op, a, b, operands[2]),
             op => self.count_or_swap(op, a, self.known(b) == Some(1))?,
         };
         Ok(result.parts())

@@ -75,6 +75,13 @@ impl Legalizer<'_> {
             *self.scratch.notes.tracked.entry((subject.variable, subject.frame)).or_insert(true) &=
                 subject.is_stored;
         }
+        // A value that is given besides need not be in memory.
+        let has_any = !self.scratch.notes.tracked.is_empty();
+        for record in self.definition.cold.records.iter().filter(|it| has_any && it.kind == RecordKind::Value)
+        {
+            let subject = self.host.subject(record.handle);
+            self.scratch.notes.tracked.entry((subject.variable, subject.frame)).and_modify(|it| *it = false);
+        }
     }
 
     fn add_note(&mut self, record: &Record) {

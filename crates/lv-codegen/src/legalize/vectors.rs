@@ -1,4 +1,4 @@
-//! Vectors of up to 128 bits. What would take an instruction for each of many lanes is refused.
+//! Vectors of up to 128 bits. What the machine cannot do to all lanes at once is refused here.
 
 use lv_ir::{NodeId, Op, Type, Word};
 use smallvec::{SmallVec, smallvec};
@@ -24,7 +24,7 @@ impl Legalizer<'_> {
     }
 
     /// The lane of the vector or the mask `v`, and how many it has.
-    fn lanes_of(&mut self, v: NodeId) -> Result<(Lane, u32)> {
+    pub fn lanes_of(&mut self, v: NodeId) -> Result<(Lane, u32)> {
         match self.kind(self.node(v).ty)? {
             Kind::Vector(lane, lanes) => Ok((lane, lanes)),
             Kind::Mask(lanes) => Ok((Lane::integer(128 / lanes).expect("a mask has 2 to 16 lanes"), lanes)),
@@ -32,7 +32,7 @@ impl Legalizer<'_> {
         }
     }
 
-    fn is_mask(&mut self, v: NodeId) -> Result<bool> {
+    pub fn is_mask(&mut self, v: NodeId) -> Result<bool> {
         Ok(matches!(self.kind(self.node(v).ty)?, Kind::Mask(_)))
     }
 
@@ -154,26 +154,34 @@ impl Legalizer<'_> {
             let (b, order) =
                 (self.value(operands[1])?, SmallVec::<[i32; 16]>::from_slice(self.host.indices(self.source)));
             self.lanes_of(n)?;
-            return if is_mask && order.len() as u32 != lanes {
+            let at_once = if is_mask && order.len() as u32 != lanes {
                 lacking()
             } else {
                 self.shuffle(lane, lanes, [a, b], &order)
             };
+            return at_once.or_else(|_| {
+                self.lane_by_lane(n, |this, k| {
+                    let from = order[k as usize].max(0) as u32;
+                    this.lane(operands[(from / lanes) as usize], from % lanes)
+                })
+            });
         }
         let index =
             self.definition.function.literal(operands[operands.len() - 1]).map_or_else(lacking, Ok)?;
         let index = index.min((lanes - 1).into()) as u32;
         if let &[_, inserted, _] = operands {
             let inserted = self.value(inserted)?;
-            let inserted = if is_mask { self.cast(inserted, lane.scalar(), true) } else { inserted };
-            return Ok(self.insert(lane, a, index, inserted));
+            return self.with_lane(n, a, index, inserted);
         }
-        let value = self.extract(lane, a, index);
-        Ok(if is_mask { self.low_bit(value) } else { value })
+        self.lane(operands[0], index)
     }
 
-    fn extract(&mut self, lane: Lane, a: NodeId, index: u32) -> NodeId {
+    pub fn extract(&mut self, lane: Lane, a: NodeId, index: u32) -> NodeId {
         let offset = index * lane.bits();
+        if let Some(Leaf::Bits(bits)) = self.out.leaf(a) {
+            let own = self.literal(Type::integer(lane.bits()), (bits >> offset) as Word);
+            return self.bitcast(own, lane.scalar());
+        }
         if lane.bits() < 32 {
             let pair =
                 self.compute(Special::Lanes(LaneOp::Extract((offset / 16) as u8), Lane::I16), HALF, &[a]);
@@ -185,7 +193,7 @@ impl Legalizer<'_> {
         self.bitcast(moved, lane.scalar())
     }
 
-    fn insert(&mut self, lane: Lane, a: NodeId, index: u32, value: NodeId) -> NodeId {
+    pub fn insert(&mut self, lane: Lane, a: NodeId, index: u32, value: NodeId) -> NodeId {
         let is_fresh = index == 0 && self.out.node(a).op == Op::Undef;
         let value = if lane.bits() < 32 { self.cast(value, HALF, false) } else { value };
         if lane.bits() < 32 && !is_fresh {
@@ -288,12 +296,15 @@ impl Legalizer<'_> {
     }
 
     /// `llvm.vector.reduce` of integers by `op`, whose order does not matter.
-    pub fn reduce(&mut self, n: NodeId, op: LaneOp) -> Result<NodeId> {
+    pub fn reduce(&mut self, n: NodeId, op: Op) -> Result<NodeId> {
         let operand = self.operand(n, 0);
         let ((lane, mut lanes), mut a) = (self.lanes_of(operand)?, self.value(operand)?);
-        if lane.bits() < 32 || self.is_mask(operand)? {
-            return lacking();
-        }
+        let at_once =
+            [(Op::Add, LaneOp::Add), (Op::And, LaneOp::And), (Op::Or, LaneOp::Or), (Op::Xor, LaneOp::Xor)];
+        let is_wide = lane.bits() >= 32 && !self.is_mask(operand)?;
+        let Some(&(_, op)) = at_once.iter().find(|it| it.0 == op && is_wide) else {
+            return self.fold_lanes(operand, op);
+        };
         while lanes > 1 {
             lanes /= 2;
             let first = lanes * lane.bits() / 32;

@@ -32,7 +32,7 @@ const PROMISES: &str = "align allocalign allocptr captures dead_on_return dead_o
     readnone readonly returned writable writeonly";
 
 pub fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|it| it == name)
+    names.as_bytes().split(|&it| it == b' ').any(|it| it == name.as_bytes())
 }
 
 impl RawAttribute {

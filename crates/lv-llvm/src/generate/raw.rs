@@ -42,6 +42,16 @@ pub struct RawModule {
     pub is_position_independent: bool,
 }
 
+/// What a profile or an attribute says of a function.
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq)]
+#[allow(dead_code, reason = "the shim makes the values")]
+pub enum Heat {
+    Unknown,
+    Cold,
+    Hot,
+}
+
 #[repr(C)]
 pub struct RawDefinition {
     pub handle: Handle,
@@ -52,6 +62,7 @@ pub struct RawDefinition {
     pub convention: u32,
     /// It has a garbage collector, or metadata that asks for sections.
     pub is_odd: bool,
+    pub heat: Heat,
 }
 
 #[repr(C)]
@@ -142,6 +153,9 @@ unsafe extern "C" {
     /// Without its types if it is an intrinsic, and empty if the module defines it.
     pub fn lv_inquire_name(function: Handle) -> Text;
     pub fn lv_inquire_constraints(assembly: Handle) -> Text;
+    pub fn lv_inquire_text(assembly: Handle) -> Text;
+    /// The name of metadata that asks something of its code; empty if it has none.
+    pub fn lv_inquire_request(instruction: Handle) -> Text;
     pub fn lv_inquire_offsets(
         inquirer: *mut Inquirer,
         gep: Handle,

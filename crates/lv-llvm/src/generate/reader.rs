@@ -23,11 +23,8 @@ impl Reader {
     /// `gate` must be the shim's, and its module must not change while this exists.
     pub unsafe fn new(gate: Handle) -> Self {
         // SAFETY: the caller's promise.
-        Self {
-            inquirer: unsafe { raw::lv_inquirer_new(gate) },
-            signatures: FxHashMap::default(),
-            intrinsics: FxHashMap::default(),
-        }
+        let inquirer = unsafe { raw::lv_inquirer_new(gate) };
+        Self { inquirer, signatures: FxHashMap::default(), intrinsics: FxHashMap::default() }
     }
 
     pub fn attributes(&mut self, list: Handle) -> &[RawAttribute] {
@@ -118,7 +115,17 @@ impl Host for Reader {
     }
 
     fn constraints(&mut self, assembly: Handle) -> Result<String> {
+        if ask!(raw::lv_inquire_text(assembly).get()).contains(":P}") {
+            return refuse("assembly that prints an operand as a symbol");
+        }
         Ok(ask!(raw::lv_inquire_constraints(assembly).get()).into_owned())
+    }
+
+    fn require_no_request(&mut self, instruction: Handle) -> Result<()> {
+        match &*ask!(raw::lv_inquire_request(instruction).get()) {
+            "" => Ok(()),
+            name => refuse(format!("the metadata {name}")),
+        }
     }
 
     fn offsets(&mut self, gep: Handle, strides: &mut [i64]) -> Result<i64> {

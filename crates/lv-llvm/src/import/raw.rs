@@ -189,7 +189,7 @@ unsafe extern "C" {
     pub fn lv_function_name(function: Handle) -> Text;
     pub fn lv_intrinsic_id(name: Text) -> u32;
     pub fn lv_read_function(reader: *mut Reader, function: Handle, depth: Depth) -> RawFunction;
-    pub fn lv_read_parameter_type(function: Handle, index: u32) -> RawType;
+    pub fn lv_read_signature_type(function: Handle, index: u32) -> RawType;
     pub fn lv_read_layout(reader: *mut Reader, ty: Handle, most_fields: u32) -> RawLayout;
     pub fn lv_read_class(reader: *mut Reader, access: Handle) -> RawClass;
     pub fn lv_read_value(reader: *mut Reader, value: Handle) -> RawValue;

@@ -33,15 +33,18 @@ impl Finisher<'_> {
                     && (other == RegisterName::NONE || sum.offset == 0)
                 {
                     let (family, addend) = match other {
+                        RegisterName::NONE if sum.offset.unsigned_abs() == 1 => {
+                            (STEP.plus(if sum.offset < 0 { 4 } else { 0 }), read)
+                        }
                         RegisterName::NONE => (ARITHMETIC_NUMBER, Operand::number(sum.offset.into())),
                         _ => (
                             ARITHMETIC,
                             Operand { base: RegisterName(to.base.0 & !31 | other.0 & 31), ..read },
                         ),
                     };
-                    operands.truncate(first + 1);
-                    operands.extend([read, addend]);
-                    (instruction.opcode, instruction.operands) = (family.plus(opcode.member()), 3);
+                    let count = if family.family() == STEP { 2 } else { 3 };
+                    operands.splice(first + 1.., [read, addend].into_iter().take(count - 1));
+                    (instruction.opcode, instruction.operands) = (family.plus(opcode.member()), count as u16);
                 }
             }
             (COMPARE_ZERO | COMPARE_NUMBER, &[tested, Operand { value: 0, .. }])
@@ -93,7 +96,7 @@ impl Finisher<'_> {
             }
         } else {
             let watched = match opcode.family() {
-                ARITHMETIC | ARITHMETIC_NUMBER => written(),
+                ARITHMETIC | ARITHMETIC_NUMBER | STEP => written(),
                 _ if is_comparison(opcode) && opcode != opcode.in_memory() => {
                     operands[0].base.set() | operands[1].base.set()
                 }

@@ -39,6 +39,7 @@ impl Finisher<'_> {
         let address_of = |memory: Operand| Operand { shape: Shape::Plain, ..memory };
         let (operand, offset) = match (shown, place) {
             (Shown::Integer(number), _) => (Operand::number(number), 0),
+            (Shown::Kept(object, offset), _) => (Operand::in_object(object, 0), offset),
             (Shown::Slot(object, offset), _) => (address_of(Operand::in_object(object, 0)), offset),
             (Shown::Value(_, offset), Place::Register(register)) => (Operand::read(register, width), offset),
             (Shown::Value(_, offset), Place::Slot(_)) => (self.memory_at(place), offset),

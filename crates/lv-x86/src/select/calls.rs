@@ -52,8 +52,6 @@ impl Selector<'_> {
         if passings.any(|it| matches!(it.0, Passing::Copied(..))) {
             return refuse("a tail call that must copy an argument");
         }
-        let mut results = Seating::default();
-        returned.iter().try_for_each(|&it| results.next_result(legal.type_of(it)).map(drop))?;
         for (&argument, &seat) in operands[1..].iter().zip(&seats) {
             if let Seat::Stack(offset) = seat {
                 let place = self.incoming(offset, if legal.type_of(argument) == VECTOR { 16 } else { 8 });

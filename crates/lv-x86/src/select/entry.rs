@@ -1,9 +1,9 @@
 //! The function's own arguments.
 
 use lv_codegen::Result;
-use lv_codegen::host::Passing;
+use lv_codegen::host::{Passing, Requests};
 use lv_codegen::legal::{HALF, VECTOR, WORD};
-use lv_codegen::program::{Class, Role};
+use lv_codegen::program::{Class, Register, Role};
 use lv_ir::NodeId;
 
 use super::Selector;
@@ -40,10 +40,17 @@ impl Selector<'_> {
     }
 
     pub fn enter(&mut self) -> Result<()> {
-        let mut loads = Vec::new();
+        // LLVM's callers would pass a pointer for a larger result, even if none is ever returned.
+        let (mut loads, mut results) = (Vec::new(), Seating::default());
+        self.legal.returned.iter().try_for_each(|&ty| results.next_result(ty).map(drop))?;
         self.pseudo();
         let seating = self.seat_parameters(|this, n, passing, seat| {
             let (ty, is_needed) = (this.legal.type_of(n), this.scratch.values[n].is_some());
+            if let (Seat::Register(register), true) =
+                (seat, this.legal.requests.contains(Requests::KEEPS_ARGUMENTS))
+            {
+                this.keep(n, register);
+            }
             // One on the stack costs nothing, and a debugger may want it.
             let offset = match seat {
                 Seat::Register(register) if is_needed => {
@@ -80,6 +87,18 @@ impl Selector<'_> {
         }
         loads.into_iter().for_each(|(value, ty, place)| self.load_from(value, ty, Address::fixed(place)));
         Ok(())
+    }
+
+    /// Copies the argument `n` to the frame, where nothing overwrites it.
+    fn keep(&mut self, n: NodeId, register: Register) {
+        let class = class_of(self.legal.type_of(n));
+        let object = self.out.objects.add(Object::spill(class));
+        let opcode =
+            if class == Class::Integer { STORE.at(Width::Quad) } else { STORE_VECTOR.plus(class as u16) };
+        self.then(opcode)
+            .operand(Operand::in_object(object, 0))
+            .operand(Operand::read(register, Width::Quad));
+        self.scratch.kept.push((n, object));
     }
 
     /// `va_start`.

@@ -55,7 +55,10 @@ impl Selector<'_> {
             // Otherwise its parts would live on beside it.
             let is_worthwhile = match index.is_some() {
                 true if base.is_some() && matches!(legal.leaf(base), Some(Leaf::Slot(..))) => true,
-                true => node.block == self.block || (legal.uses[n] == 1 && self.is_in_this_loop(n)),
+                true if node.block == self.block => true,
+                true => {
+                    self.is_in_this_loop(n) && (legal.uses[n] == 1 || self.flow.loop_of[self.block].is_some())
+                }
                 false => self.scratch.values[n].is_none() || base.is_none() || legal.node(base).op != Op::Phi,
             };
             if is_worthwhile {
@@ -178,7 +181,9 @@ impl Selector<'_> {
             false if node.op.commutes() && is_old(b) => a,
             false => return false,
         };
-        if let Some(number) = self.immediate(other) {
+        if let (Op::Add, Some(step @ (1 | -1))) = (node.op, self.immediate(other)) {
+            self.add(STEP.plus(if step < 0 { 4 } else { 0 }).at(width).in_memory()).memory(address);
+        } else if let Some(number) = self.immediate(other) {
             self.add(ARITHMETIC_NUMBER.plus(member).at(width).in_memory()).memory(address).number(number);
         } else {
             let other = self.value(other);

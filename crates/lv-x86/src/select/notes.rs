@@ -24,6 +24,11 @@ impl Selector<'_> {
         }
     }
 
+    /// The object that has a copy of the argument `n`.
+    fn kept(&self, n: NodeId) -> Option<u32> {
+        self.scratch.kept.iter().find(|it| it.0 == n).map(|it| it.1)
+    }
+
     fn shown(&self, n: NodeId, depth: u32) -> Shown {
         let (legal, node, value) = (self.legal, self.legal.node(n), self.scratch.values[n]);
         let inner = || if depth == 0 { Shown::Absent } else { self.shown(legal.operand(n, 0), depth - 1) };
@@ -32,11 +37,15 @@ impl Selector<'_> {
             (_, Some(Leaf::Slot(slot, offset))) => Shown::Slot(self.scratch.sharing.slot_of[slot], offset),
             (_, Some(Leaf::Bits(bits))) if node.ty != VECTOR => Shown::Integer(bits as i64),
             (_, Some(_)) => Shown::Absent,
+            _ if self.kept(n).is_some() => {
+                self.kept(n).map_or(Shown::Absent, |object| Shown::Kept(object, 0))
+            }
             _ if value.is_some() => Shown::Value(value, 0),
             (Op::Trunc, _) => inner(),
             (Op::Zext | Op::Sext | Op::Bitcast, _) if self.scratch.marks[n] == Mark::Done => inner(),
             (Op::Add, _) => match (inner(), self.immediate(legal.operand(n, 1))) {
                 (Shown::Value(value, 0), Some(addend)) => Shown::Value(value, addend as i32),
+                (Shown::Kept(object, 0), Some(addend)) => Shown::Kept(object, addend as i32),
                 _ => Shown::Absent,
             },
             _ => Shown::Absent,

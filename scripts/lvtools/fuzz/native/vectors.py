@@ -27,10 +27,8 @@ def _type(f: Function, among: tuple[Type, ...]) -> Type:
 
 def arithmetic(f: Function) -> Value:
     a, b = pair(f, ty := _type(f, _INTEGERS))
-    operators = [op for op in integers.OPERATORS if op != "mul" or ty.bits > 8]
-    shifts = {8: (), 64: integers.SHIFTS[:2]}.get(ty.bits, integers.SHIFTS)
-    named = integers.EXTREMES * (ty.bits < 64) + integers.SATURATING * (ty.bits < 32)
-    if (op := f.rng.choice([*operators, *shifts, *named])) in named:
+    shifts, named = integers.SHIFTS, integers.EXTREMES + integers.SATURATING
+    if (op := f.rng.choice([*integers.OPERATORS, *shifts, *named])) in named:
         return f.apply(op, a, b)
     return f.binary(op, a, f.rng.randrange(ty.bits) if op in shifts else b)
 
@@ -40,8 +38,8 @@ def float_arithmetic(f: Function) -> Value:
 
 
 def comparison(f: Function) -> Value:
-    ty = _type(f, _WHOLE)
-    known = floats.PREDICATES if ty.is_float else integers.PREDICATES[: 2 if ty.bits == 64 else None]
+    ty = _type(f, (*_WHOLE, *_WHOLE, *SHORT_VECTORS))
+    known = floats.PREDICATES if ty.is_float else integers.PREDICATES
     return f.compare(f.rng.choice(known), *pair(f, ty))
 
 
@@ -54,10 +52,10 @@ def masked(f: Function) -> Value:
         case 0:
             return f.cast("bitcast", mask, Type(lanes))
         case 1:
-            return f.resize(mask, Type(128 // lanes, lanes=lanes))
+            return f.resize(mask, f.rng.choice([ty for ty in _INTEGERS if ty.lanes == lanes]))
         case 2:
             return _lane(f, mask)
-    return f.select(mask, *pair(f, f.rng.choice([ty for ty in _WHOLE if ty.lanes == lanes])))
+    return f.select(mask, *pair(f, f.rng.choice([ty for ty in VECTORS if ty.lanes == lanes])))
 
 
 def _lane(f: Function, a: Value) -> Value:
@@ -83,7 +81,7 @@ def assembled(f: Function) -> Value:
 def shuffle(f: Function) -> Value:
     a, b = pair(f, ty := _type(f, VECTORS))
     lanes = f.rng.choice([it.lanes for it in VECTORS if it.lane == ty.lane])
-    if ty.bits >= 32 and f.chance(0.8):
+    if f.chance(0.8 if ty.bits >= 32 else 0.3):
         return f.shuffle(a, b, [f.rng.randrange(2 * ty.lanes) for _ in range(lanes)])
     if lanes < ty.lanes and f.chance(0.4):
         return f.shuffle(a, b, range(lanes))
@@ -106,7 +104,9 @@ def conversion(f: Function) -> Value:
         case 3:
             return f.cast("fptrunc", f.pick(doubles), singles)
         case 4:
-            return f.resize(f.pick(WHOLE_VECTORS[3]), Type(32, lanes=2))
+            a = f.pick(_type(f, WHOLE_VECTORS[1:]))
+            narrower = [it for it in SHORT_VECTORS if it.lanes == a.type.lanes]
+            return f.resize(a, f.rng.choice(narrower))
     a = f.pick(ty := _type(f, SHORT_VECTORS))
     return f.resize(a, f.rng.choice([it for it in _INTEGERS if it.lanes == ty.lanes and it.bits > ty.bits]))
 
@@ -119,8 +119,8 @@ def reinterpretation(f: Function) -> Value:
 
 
 def reduction(f: Function) -> Value:
-    a = f.pick(_type(f, tuple(ty for ty in _INTEGERS if ty.bits >= 32)))
-    name = f"vector.reduce.{f.rng.choice(['add', 'and', 'or', 'xor'])}.{a.type.suffix}"
+    a = f.pick(_type(f, _INTEGERS))
+    name = f"vector.reduce.{f.rng.choice(['add', 'and', 'or', 'xor', 'mul', *integers.EXTREMES])}.{a.type.suffix}"
     return f.intrinsic(name, a.type.lane, a)
 
 
