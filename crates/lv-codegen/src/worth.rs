@@ -6,7 +6,7 @@ use crate::flow::Flow;
 use crate::legal::Special;
 use crate::{Legal, Result, refuse};
 
-/// So many operations on floating-point numbers or vectors, for each call, make a function worth the other generator.
+/// So many operations on floats, vectors or wide integers, for each call, make a function worth the other generator.
 const LEAST_ON_LANES: f32 = 16.0;
 /// So do so many of any kind.
 const LEAST_OPERATIONS: f32 = 300.0;
@@ -15,6 +15,9 @@ const LEAST_ON_LANES_IN_LOOP: f32 = 2.0;
 const LEAST_OPERATIONS_IN_LOOP: f32 = 40.0;
 /// Such loops count if they are thought to take this share of their function's time.
 const LEAST_SHARE: f32 = 0.1;
+/// Loops of so few operations count too, if they are nearly all that their function does.
+const LEAST_TIGHT: f32 = 10.0;
+const LEAST_TIGHT_SHARE: f32 = 0.6;
 /// How many operations a callee is thought to do.
 const CALL: f32 = 30.0;
 
@@ -25,7 +28,7 @@ struct Work {
     operations: f32,
     /// The calls among those.
     calls: f32,
-    /// Those on floating-point numbers and vectors.
+    /// Those on floating-point numbers, vectors and wide integers.
     on_lanes: f32,
 }
 
@@ -53,7 +56,7 @@ pub fn require_no_hot_code(legal: &Legal, flow: &Flow) -> Result<()> {
             work.operations += share;
             match special {
                 Some(Special::Call(_)) => work.calls += share,
-                Some(Special::Lanes(..) | Special::Native(_)) => work.on_lanes += share,
+                Some(Special::Lanes(..) | Special::Native(_) | Special::Wide(_)) => work.on_lanes += share,
                 _ => {}
             }
         }
@@ -62,15 +65,18 @@ pub fn require_no_hot_code(legal: &Legal, flow: &Flow) -> Result<()> {
     if (outside.on_lanes / LEAST_ON_LANES).max(outside.operations / LEAST_OPERATIONS) >= 1.0 + outside.calls {
         return refuse("long arithmetic, in a tier that wants the fastest code");
     }
-    let computes =
-        |it: &Work| it.on_lanes >= LEAST_ON_LANES_IN_LOOP || it.operations >= LEAST_OPERATIONS_IN_LOOP;
+    let computes = |it: &Work| {
+        it.on_lanes >= LEAST_ON_LANES_IN_LOOP + LEAST_ON_LANES * it.calls / 2.0
+            || (it.calls < 0.5 && it.operations >= LEAST_OPERATIONS_IN_LOOP)
+    };
     let trips = flow.loops.iter().map(|it| flow.frequencies[it.header]);
-    let (mut computing, mut all) = (0.0, outside.time());
+    let (mut computing, mut tight, mut all) = (0.0, 0.0, outside.time());
     for (work, trips) in loops.iter().zip(trips) {
         all += trips * work.time();
-        computing += if work.calls < 0.5 && computes(work) { trips * work.time() } else { 0.0 };
+        computing += if computes(work) { trips * work.time() } else { 0.0 };
+        tight += if work.calls < 0.5 && work.operations >= LEAST_TIGHT { trips * work.time() } else { 0.0 };
     }
-    if computing > LEAST_SHARE * all {
+    if computing > LEAST_SHARE * all || tight > LEAST_TIGHT_SHARE * all {
         return refuse("a loop that computes, in a tier that wants the fastest code");
     }
     Ok(())

@@ -120,7 +120,8 @@ def reinterpretation(f: Function) -> Value:
 
 def reduction(f: Function) -> Value:
     a = f.pick(_type(f, _INTEGERS))
-    name = f"vector.reduce.{f.rng.choice(['add', 'and', 'or', 'xor', 'mul', *integers.EXTREMES])}.{a.type.suffix}"
+    operation = f.rng.choice(["add", "and", "or", "xor", "mul", *integers.EXTREMES])
+    name = f"vector.reduce.{operation}.{a.type.suffix}"
     return f.intrinsic(name, a.type.lane, a)
 
 
