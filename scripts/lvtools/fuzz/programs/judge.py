@@ -133,9 +133,13 @@ class ProgramJudge:
         sound = [seed for seed in programs if expected[seed].status == 0]
         found = self._outcomes(build, programs, scratch) if sound else {}
         wrong = [seed for seed in sound if found[seed] != expected[seed]]
-        may_excuse = wrong and self.language.excuses_plain_faults
+        may_excuse = wrong and self._excuses(build)
         plain = self._outcomes(build.plain(), programs, scratch) if may_excuse else expected
         return next((found[seed] for seed in wrong if plain[seed] == expected[seed]), None)
+
+    def _excuses(self, build: Build) -> bool:
+        """Whether a fault that the plain compiler has too is not ours. It never is with LLVM's optimizer."""
+        return self.language.excuses_plain_faults or build.tier == "generator"
 
     def _report(self, build: Build, programs: Mapping[int, str], fault: _Outcome, scratch: Path) -> Path:
         (seed, text), *others = programs.items()
@@ -149,7 +153,7 @@ class ProgramJudge:
         if not others:
             programs = {seed: shrink(text, self.language.nesting, still_fails, self.reduce_seconds)}
         index = "INDEX" if others else "0"
-        right = build.plain() if self.language.excuses_plain_faults else _REFERENCE
+        right = build.plain() if self._excuses(build) else _REFERENCE
         heading = (
             f"Before it was reduced, {fault}",
             f"As batch.{self.language.suffix}, build it in both ways, and compare what `./batch {index} 0`"
