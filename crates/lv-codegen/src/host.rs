@@ -208,6 +208,8 @@ pub struct Subject {
     pub end_bit: u32,
     /// Its value is the variable's address.
     pub is_address: bool,
+    /// Its value is the variable's, with no expression applied.
+    pub is_plain: bool,
     /// It tracks an assignment whose store is still there.
     pub is_stored: bool,
 }

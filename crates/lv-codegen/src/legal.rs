@@ -280,8 +280,8 @@ pub struct Note {
     pub first: u32,
     /// How many it has; 0 if any is gone.
     pub count: u32,
-    /// The variable lies where its value points, wherever the function is.
-    pub is_lasting: bool,
+    /// The variable is just its one value.
+    pub is_plain: bool,
 }
 
 /// The function. Its blocks are in reverse postorder, and a node comes after its operands.

@@ -20,6 +20,8 @@ const MOST_JOINED: usize = 8;
 pub enum Shown {
     /// Nothing.
     Absent,
+    /// The host has been told where the variable lies throughout.
+    Settled,
     /// A value, plus a constant.
     Value(Value, i32),
     /// An integer.
@@ -175,7 +177,9 @@ impl Tracker {
                 for k in self.firsts[b]..self.firsts[b + 1] {
                     exit.retain(|&earlier| !scene.replaces(k, earlier));
                     exit.extend(
-                        (scene.note(k).count != 0 && !scene.shown(k).contains(&Shown::Absent)).then_some(k),
+                        (scene.note(k).count != 0
+                            && !scene.shown(k).iter().any(|it| matches!(it, Shown::Absent | Shown::Settled)))
+                        .then_some(k),
                     );
                     exit.drain(..exit.len().saturating_sub(MOST_CARRIED));
                 }
@@ -223,8 +227,12 @@ impl Tracker {
         for (&step, at) in allocation.steps_of(b).iter().zip(first..) {
             // The moves before an instruction belong to its line.
             while next < end && scene.notes.before[next as usize] <= coming {
-                self.current.retain(|it| !scene.replaces(next, it.0));
-                self.show(scene, at, next, true);
+                if scene.shown(next) != [Shown::Settled] {
+                    let was_shown =
+                        self.current.iter().any(|it| !it.1.is_empty() && scene.replaces(next, it.0));
+                    self.current.retain(|it| !scene.replaces(next, it.0));
+                    self.show(scene, at, next, was_shown);
+                }
                 next += 1;
             }
             match step {

@@ -284,6 +284,7 @@ Subject lv_inquire_subject(Handle Asked) {
           Part ? uint32_t(Part->startInBits()) : 0,
           Part ? uint32_t(Part->endInBits()) : UINT32_MAX,
           Record->isDbgDeclare(),
+          Record->isDbgValue() && !Record->hasArgList() && Expression->getNumElements() == (Part ? 3 : 0),
           Record->isDbgAssign() && isStoredInPlace(*Record)};
 }
 

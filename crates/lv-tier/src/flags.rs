@@ -113,6 +113,8 @@ pub struct Crate {
     pub sets_assertions: bool,
     /// It has a `-Cincremental`.
     pub is_incremental: bool,
+    /// It has a `-Ccodegen-units`, or asks for a file that only a single unit can give.
+    pub sets_units: bool,
     /// It has a `-Clto` or a `-Clinker-plugin-lto`.
     pub sets_lto: bool,
 }
@@ -135,8 +137,13 @@ pub fn rustc(goal: Goal, unit: Crate, may_set: impl Fn(&str) -> bool) -> Vec<Str
     if unit.level == Level::O0 && goal == Goal::Release && may_set("merge-functions") {
         flags.push("-Zmerge-functions=disabled".to_owned());
     }
-    // rustc's own inliner repays its time. As at its higher levels, not where it would spoil reuse.
-    if goal == Goal::Fast && !unit.is_incremental && may_set("inline-mir") {
+    // Each unit gets its own copies of inline functions. Four keep up with the one thread that translates them.
+    if goal == Goal::Fast && !unit.is_incremental && !unit.sets_units {
+        flags.push("-Ccodegen-units=4".to_owned());
+    }
+    // rustc's own inliner makes the code faster, for more time than a debug build has. As at its higher levels, it
+    // does not run where it would spoil reuse.
+    if goal == Goal::Fast && unit.level != Level::O0 && !unit.is_incremental && may_set("inline-mir") {
         flags.push("-Zinline-mir=yes".to_owned());
     }
     // Above level 0, rustc would run ThinLTO over the crate's own units.

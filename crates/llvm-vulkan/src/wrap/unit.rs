@@ -126,6 +126,7 @@ impl Unit {
             level: self.level(),
             sets_assertions: sets("-Cdebug-assertions"),
             is_incremental: sets("-Cincremental"),
+            sets_units: sets("-Ccodegen-units") || ["asm", "llvm", "obj"].iter().any(|it| self.emits(it)),
             sets_lto: sets("-Clto") || sets("-Clinker-plugin-lto"),
         };
         flags::rustc(goal, unit, |name| knows(name) && !sets(&format!("-Z{name}")))
@@ -170,7 +171,11 @@ mod tests {
     #[test]
     fn fast_flags_keep_assertions_reuse_and_lto() {
         assert!(adds("", "-Cdebug-assertions=on") && !adds("-O", "-Cdebug-assertions=on"));
-        assert!(adds("", "-Zinline-mir=yes") && !adds("-C incremental=here", "-Zinline-mir=yes"));
-        assert!(!adds("-Z inline-mir=no", "-Zinline-mir=yes") && !adds("-C lto", "-Clto=off"));
+        assert!(adds("-O", "-Zinline-mir=yes") && !adds("-O -C incremental=here", "-Zinline-mir=yes"));
+        assert!(!adds("", "-Zinline-mir=yes") && adds("", "-Ccodegen-units=4"));
+        for own in ["-Ccodegen-units=2", "-Cincremental=here", "--emit=link,asm"] {
+            assert!(!adds(own, "-Ccodegen-units=4"), "{own}");
+        }
+        assert!(!adds("-O -Z inline-mir=no", "-Zinline-mir=yes") && !adds("-C lto", "-Clto=off"));
     }
 }

@@ -128,7 +128,7 @@ impl Legalizer<'_> {
             bits: (subject.first_bit, subject.end_bit),
             first,
             count,
-            is_lasting,
+            is_plain: subject.is_plain && count == 1,
         });
     }
 

@@ -1,6 +1,6 @@
 //! What the debug notes show, once it is known which nodes have values. It asks for none.
 
-use lv_codegen::legal::{Leaf, VECTOR};
+use lv_codegen::legal::{Leaf, Note, VECTOR};
 use lv_codegen::variables::Shown;
 use lv_ir::{NodeId, Op};
 
@@ -21,6 +21,29 @@ impl Selector<'_> {
         for &n in legal.shown.iter() {
             let shown = self.shown(n, MOST_DEPTH);
             self.out.notes.shown.push(shown);
+        }
+        if !self.scratch.kept.is_empty() {
+            self.settle_arguments();
+        }
+    }
+
+    /// A variable that is only ever a kept argument lies in that one's object, which spares a statement in each block.
+    fn settle_arguments(&mut self) {
+        let (mut notes, out): (Vec<_>, _) = (self.legal.notes.iter().collect(), &mut *self.out);
+        notes.sort_unstable_by_key(|note| (note.variable, note.bits));
+        for own in notes.chunk_by(|a, b| a.variable == b.variable) {
+            let object = |note: &Note| match out.notes.shown.get(note.first as usize) {
+                Some(&Shown::Kept(object, 0)) if note.is_plain => {
+                    Some(Home { record: note.record, object, offset: 0 })
+                }
+                _ => None,
+            };
+            if own.windows(2).all(|pair| pair[0].bits.1 <= pair[1].bits.0)
+                && own.iter().all(|note| object(note).is_some())
+            {
+                out.homes.extend(own.iter().filter_map(|note| object(note)));
+                own.iter().for_each(|note| out.notes.shown[note.first] = Shown::Settled);
+            }
         }
     }
 
