@@ -78,13 +78,3 @@ NINE = Racer(
     "gvn,dse,adce,simplifycfg)"
 )
 """The stock passes that lv-optimize stands for."""
-
-
-def race(module: Path, racers: Mapping[str, Racer], runs: int, limit: int | None = None) -> dict[str, Lap]:
-    """Each racer's median lap. They take turns, so that a busy moment slows them all."""
-    laps: dict[str, list[Lap]] = {name: [] for name in racers}
-    for _ in range(runs):
-        for name, racer in racers.items():
-            if not any(lap.cut_off for lap in laps[name]):
-                laps[name].append(racer.lap(module, limit))
-    return {name: sorted(all, key=lambda lap: lap.wall_ms)[len(all) // 2] for name, all in laps.items()}

@@ -36,8 +36,28 @@ def test_generated_ir_has_each_atomic_in_each_ordering():
         assert set(made) == set(wanted.split()), kind
 
 
+def test_bench_lists_its_commands_and_sections(root):
+    listed = re.findall(r"^  (\w+) +[A-Za-z]", run(root / "scripts/bench", "--help").stdout, re.MULTILINE)
+    assert {"race", "replace", "tiers", "real", "kernels"} <= set(listed)
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("tier", "no section or command 'tier'; there are: race, replace, tiers"),
+        ("real race", "'race' must come first"),
+        ("replace --runs=0", "1 or more"),
+        ("tiers --tiers=slow", "no tier 'slow'"),
+        ("tiers --json=missing/figures.json", "the folder missing does not exist"),
+    ],
+)
+def test_bench_refuses_bad_arguments(root, tmp_path, words, complaint):
+    result = run(root / "scripts/bench", *words.split(), cwd=tmp_path, check=False)
+    assert result.returncode and complaint in result.stderr
+
+
 def test_race_compares_with_the_stock_passes(root):
-    (row,) = json.loads(run(root / "scripts/race", "constants-200", "--runs=1", "--json").stdout)
+    (row,) = json.loads(run(root / "scripts/bench", "race", "constants-200", "--runs=1", "--json").stdout)
     assert row["module"] == "constants-200"
     assert row["removed"] == pytest.approx(1, abs=0.05)
     assert row["vs_five"] == pytest.approx(row["five_ms"] / row["plugin_ms"])
@@ -47,14 +67,14 @@ def test_against_nine_hints_do_not_count_as_removed(root, tmp_path):
     body = "%unused = add i8 %x, 1\n" + "call void @llvm.assume(i1 true)\n" * 3
     (module := tmp_path / "hints.ll").write_text(f"define void @f(i8 %x) {{\n{body}ret void\n}}\n")
     options = ("--against=nine", "--passes=lv-dce<conservative>", "--runs=1", "--json")
-    (row,) = json.loads(run(root / "scripts/race", module, *options).stdout)
+    (row,) = json.loads(run(root / "scripts/bench", "race", module, *options).stdout)
     assert row["removed"] == 1
     assert row["vs_nine"] == pytest.approx(row["nine_ms"] / row["plugin_ms"])
 
 
-def test_bench_tier_sets_a_build_against_its_level(root, tmp_path):
+def test_bench_tiers_sets_a_build_against_its_level(root, tmp_path):
     options = ("loops", "--tiers=fast", "--figures=optimizer,size", f"--json={tmp_path}/figures.json")
-    table = run(root / "scripts/bench-tier", *options).stdout
+    table = run(root / "scripts/bench", "tiers", *options).stdout
     figures = json.loads((tmp_path / "figures.json").read_text())["loops"]
     row = next(line for line in table.splitlines() if line.startswith("| loops"))
     ratios = [figures["fast"][figure] / figures["O1"][figure] for figure in ("optimizer", "size")]

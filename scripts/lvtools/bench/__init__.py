@@ -1,1 +1,1 @@
-"""The sections of scripts/bench, and the ways in which their results are shown."""
+"""The commands and sections of scripts/bench, and the ways in which their results are shown."""

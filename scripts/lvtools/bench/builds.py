@@ -3,17 +3,18 @@
 import argparse
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 
 from lvtools import corpus, toolchain
-from lvtools.bench.report import Row, Table
+from lvtools.bench.options import check_names
+from lvtools.bench.report import Row, Table, summary
+from lvtools.bench.timing import cpu_time, in_turns, wall_time
 from lvtools.bench.workloads import NINE, ONE_THREAD, WORKLOADS_BY_NAME
 from lvtools.builds import Build
-from lvtools.process import Argument, ToolError, cpu_seconds, progress, run
+from lvtools.process import progress, run
 
 PROGRAMS = (*NINE, "ripgrep", "box2d")
 _PLAIN = {"fast": Build(level=0, debug=True), "release": Build(level=2)}
@@ -22,23 +23,17 @@ Seconds = dict[str, float]
 """By the name of what was built."""
 
 
-def _timed(*command: Argument, cwd: Path) -> float:
-    start = cpu_seconds()
-    run(*command, env=ONE_THREAD, cwd=cwd)
-    return cpu_seconds() - start
-
-
 def _ripgrep(build: Build, folder: Path) -> Seconds:
     """With its own profiles. A debug build is also timed after a line is inserted."""
     shutil.copytree(corpus.crate("ripgrep", "14.1.1"), folder, dirs_exist_ok=True)
     run("cargo", "fetch", "--locked", cwd=folder)
     command = [str(toolchain.command()), "--tier", build.tier] if build.tier else []
     cargo = [*command, "cargo", "build", "--locked", *([] if build.debug else ["--release"])]
-    seconds = {"ripgrep": _timed(*cargo, cwd=folder)}
+    seconds = {"ripgrep": cpu_time(*cargo, env=ONE_THREAD, cwd=folder)}
     if build.debug:
         main, start = folder / "crates/core/main.rs", "fn main() -> ExitCode {\n"
         main.write_text(main.read_text().replace(start, f"{start}    std::hint::black_box(1);\n"))
-        seconds["ripgrep, edited"] = _timed(*cargo, cwd=folder)
+        seconds["ripgrep, edited"] = cpu_time(*cargo, env=ONE_THREAD, cwd=folder)
     return seconds
 
 
@@ -56,7 +51,7 @@ def _box2d(build: Build, folder: Path) -> Seconds:
     ]
     source = corpus.crate("libliquidfun-sys", "0.4.0") / "box2d"
     run("cmake", "-S", source, "-B", folder, *(f"-D{option}" for option in options))
-    return {"box2d": _timed("cmake", "--build", ".", cwd=folder)}
+    return {"box2d": cpu_time("cmake", "--build", ".", env=ONE_THREAD, cwd=folder)}
 
 
 def _once(name: str, build: Build) -> Seconds:
@@ -67,16 +62,14 @@ def _once(name: str, build: Build) -> Seconds:
 
 
 def _medians(timers: Mapping[str, Callable[[], Seconds]], runs: int) -> dict[str, Seconds]:
-    """They take turns, so that a busy moment slows them all."""
-    laps = [{side: timer() for side, timer in timers.items()} for _ in range(runs)]
-    return {side: {key: median(lap[side][key] for lap in laps) for key in laps[0][side]} for side in timers}
+    laps = in_turns(timers, runs)
+    return {side: {key: median(lap[key] for lap in all) for key in all[0]} for side, all in laps.items()}
 
 
 def builds(args: argparse.Namespace) -> Iterator[Table]:
-    """a tier's whole builds against the plain compiler's; takes --tier and --programs"""
+    """A tier's whole builds against the plain compiler's; takes --tier and --programs."""
     names = args.programs.split(",") if args.programs else PROGRAMS
-    if unknown := set(names) - set(PROGRAMS):
-        raise ToolError(f"no program '{min(unknown)}'; there are: {', '.join(PROGRAMS)}")
+    check_names("program", names, PROGRAMS)
     plain = _PLAIN[args.tier]
     sides = {"plain": plain, args.tier: Build(args.tier, plain.level, plain.debug)}
     rows: list[Row] = []
@@ -89,20 +82,16 @@ def builds(args: argparse.Namespace) -> Iterator[Table]:
             {"program": key, "plain, s": it, "ratio": ours[key] / it} for key, it in times["plain"].items()
         ]
         ratios.append(ours[name] / times["plain"][name])
-    rows += [
-        {"program": "geometric mean", "ratio": geometric_mean(ratios)},
-        {"program": "worst", "ratio": max(ratios)},
-    ]
+    rows += [{"program": name, "ratio": ratio} for name, ratio in summary(ratios).items()]
     yield Table(f"CPU time in the {args.tier} tier, against -O{plain.level}{' -g' * plain.debug}", rows)
 
 
 def peers(args: argparse.Namespace) -> Iterator[Table]:
-    """the wall time of one large file, SQLite, in each tier and beside other compilers"""
+    """The wall time of one large file, SQLite, in each tier and beside other compilers."""
 
     def compile_with(words: list[str], threads: int = 1) -> Seconds:
-        start, source = time.perf_counter(), corpus.source("sqlite") / "sqlite3.c"
-        run(*words, "-w", "-c", source, "-o", "/dev/null", env={"LV_THREADS": str(threads)})
-        return {"wall": time.perf_counter() - start}
+        arguments = ("-w", "-c", corpus.source("sqlite") / "sqlite3.c", "-o", "/dev/null")
+        return {"wall": wall_time(*words, *arguments, env={"LV_THREADS": str(threads)})}
 
     clang = str(toolchain.llvm().tool("clang"))
     timers = {

@@ -4,17 +4,17 @@ import argparse
 import re
 import shutil
 import signal
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from statistics import geometric_mean
 
 from lvtools import corpus, generation, programs, toolchain
 from lvtools.bench import generated
-from lvtools.bench.report import AtLeast, Row, Table
+from lvtools.bench.options import check_names, work_folder
+from lvtools.bench.report import AtLeast, Row, Table, summary
+from lvtools.bench.timing import least
 from lvtools.bench.workloads import NINE, ONE_THREAD, WORKLOADS_BY_NAME, Files, Workload, code_size
 from lvtools.builds import Build
 from lvtools.process import Argument, ToolError, cpu_seconds, progress, run
@@ -47,16 +47,6 @@ def _timed(*command: Argument, env: Mapping[str, str] = ONE_THREAD, limit: int =
             f"{' '.join(map(str, command))} ended with {result.returncode}:\n{result.stderr[:2000]}"
         )
     return cpu_seconds() - start
-
-
-def _least(timers: Mapping[str, Callable[[], float]], runs: int) -> dict[str, float]:
-    """They take turns, so that a busy moment slows them all. One that was cut off is not tried again."""
-    times: dict[str, list[float]] = {name: [] for name in timers}
-    for _ in range(runs):
-        for name, timer in timers.items():
-            if not any(isinstance(each, AtLeast) for each in times[name]):
-                times[name].append(timer())
-    return {name: min(each) for name, each in times.items()}
 
 
 def _ratio(over: float, under: float) -> float:
@@ -104,7 +94,7 @@ class _Program:
                 timers[f"{side} reading"] = partial(
                     timed, *self._host("opt", side), "-disable-output", module
                 )
-            times = _least(timers, self.runs)
+            times = least(timers, self.runs)
             if cut := {side: times[side] for side in sides if isinstance(times[side], AtLeast)}:
                 return totals | cut
             for side in sides:
@@ -205,7 +195,7 @@ class _Program:
             case "executed":
                 return {column: self.executed / self.executed_by_llvm}
             case "run":
-                times = _least({side: partial(self._run, side) for side in _SIDES}, self.runs)
+                times = least({side: partial(self._run, side) for side in _SIDES}, self.runs)
                 return {column: times["lv"] / times["llvm"]}
         return {"size": code_size(*self.ours) / code_size(*self.theirs)}
 
@@ -216,27 +206,26 @@ class _Program:
 
 
 def _summary(rows: list[Row]) -> list[Row]:
-    mean: Row = {"program": "geometric mean"}
-    worst: Row = {"program": "worst"}
+    below: dict[str, Row] = {}
     for key in rows[0]:
         if key != "program" and not key.startswith("ms"):
             column = [float(row[key]) for row in rows]
-            mean[key] = geometric_mean(column) if min(column) > 0 else 0.0
-            worst[key] = max(column) if key in ("executed", "run", "size") else min(column)
-    return [mean, worst]
+            for name, value in summary(column, key not in ("executed", "run", "size")).items():
+                below.setdefault(name, {"program": name})[key] = value
+    return list(below.values())
 
 
 def _shape_rows(name: str, folder: Path, args: argparse.Namespace) -> Iterator[Row]:
-    shape, least = generated.SIZES[name]
+    shape, smallest = generated.SIZES[name]
     smaller: dict[str, float] = {}
-    for size in (least, _GROWTH * least):
+    for size in (smallest, _GROWTH * smallest):
         progress(f"{name} {size}")
         (own := folder / str(size)).mkdir(exist_ok=True)
         (source := own / f"{name}.c").write_text("\n".join([*shape(size), ""]))
         builds = {"-O0": Build(), "fast tier": Build("fast", 1)}
         files: tuple[Argument, ...] = ("-c", source, "-o", own / "whole.o")
         timed = partial(_timed, limit=_SHAPE_SECONDS)
-        times = _least(
+        times = least(
             {key: partial(timed, *it.compiler("cc"), *files) for key, it in builds.items()}, args.runs
         )
         program = _Program(f"{name}-{size}", Files("cc", [source]), own, args.runs, args.fresh)
@@ -250,16 +239,13 @@ def _shape_rows(name: str, folder: Path, args: argparse.Namespace) -> Iterator[R
 
 
 def generator(args: argparse.Namespace) -> Iterator[Table]:
-    """our code generator against LLVM's; only when it is named"""
+    """Our code generator against LLVM's."""
     names, columns = (args.programs or _PROGRAMS).split(","), args.columns.split(",")
-    for given, known in ((names, [*WORKLOADS_BY_NAME, *generated.SIZES]), (columns, COLUMNS)):
-        if unknown := set(given) - set(known):
-            raise ToolError(f"unknown name '{min(unknown)}': choose from {', '.join(known)}")
+    check_names("program", names, [*WORKLOADS_BY_NAME, *generated.SIZES])
+    check_names("column", columns, COLUMNS)
     rows, left, shapes = list[Row](), list[Row](), list[Row]()
     for name in names:
-        with tempfile.TemporaryDirectory(prefix="bench-generator-") as scratch:
-            folder = (args.keep or Path(scratch)).resolve() / name
-            folder.mkdir(parents=True, exist_ok=True)
+        with work_folder(args.keep, name) as folder:
             if name in generated.SIZES:
                 shapes += _shape_rows(name, folder, args)
                 continue

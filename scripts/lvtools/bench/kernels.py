@@ -8,6 +8,7 @@ from statistics import geometric_mean
 from lvtools.bench import kernel_suite
 from lvtools.bench.kernel_builds import Builder
 from lvtools.bench.kernel_suite import Kernel
+from lvtools.bench.options import check_names
 from lvtools.bench.report import Row, Table
 from lvtools.process import ToolError, progress, run
 
@@ -38,8 +39,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def _chosen(rounds: str | None, only: str) -> list[Kernel]:
     known = list(map(str, kernel_suite.rounds()))
     numbers = dict.fromkeys(rounds.split(",") if rounds else known)
-    if unknown := set(numbers) - set(known):
-        raise ToolError(f"no round '{min(unknown)}'; there are: {', '.join(known)}")
+    check_names("round", numbers, known)
     try:
         pattern = re.compile(only)
     except re.error as error:
@@ -115,10 +115,9 @@ def tables(times: dict[Kernel, Times], level: str, tier: str) -> Iterator[Table]
 
 
 def kernels(args: argparse.Namespace) -> Iterator[Table]:
-    """a tier's run time on the kernel suite; only when it is named"""
+    """A tier's run time on the kernel suite."""
     levels = list(dict.fromkeys((args.against or _PEERS[args.tier]).split(",")))
-    if unknown := set(levels) - {"O1", "O2", "O3"}:
-        raise ToolError(f"no level '{min(unknown)}'; there are: O1, O2, O3")
+    check_names("level", levels, ("O1", "O2", "O3"))
     chosen = _chosen(args.rounds, args.only)
     builders = {level: Builder("", int(level[1])) for level in levels}
     builders[args.tier] = Builder(args.tier, int(levels[0][1]))

@@ -6,8 +6,9 @@ from statistics import geometric_mean
 
 from lvtools import corpus, shapes
 from lvtools.bench.report import AtLeast, Row, Table
+from lvtools.bench.timing import race
 from lvtools.process import progress
-from lvtools.race import FIVE, FOUR, SROA, STAGES, Lap, Racer, race
+from lvtools.race import FIVE, FOUR, SROA, STAGES, Lap, Racer
 
 SERIES = ("CPU", "CPU, 1 thread", "Vulkan", "four")
 

@@ -1,7 +1,9 @@
-"""Results as Markdown tables and as an SVG chart."""
+"""Results as Markdown tables, as plain columns and as an SVG chart."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
 from xml.sax.saxutils import escape
 
 
@@ -40,6 +42,16 @@ def _cell(value: str | int | float) -> str:
         return value
     decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 1 if abs(value) >= 10 else 2
     return f"{'> ' if isinstance(value, AtLeast) else ''}{value:,.{decimals}f}"
+
+
+def summary(ratios: Sequence[float], higher_is_better: bool = False) -> dict[str, float]:
+    """What stands below a column of ratios, by the name of the row."""
+    mean = geometric_mean(ratios) if min(ratios) > 0 else 0.0
+    return {"geometric mean": mean, "worst": min(ratios) if higher_is_better else max(ratios)}
+
+
+def plain_line(name: str, name_width: int, cells: Iterable[str], cell_width: int) -> str:
+    return name.ljust(name_width) + "".join(cell.rjust(cell_width) for cell in cells)
 
 
 _COLOURS = ("#0072b2", "#56b4e9", "#d55e00", "#999999")

@@ -1,150 +1,75 @@
-"""Measures one workload in a tier and at the stock level that the tier stands in for."""
+"""Measures the tiers, each as a ratio to the level that it stands in for: fast to -O1, release to -O2.
 
+optimizer  CPU time of the pipeline in opt, on the front end's -O2 output, against default<On>
+engine     the same, against the tier with LLVM's passes and inliner in place of ours
+compile    CPU time of the whole compile; for Cargo, of the whole build
+size       bytes of machine code
+executed   instructions executed, as Cachegrind counts them
+run        CPU time of a run
+
+Compiles have LV_THREADS=1; other LV_* variables pass through. All builds must print the same.
+For Cargo, -O1 is the dev profile and -O2 the release profile, at that opt-level.
+The plain compiler's figures are kept in the corpus cache. For a time to publish, give --fresh.
+"""
+
+import argparse
 import json
-import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, partial
 from pathlib import Path
 
-from lvtools import corpus, programs, toolchain
-from lvtools.bench.workloads import Workload
-from lvtools.builds import Build
-from lvtools.process import ToolError, cpu_seconds, progress, run
-from lvtools.race import Racer
+from lvtools.bench.options import check_names, output_file, parser_of, positive, work_folder
+from lvtools.bench.report import Row, Table, summary
+from lvtools.bench.tier_measurer import FIGURES, STOCK_TWINS, VARIANTS, Measurer
+from lvtools.bench.workloads import NINE, WORKLOADS_BY_NAME
+from lvtools.process import progress
+
+TIERS = [name for name, variant in VARIANTS.items() if variant.against]
 
 
-@dataclass(frozen=True)
-class Variant:
-    """One way to compile: as a user builds, and as a pipeline for opt."""
-
-    build: Build
-    passes: str
-    against: str = ""
-
-
-VARIANTS = {
-    "O1": Variant(Build(level=1), "default<O1>"),
-    "O2": Variant(Build(level=2), "default<O2>"),
-    "O0": Variant(Build(), "default<O0>", "O1"),
-    "fast": Variant(Build("fast", 1), "lv-tier", "O1"),
-    "fast-stock": Variant(Build("fast-stock", 1), "lv-tier<stock>", "O1"),
-    "release": Variant(Build("release", 2), "lv-tier<release>", "O2"),
-}
-
-STOCK_TWINS = {"fast": "lv-tier<stock>", "release": "lv-tier<release;stock>"}
-"""Each tier with LLVM's passes and inliner in place of ours."""
-
-FIGURES = ("optimizer", "engine", "compile", "size", "executed", "run")
+def parse_arguments(words: list[str]) -> argparse.Namespace:
+    parser = parser_of("tiers", __doc__)
+    option = parser.add_argument
+    option("workloads", nargs="*", metavar="WORKLOAD", help=f"{', '.join(NINE)}; also cargo")
+    option("--tiers", default="fast,release", help=f"of {', '.join(TIERS)}; default: %(default)s")
+    option("--figures", default=",".join(FIGURES), help="default: all")
+    option("--repeats", type=positive, default=1, help="each time is the shortest of so many; default: 1")
+    option("--fresh", action="store_true", help="time the plain compiler again, in turns with the tier")
+    option("--keep", type=Path, metavar="DIR", help="leave the programs and Cachegrind's profiles there")
+    option("--json", type=output_file, metavar="FILE", help="also write the seconds, bytes and counts there")
+    args = parser.parse_intermixed_args(words)
+    args.workloads = args.workloads or NINE
+    args.tiers, args.figures = args.tiers.split(","), args.figures.split(",")
+    check_names("workload", args.workloads, WORKLOADS_BY_NAME)
+    check_names("tier", args.tiers, TIERS)
+    check_names("figure", args.figures, FIGURES)
+    return args
 
 
-@dataclass
-class Measurer:
-    """Takes each measurement of one workload when it is first asked for."""
+def table(tier: str, ratios: dict[str, dict[str, float]]) -> Table:
+    rows: dict[str, Row] = {}
+    for figure in next(iter(ratios.values())):
+        column = {name: row[figure] for name, row in ratios.items()}
+        for name, ratio in (column | summary(list(column.values()))).items():
+            rows.setdefault(name, {"workload": name})[figure] = f"{ratio:.3f}"
+    return Table(
+        f"{tier}, against -{VARIANTS[tier].against}",
+        list(rows.values()) or [{"workload": name} for name in ratios],
+    )
 
-    name: str
-    workload: Workload
-    scratch: Path
-    repeats: int
-    fresh: bool
-    """Whether to take the plain compiler's times again. Otherwise those of an earlier run serve."""
-    measured: dict[str, dict[str, float]] = field(default_factory=dict)
-    _outputs: dict[str, str] = field(default_factory=dict)
 
-    def ratio(self, figure: str, variant: str) -> float:
-        """`variant`'s figure over its baseline's."""
-        ours, against = VARIANTS[variant], VARIANTS[variant].against
-        if figure == "engine":
-            against, stock = f"{variant}-stock", STOCK_TWINS[variant]
-            timers = {variant: partial(self._optimize, ours.passes), against: partial(self._optimize, stock)}
-            return self._take("optimizer", timers)
-        if figure == "optimizer":
-            passes = {name: VARIANTS[name].passes for name in (variant, against)}
-            return self._take(figure, {name: partial(self._optimize, each) for name, each in passes.items()})
-        measure = {"compile": self._compile, "size": self._size, "executed": self._count, "run": self._run}
-        return self._take(figure, {name: partial(measure[figure], name) for name in (variant, against)})
-
-    def _take(self, figure: str, pair: Mapping[str, Callable[[], float]]) -> float:
-        """The two take turns, and each keeps its least value."""
-        for name in pair:
-            self.measured.setdefault(name, {})
-            # A run is short, so both sides are always timed afresh. A count does not change.
-            is_kept = figure == "executed" or (figure != "run" and not self.fresh)
-            if is_kept and self._record(name, figure).exists():
-                self.measured[name][figure] = json.loads(self._record(name, figure).read_text())
-        missing = [name for name in pair if figure not in self.measured[name]]
-        repeats = {"size": 1, "executed": 1, "run": 3 * self.repeats}.get(figure, self.repeats)
-        for name in missing * repeats:
-            progress(f"{self.name}: {figure} of {name}")
-            value = pair[name]()
-            self.measured[name][figure] = min(value, self.measured[name].get(figure, value))
-        for name in filter(self._is_plain, missing):
-            self._record(name, figure).write_text(json.dumps(self.measured[name][figure]))
-        ours, theirs = (self.measured[name][figure] for name in pair)
-        return ours / theirs
-
-    @staticmethod
-    def _is_plain(variant: str) -> bool:
-        return variant in VARIANTS and not VARIANTS[variant].build.tier
-
-    @cached_property
-    def _cache(self) -> str:
-        """The folder, within the corpus, for what depends only on the sources and the plain compilers."""
-        version = corpus.digest(*self.workload.inputs(), Path(__file__).with_name("workloads.py"))
-        (corpus.folder() / "tiers" / f"{self.name}-{version}").mkdir(parents=True, exist_ok=True)
-        return f"tiers/{self.name}-{version}"
-
-    def _record(self, variant: str, figure: str) -> Path:
-        return corpus.folder() / self._cache / f"{variant}.{figure}"
-
-    def _optimize(self, passes: str) -> float:
-        def write(folder: Path) -> None:
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            self.workload.write_modules(folder)
-
-        racer = Racer(passes, toolchain.plugin() if "lv-" in passes else None).given(LV_THREADS="1")
-        modules = sorted(corpus.cached(f"{self._cache}/modules", write).glob("*.bc"))
-        return sum(racer.lap(module).cpu_ms for module in modules) / 1e3
-
-    def _compile(self, variant: str) -> float:
-        program = self.scratch / f"{self.name}-{variant}" / "program"
-        program.parent.mkdir(parents=True, exist_ok=True)
-        seconds, size = self.workload.build(VARIANTS[variant].build, program)
-        self.measured[variant]["size"] = size
-        if self._is_plain(variant):
-            self._record(variant, "size").write_text(json.dumps(size))
-            self._record(variant, "compile").write_text(json.dumps(seconds))
-            shutil.copy(program, self._record(variant, "program"))
-        self._check(variant, run(program).stdout)
-        return seconds
-
-    def _check(self, variant: str, output: str) -> None:
-        self._outputs[variant] = output
-        if self._is_plain(variant):
-            self._record(variant, "output").write_text(output)
-        for plain in filter(self._is_plain, VARIANTS):
-            if self._record(plain, "output").exists():
-                self._outputs.setdefault(plain, self._record(plain, "output").read_text())
-        if len(set(self._outputs.values())) > 1:
-            raise ToolError(f"the builds of {self.name} print different things: {self._outputs}")
-
-    def _program(self, variant: str) -> Path:
-        if self._is_plain(variant) and self._record(variant, "program").exists():
-            return self._record(variant, "program")
-        if variant not in self._outputs or self._is_plain(variant):
-            self._compile(variant)
-        return self.scratch / f"{self.name}-{variant}" / "program"
-
-    def _size(self, variant: str) -> float:
-        if "size" not in self.measured[variant]:
-            self._compile(variant)
-        return self.measured[variant]["size"]
-
-    def _count(self, variant: str) -> float:
-        return programs.count_instructions(self._program(variant))[0]
-
-    def _run(self, variant: str) -> float:
-        program, start = self._program(variant), cpu_seconds()
-        run(program)
-        return cpu_seconds() - start
+def main(words: list[str]) -> None:
+    """Compile time, size and run time of each tier, against the level that it stands in for."""
+    args = parse_arguments(words)
+    ratios: dict[str, dict[str, dict[str, float]]] = {tier: {} for tier in args.tiers}
+    measured = {}
+    for name in args.workloads:
+        with work_folder(args.keep) as folder:
+            measurer = Measurer(name, WORKLOADS_BY_NAME[name](), folder, args.repeats, args.fresh)
+            for tier in args.tiers:
+                left_out = "" if tier in STOCK_TWINS else "engine"
+                figures = [figure for figure in FIGURES if figure in args.figures and figure != left_out]
+                ratios[tier][name] = row = {figure: measurer.ratio(figure, tier) for figure in figures}
+                progress(f"{name}, {tier}: " + ", ".join(f"{key} {each:.3f}" for key, each in row.items()))
+        measured[name] = measurer.measured
+        if args.json:
+            args.json.write_text(json.dumps(measured, indent=2) + "\n")
+    print("\n".join(table(tier, rows).markdown() for tier, rows in ratios.items()), end="")

@@ -4,17 +4,17 @@ import argparse
 import json
 import random
 import shlex
-import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from lvtools import corpus, debugger
+from lvtools.bench.options import check_names, positive, work_folder
 from lvtools.bench.report import Row, Table
 from lvtools.bench.workloads import WORKLOADS_BY_NAME, Files, Workload
 from lvtools.builds import Build
 from lvtools.debugger import Comparison, Stop, share
-from lvtools.process import ToolError, progress
+from lvtools.process import progress
 
 PROGRAMS = ("lua", "leveldb", "iterators", "rust")
 _KNOWN = [name for name in WORKLOADS_BY_NAME if name != "fortran"]
@@ -24,7 +24,7 @@ _PROBE = Path(debugger.__file__).with_name("gdb_probe.py")
 def add_options(parser: argparse.ArgumentParser) -> None:
     about = f"It also takes --keep, and --programs, by default {','.join(PROGRAMS)}."
     option = parser.add_argument_group("options of variables", about).add_argument
-    option("--lines", type=int, default=1000, help="to sample, reached or not; default: %(default)s")
+    option("--lines", type=positive, default=1000, help="to sample, reached or not; default: %(default)s")
     option("--sample", type=int, default=1, metavar="SEED", help="default: %(default)s")
     option("--cflags", default="", help="for the tier's C and C++, as in --cflags=-fno-inline")
     option("--rustflags", default="", help="the same for Rust")
@@ -84,18 +84,14 @@ def _shown(name: str, reached: int, result: Comparison) -> Row:
 
 
 def variables(args: argparse.Namespace) -> Iterator[Table]:
-    """what gdb shows in the fast tier, against -O0; only when it is named"""
+    """What gdb shows in the fast tier, against -O0."""
     names = args.programs.split(",") if args.programs else PROGRAMS
-    if unknown := set(names) - set(_KNOWN):
-        raise ToolError(f"unknown name '{min(unknown)}': choose from {', '.join(_KNOWN)}")
-    if args.lines < 1:
-        raise ToolError("--lines must be 1 or more")
+    check_names("program", names, _KNOWN)
     shown, missing, wrong = list[Row](), list[Row](), list[Row]()
     for name in names:
         plain, expected = _plain(name, workload := _workload(name), args)
         progress(f"{name}: the fast tier")
-        with tempfile.TemporaryDirectory(prefix="bench-variables-") as scratch:
-            (folder := (args.keep or Path(scratch)).resolve() / name).mkdir(parents=True, exist_ok=True)
+        with work_folder(args.keep, name) as folder:
             ours = _with_flags(workload, args.cflags, args.rustflags)
             ours.build(Build("fast", debug=True), folder / "program")
             result = debugger.compare(plain, expected, folder / "program")

@@ -1,18 +1,19 @@
 """What a user meets around the passes: start-up, a JIT's calls, a whole compile, the code that results."""
 
 import tempfile
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from lvtools import corpus, programs, shapes
 from lvtools.bench.passes import Bench
 from lvtools.bench.report import Row, Table
+from lvtools.bench.timing import in_turns, race, wall_time
 from lvtools.process import Argument, ToolError, progress, run
-from lvtools.race import FIVE, FOUR, NINE, Racer, race
+from lvtools.race import FIVE, FOUR, NINE, Racer
 from lvtools.toolchain import llvm
 
 _TEN_LINES = """int clamp(int x, int low, int high) {
@@ -30,15 +31,10 @@ int sum(const int *values, int count) {
 
 def _compile_ms(bench: Bench, command: Sequence[Argument], runs: int, stdin: str = "") -> tuple[float, float]:
     """The median time of a compile without the plugin, and with it inserted on the CPU."""
-
-    def timed(extra: Sequence[str], env: Mapping[str, str]) -> float:
-        start = time.perf_counter()
-        run(*command, *extra, "-c", "-o", "/dev/null", env=env, stdin=stdin)
-        return (time.perf_counter() - start) * 1e3
-
-    load, insert = [f"-fpass-plugin={bench.ours.plugin}"], {"LV_AUTO_INSERT": "1", "LV_BACKEND": "cpu"}
-    stock, ours = zip(*((timed([], {}), timed(load, insert)) for _ in range(runs)), strict=True)
-    return median(stock), median(ours)
+    timed = partial(wall_time, *command, "-c", "-o", "/dev/null", stdin=stdin)
+    load, insert = f"-fpass-plugin={bench.ours.plugin}", {"LV_AUTO_INSERT": "1", "LV_BACKEND": "cpu"}
+    stock, ours = in_turns({"stock": timed, "ours": partial(timed, load, env=insert)}, runs).values()
+    return median(stock) * 1e3, median(ours) * 1e3
 
 
 def small(bench: Bench) -> Iterator[Table]:

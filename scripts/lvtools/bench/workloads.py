@@ -1,4 +1,4 @@
-"""The programs that scripts/bench-tier builds. Each prints a result that every correct build agrees on."""
+"""The programs that scripts/bench builds. Each prints a result that every correct build agrees on."""
 
 import shutil
 from collections.abc import Callable
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lvtools import corpus, programs
+from lvtools.bench.timing import cpu_time
 from lvtools.builds import Build
-from lvtools.process import Argument, cpu_seconds, run
+from lvtools.process import Argument, run
 from lvtools.toolchain import WORKLOADS, llvm
 
 ONE_THREAD = {"LV_THREADS": "1", "RUSTC_WRAPPER": ""}
@@ -34,10 +35,10 @@ class Files:
         """Makes `program`, and gives the CPU seconds that it took and the bytes of machine code."""
         compiler = [*build.compiler(self.language), "-w", *self.flags]
         objects = [program.with_name(f"{source.stem}.o") for source in self.sources]
-        start = cpu_seconds()
-        for source, code in zip(self.sources, objects, strict=True):
-            run(*compiler, "-c", source, "-o", code, env=ONE_THREAD, cwd=program.parent)
-        seconds = cpu_seconds() - start
+        seconds = sum(
+            cpu_time(*compiler, "-c", source, "-o", code, env=ONE_THREAD, cwd=program.parent)
+            for source, code in zip(self.sources, objects, strict=True)
+        )
         run(*compiler, *objects, *self.main, "-lm", "-pthread", "-o", program)
         return seconds, code_size(*objects)
 
@@ -75,11 +76,9 @@ class Package:
     def _cargo(self, build: Build, target: Path, **env: str) -> float:
         project = ("--locked", f"--manifest-path={WORKLOADS}/cargo/Cargo.toml")
         run("cargo", "fetch", *project)
-        start = cpu_seconds()
         command = build.cargo("build", *project, f"--package={self.name}", f"--target-dir={target}")
         flags = {"RUSTFLAGS": self.flags} if self.flags else {}
-        run(*command, env=ONE_THREAD | {"CARGO_INCREMENTAL": "0"} | flags | env)
-        return cpu_seconds() - start
+        return cpu_time(*command, env=ONE_THREAD | {"CARGO_INCREMENTAL": "0"} | flags | env)
 
     def build(self, build: Build, program: Path) -> tuple[float, int]:
         """The size leaves out that of an empty program, which is the standard library's."""

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times the plugin against LLVM's own passes on the same modules, interleaved in one run.
 
 LV_* variables pass through, so LV_BACKEND=vulkan races the Vulkan path; each run is a new process,
@@ -10,14 +9,15 @@ so device start-up counts.
 "removed" is the plugin's drop in instruction count as a share of the baseline's.
 """
 
-import argparse
 import json
 from pathlib import Path
 from statistics import geometric_mean
 
 from lvtools import corpus, toolchain
-from lvtools.process import run_script
-from lvtools.race import FIVE, FOUR, NINE, Racer, race
+from lvtools.bench.options import parser_of, positive
+from lvtools.bench.report import plain_line
+from lvtools.bench.timing import race
+from lvtools.race import FIVE, FOUR, NINE, Racer
 
 BASELINES = {"five": (FIVE, "lv-pipeline", corpus.REAL), "nine": (NINE, "lv-optimize", corpus.INLINED)}
 """The stock passes, ours that stand for them, and the modules to race on."""
@@ -37,17 +37,16 @@ def compare(module: Path, racer: Racer, against: str, runs: int) -> dict[str, fl
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def main(words: list[str]) -> None:
+    """The plugin against LLVM's passes, on any modules."""
+    parser = parser_of("race", __doc__)
     parser.add_argument("modules", nargs="*", metavar="MODULE", help="a file, or a name in the corpus")
     parser.add_argument("--plugin", type=Path, help="default: the release build")
     parser.add_argument("--against", choices=BASELINES, default="five")
     parser.add_argument("--passes", help="default: lv-pipeline, and lv-optimize against nine")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=positive, default=5)
     parser.add_argument("--json", action="store_true")
-    args = parser.parse_intermixed_args()
-    if args.runs < 1:
-        parser.error("--runs must be 1 or more")
+    args = parser.parse_intermixed_args(words)
     plugin = args.plugin.resolve() if args.plugin else toolchain.plugin()
     _, passes, default_names = BASELINES[args.against]
     names, racer = args.modules or default_names, Racer(args.passes or passes, plugin)
@@ -57,11 +56,8 @@ def main() -> None:
     if args.json:
         print(json.dumps([{"module": name, **row} for name, row in rows]))
         return
-    print(f"{'module':<20}" + "".join(f"{key:>13}" for key in rows[0][1]))
+    print(plain_line("module", 20, rows[0][1], 13))
     for name, row in rows:
-        print(f"{name:<20}" + "".join(f"{value:>13.2f}" for value in row.values()))
+        print(plain_line(name, 20, (f"{value:.2f}" for value in row.values()), 13))
     mean = geometric_mean(row[f"vs_{args.against}"] for _, row in rows)
     print(f"geometric mean: {mean:.2f}x {args.against}")
-
-
-run_script(main)
