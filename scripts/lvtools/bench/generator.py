@@ -1,4 +1,9 @@
-"""Measures our code generator against LLVM's at -O1, on the fast tier's IR and on one thread."""
+"""Measures our code generator against LLVM's at -O1, on the fast tier's IR and on one thread.
+
+`time` is llc's CPU time, and `time-g` the same with -g. `taken` is the share of IR instructions in the
+functions that we generated, and `taken-executed` their share of what the program's own modules execute.
+`executed`, `run` and `size` are Cachegrind's instructions, CPU time and bytes of code, as ratios to LLVM's.
+"""
 
 import argparse
 import re

@@ -1,4 +1,12 @@
-"""Measures how many of a plain debug build's variables gdb shows in the fast tier, and whether rightly."""
+"""Measures how many of a plain debug build's variables gdb shows in the fast tier, and whether rightly.
+
+gdb stops at the first hit of each sampled line. A line counts if both builds stop there with the same
+callers, and a variable if it is declared and assigned by then. A pointer is compared only as null or not.
+
+A missing variable is optimized out "in part", "not here" (at this line) or "nowhere" (in its whole
+function), or is "not listed" by gdb. A value is "later" if -O0 shows it further into the line or at a later
+hit. Look at each "wrong" one: the tier may also stop sooner than -O0, as on the way into a Rust `loop`.
+"""
 
 import argparse
 import json
