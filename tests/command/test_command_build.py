@@ -75,7 +75,7 @@ def test_fast(build, lv, traced):
         ({"LV_TIER": "fast"}, True),
         ({"LV_GENERATOR": "lv"}, True),
         ({}, False),
-        ({"LV_TIER": "release"}, False),
+        ({"LV_TIER": "release"}, True),
         ({"LV_TIER": "fast", "LV_GENERATOR": "llvm"}, False),
     ],
     ids=str,

@@ -80,6 +80,26 @@ def test_og_keeps_a_variable_past_its_last_use(lv, write, traced):
     assert traced() and "$1 = 36" in run("gdb", "-batch", "-nx", *session, "./a.out").stdout
 
 
+OVERWRITTEN = """\
+struct pair { long first, second; } *volatile kept;
+int global;
+int main(int count, char **words) {
+  struct pair pair;
+  pair.first = 5, global = 6;
+  pair.second = *(volatile int *)&count;
+  pair.first = count, global = count;
+  kept = &pair;
+}
+"""
+
+
+def test_a_store_that_is_overwritten_can_be_seen(lv, write, traced):
+    write({"stores.c": OVERWRITTEN})
+    lv("cc", "-g", "stores.c")
+    session = ("-ex", "break stores.c:6", "-ex", "run", "-ex", "print {pair.first, (long)global}")
+    assert traced() and "$1 = {5, 6}" in run("gdb", "-batch", "-nx", *session, "./a.out").stdout
+
+
 WITH_A_HEADER = """\
 cmake_minimum_required(VERSION 3.28)
 project(p C)

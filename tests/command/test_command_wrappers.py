@@ -39,9 +39,9 @@ def test_the_wrappers_do_not_load_llvm(command):
 def test_fast_takes_the_place_of_any_level(lv, program, write, traced, level):
     write({"level.rsp": "-O2"})
     rest = ("-fomit-frame-pointer", "-S", program, "-o", "-")
-    expected = lv("--fast", "cc", *rest).stdout
+    expected = lv("--fast", "cc", "-O1", *rest).stdout
     assert changes(traced()) > 0
-    assert lv("--fast", "cc", level, *rest).stdout == expected
+    assert lv("--fast", "cc", level, *rest, env={"LV_KEEP_FRAMES": "0"}).stdout == expected
     assert "never" not in expected
 
 

@@ -52,7 +52,8 @@ def test_the_fast_tier_imports_once(clang, trace, c_output, tmp_path):
     assert (
         output_of(*clang, "-O1", *C_PROGRAM, folder=tmp_path, env=trace.settings(LV_TIER="fast")) == c_output
     )
-    assert [entry["pass"] for entry in trace.runs()] == ["lv-fused"] * len(C_PROGRAM)
+    optimizing = [entry["pass"] for entry in trace.runs() if entry["pass"] != "lv-generate"]
+    assert optimizing == ["lv-fused"] * len(C_PROGRAM)
 
 
 def test_a_limit_of_nothing_holds_back_promotion_and_inlining(opt):

@@ -87,8 +87,7 @@ def test_the_tier_travels_in_the_bitcode(
     trace = tmp_path / "trace"
     log = run(*link, flags, cwd=tmp_path, env={"LV_TIER": at_link} | generation.tracing(trace)).stderr
     assert tier_of(log) == expected[kind]
-    modules = [one for one in generation.runs(trace) if one["work"]]
-    assert len(modules) == generated[kind] * generation.is_available()
+    assert len(generation.runs(trace)) == generated[kind] * generation.is_available()
     assert run(tmp_path / "a.out").stdout == c_output
 
 

@@ -201,7 +201,7 @@ unsafe extern "C" fn link_tier(session: &Session, tags: Span<Text>) -> Text {
     let tags: Vec<_> = unsafe { tags.borrow().iter().map(|tag| tag.get()).collect() };
     let choice = session.settings.as_ref().ok().and_then(|settings| settings.tier);
     let goal = choice.and_then(|choice| lv_tier::at_link(choice, tags.iter().map(|tag| &**tag)));
-    Text::of(goal.map_or("", Goal::name))
+    Text::of(goal.map_or("off", Goal::name))
 }
 
 unsafe extern "C" fn skips(session: &Session, class: Text, is_loop_pass: bool) -> bool {

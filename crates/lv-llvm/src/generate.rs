@@ -88,6 +88,7 @@ unsafe extern "C" fn generate(module: &RawModule) {
 
 /// What the build asks of a function that `tier` has tagged, unless that is not for us at all.
 fn wishes(settings: &Settings, tier: Option<Goal>, heat: Heat) -> Option<Requests> {
+    let tier = tier.filter(|_| settings.tier != Some(TierChoice::Off));
     let mut wishes = Requests::empty();
     wishes.set(Requests::KEEPS_ARGUMENTS, settings.keep_frames && tier == Some(Goal::Fast));
     wishes.set(

@@ -146,7 +146,10 @@ fn tiers_of_link(choice: TierChoice, site: &HookSite) -> String {
     let [fast, release] =
         [Goal::Fast, Goal::Release].map(|goal| when(goal.name(), &tier_at(Tier { goal, stock }, site)));
     let is_first = matches!(site.hook, Hook::Early | Hook::FullLtoEarly);
-    joined(&[if is_first { "lv-read-tags" } else { "" }, &fast, &release])
+    // What was left out may be inlined anywhere, so all of such a module is for the host's code generator.
+    let off =
+        when("off", if matches!(site.hook, Hook::End | Hook::FullLtoLast) { "lv-tag<off>" } else { "" });
+    joined(&[if is_first { "lv-read-tags" } else { "" }, &fast, &release, &off])
 }
 
 fn release_unless_for_size(site: &HookSite) -> String {

@@ -60,7 +60,7 @@ pub struct Settings {
     pub replace: StockPasses,
     /// `LV_TIER`: which pipeline takes the place of the host's.
     pub tier: Option<TierChoice>,
-    /// `LV_KEEP_FRAMES`: a tier makes no tail calls, so that a backtrace shows every caller.
+    /// `LV_KEEP_FRAMES`: a tier keeps what a debugger shows: every caller, arguments, and stores to memory.
     pub keep_frames: bool,
     /// `LV_GENERATOR`: whose code generator runs. When unset, the tier decides.
     pub generator: Option<GeneratorChoice>,
