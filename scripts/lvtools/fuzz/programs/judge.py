@@ -41,7 +41,7 @@ class _Outcome:
 
 def _stack(build: Build) -> int:
     """Small, so that a tail call left as a call overflows it. Sanitizers and -O0 do leave them."""
-    return _LARGE_STACK if build.sanitize or build == _REFERENCE else _SMALL_STACK
+    return _LARGE_STACK if build.sanitize or build.level == 0 else _SMALL_STACK
 
 
 def _pieces(lines: list[str], nesting: Callable[[str], int]) -> Iterator[range]:
