@@ -25,6 +25,12 @@ def test_the_fast_tier_uses_it_unasked(ours, name):
     assert_ok(ours.build("-O1", CODEGEN / f"{name}.c", **FAST_TIER))
 
 
+@pytest.mark.parametrize("features", ["-msse4.1", "-mavx"])
+def test_sse_intrinsics(ours, llvm, stock_output, features):
+    line = ("-O1", "-w", features, CODEGEN / "sse.c")
+    assert run(ours.build(*line, **FAST_TIER)).stdout == stock_output(llvm.tool("clang"), *line)
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_inline_assembly(ours, level):
     said = ours.clang(level, CODEGEN / "assembly.c", "-o", "program", least=0.1).stderr

@@ -9,7 +9,7 @@ use std::process::Command;
 /// The workspace's files and folders that hold it.
 pub const PARTS: [&str; 4] = ["Cargo.toml", "Cargo.lock", "crates", "shaders"];
 /// What the project writes. Without a repository, nothing else tells its files from strays.
-const EXTENSIONS: [&str; 10] = ["c", "comp", "cpp", "glsl", "h", "in", "lock", "rs", "toml", "txt"];
+const EXTENSIONS: [&str; 11] = ["c", "comp", "cpp", "glsl", "h", "in", "lock", "md", "rs", "toml", "txt"];
 
 /// A tar archive of it. The same source gives the same bytes.
 pub fn archive(workspace: &Path) -> io::Result<Vec<u8>> {

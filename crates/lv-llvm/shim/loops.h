@@ -13,7 +13,7 @@ namespace lv {
 bool isTight(const llvm::Loop &L);
 
 /// `lv-where<Kind>(Parts)` among module passes: runs Parts on the functions that have a loop of that kind.
-/// docs/tiers.md lists the kinds. False means that Kind is none of them.
+/// docs/internals/optimizer.md lists the kinds. False means that Kind is none of them.
 bool addLoopFilter(llvm::ModulePassManager &, llvm::StringRef Kind, Sequence Parts);
 
 /// The same among function passes.

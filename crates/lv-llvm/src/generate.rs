@@ -237,7 +237,7 @@ unsafe fn run(module: &RawModule) -> Result<(), String> {
         {
             match demands.of(function) {
                 Ok(_) if function.heat == Heat::Hot && wishes.contains(Requests::FASTEST_CODE) => {
-                    left.push((source, Refusal("a profile that calls it hot".into())));
+                    left.push((source, Refusal("a profile or an attribute that calls it hot".into())));
                 }
                 Ok((target, requests)) => {
                     batch.candidates.push(Candidate { source, target, requests: requests | wishes })

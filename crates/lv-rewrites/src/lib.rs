@@ -1,6 +1,6 @@
 //! The tables of rewrites and of machine patterns, and what is made of them.
 //!
-//! Each line of `rewrites.txt` is a pattern, a condition and a result; docs/rewrites.md has the language.
+//! Each line of `rewrites.txt` is a pattern, a condition and a result; docs/internals/extending.md has the language.
 //! [`table`] reads it as typed [`Rule`]s. [`matcher`] writes those as Rust for the solver and, through
 //! `lv-glsl`, for the device; [`cases`] writes them for the checker, and [`folds()`] the simplest for
 //! numbering.

@@ -33,6 +33,10 @@ pub enum Intrinsic {
     Saturated(bool),
     Reduce(Op),
     Native(u16),
+    /// A target's name for an operation on whole vectors.
+    Lanes(LaneOp, Lane),
+    /// The same for a shift of all lanes by one number, which may exceed their width.
+    ShiftLanes(Op, Lane),
     Sqrt,
     Abs,
     CopySign,
@@ -201,6 +205,17 @@ impl Legalizer<'_> {
             Intrinsic::Native(number) => {
                 let operands = self.all_parts(arguments)?;
                 self.compute(Special::Native(number), ty, &operands)
+            }
+            Intrinsic::Lanes(op, lane) => {
+                let operands = self.all_parts(arguments)?;
+                self.compute(Special::Lanes(op, lane), ty, &operands)
+            }
+            Intrinsic::ShiftLanes(op, lane) => {
+                let Some(count) = self.definition.function.literal(arguments[1]) else {
+                    return refuse("a shift of a vector by a variable");
+                };
+                let shifted = self.value(arguments[0])?;
+                self.each_lane(LaneOp::Shift(op, count.min(255) as u8), lane, &[shifted])
             }
             _ => self.mathematics(n, intrinsic, arguments)?,
         };

@@ -1,7 +1,7 @@
 //! The device service: one process that holds a device and its pipelines for all of a user's compilers.
 //!
 //! A [`Session`] is the compiler's side, and starts the service when there is none. The service's program is
-//! the plugin itself, which the dynamic loader runs from `lv_service_entry`. `docs/service.md` has the rest.
+//! the plugin itself, which the dynamic loader runs from `lv_service_entry`. `docs/use/service.md` has the rest.
 
 mod channel;
 mod client;

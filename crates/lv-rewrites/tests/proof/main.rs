@@ -1,4 +1,4 @@
-//! Proves the tables with z3. docs/rewrites.md says what is proved.
+//! Proves the tables with z3. docs/internals/extending.md says what is proved.
 //!
 //! With `RULES=NAME,NAME` in the environment, only those rules are proved.
 

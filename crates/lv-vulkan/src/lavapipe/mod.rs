@@ -1,4 +1,4 @@
-//! What exists only for lavapipe, Mesa's software device. `docs/vulkan.md` lists its habits.
+//! What exists only for lavapipe, Mesa's software device. `shaders/README.md` lists its habits.
 //!
 //! The folder `flatten` belongs here too, but is part of the build script.
 

@@ -16,26 +16,54 @@ const ANY: Width = Width::Quad;
 /// The forms of AVX lie so far behind those of SSE.
 const AVX: u16 = 8;
 
-/// The members of `LANES_NATIVE`.
-const NATIVE: [&str; 8] = [
-    "llvm.x86.sse2.packsswb.128",
-    "llvm.x86.sse2.packssdw.128",
-    "llvm.x86.sse2.packuswb.128",
-    "llvm.x86.sse2.pmadd.wd",
-    "llvm.x86.sse2.psad.bw",
-    "llvm.x86.ssse3.pshuf.b.128",
-    "llvm.x86.sse2.pmulh.w",
-    "llvm.x86.sse2.pmulhu.w",
+/// The members of `LANES_NATIVE`, and then those of `LANES_NATIVE_MORE`.
+const NATIVE: [&str; 16] = [
+    "sse2.packsswb.128",
+    "sse2.packssdw.128",
+    "sse2.packuswb.128",
+    "sse2.pmadd.wd",
+    "sse2.psad.bw",
+    "ssse3.pshuf.b.128",
+    "sse2.pmulh.w",
+    "sse2.pmulhu.w",
+    "sse2.pavg.b",
+    "sse2.pavg.w",
+    "ssse3.pmadd.ub.sw.128",
+    "ssse3.pmul.hr.sw.128",
+    "sse41.packusdw",
+    "sse2.psll.q",
+    "sse2.psrl.q",
+    "sse2.psra.d",
 ];
 
 /// The intrinsic of this name, if it is one of the machine's instructions.
 pub fn native_intrinsic(name: &str) -> Option<Intrinsic> {
-    NATIVE.iter().position(|&it| it == name).map(|member| Intrinsic::Native(member as u16))
+    use Intrinsic::{Lanes, Native, ShiftLanes};
+    Some(match name.strip_prefix("llvm.x86.")? {
+        "sse2.pmovmskb.128" => Lanes(LaneOp::Signs, Lane::I8),
+        "sse.movmsk.ps" => Lanes(LaneOp::Signs, Lane::I32),
+        "sse2.movmsk.pd" => Lanes(LaneOp::Signs, Lane::I64),
+        "sse.min.ps" => Lanes(LaneOp::Min, Lane::F32),
+        "sse.max.ps" => Lanes(LaneOp::Max, Lane::F32),
+        "sse2.min.pd" => Lanes(LaneOp::Min, Lane::F64),
+        "sse2.max.pd" => Lanes(LaneOp::Max, Lane::F64),
+        "sse2.cvttps2dq" => Lanes(LaneOp::ToInteger, Lane::F32),
+        "sse2.pslli.w" => ShiftLanes(Op::Shl, Lane::I16),
+        "sse2.pslli.d" => ShiftLanes(Op::Shl, Lane::I32),
+        "sse2.pslli.q" => ShiftLanes(Op::Shl, Lane::I64),
+        "sse2.psrli.w" => ShiftLanes(Op::Lshr, Lane::I16),
+        "sse2.psrli.d" => ShiftLanes(Op::Lshr, Lane::I32),
+        "sse2.psrli.q" => ShiftLanes(Op::Lshr, Lane::I64),
+        "sse2.psrai.w" => ShiftLanes(Op::Ashr, Lane::I16),
+        "sse2.psrai.d" => ShiftLanes(Op::Ashr, Lane::I32),
+        name => Native(NATIVE.iter().position(|&it| it == name)? as u16),
+    })
 }
 
 impl Selector<'_> {
     pub fn native(&mut self, n: NodeId, member: u16) {
-        self.two_vectors(LANES_NATIVE.plus(member), n, false, true);
+        let family = [LANES_NATIVE, LANES_NATIVE_MORE][usize::from(member / AVX)];
+        self.two_vectors(family.plus(member % AVX), n, false, true);
     }
 
     pub fn lanes(&mut self, n: NodeId, op: LaneOp, lane: Lane) {

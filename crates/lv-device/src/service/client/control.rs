@@ -12,7 +12,7 @@ use super::request::kill;
 use crate::service::channel::{Connection, SILENT_TICKS, STATUS, STOP};
 use crate::service::folder::Folder;
 
-/// What a service says of itself. `docs/service.md` lists the keys. A silent one has only `pid` and `socket`.
+/// What a service says of itself. `docs/use/service.md` lists the keys. A silent one has only `pid` and `socket`.
 pub type Status = BTreeMap<String, String>;
 
 /// The user's services, of every build. None is started.
