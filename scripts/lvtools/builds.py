@@ -37,7 +37,8 @@ class Build:
 
     def plain(self) -> "Build":
         """The same without us, which tells our faults from the program's and from LLVM's."""
-        return replace(self, tier="", level=_PEER_LEVELS[self.tier])
+        level = self.level if self.tier == "generator" and self.level else _PEER_LEVELS[self.tier]
+        return replace(self, tier="", level=level)
 
     def _command(self) -> list[str]:
         settings = [*_TIER_SETTINGS.get(self.tier, []), *(["LV_VERIFY=1"] if self.verified else [])]
