@@ -93,9 +93,10 @@ int main(int count, char **words) {
 """
 
 
-def test_a_store_that_is_overwritten_can_be_seen(lv, write, traced):
+@pytest.mark.parametrize("flags", [[], ["-flto"]])
+def test_a_store_that_is_overwritten_can_be_seen(lv, write, traced, flags):
     write({"stores.c": OVERWRITTEN})
-    lv("cc", "-g", "stores.c")
+    lv("cc", "-g", *flags, "stores.c")
     session = ("-ex", "break stores.c:6", "-ex", "run", "-ex", "print {pair.first, (long)global}")
     assert traced() and "$1 = {5, 6}" in run("gdb", "-batch", "-nx", *session, "./a.out").stdout
 

@@ -308,6 +308,10 @@ void registerInstrumentation(PassInstrumentationCallbacks &Instruments, std::sha
   });
   if (SkipsPasses)
     Instruments.registerShouldRunOptionalPassCallback([Owner](StringRef Class, const auto &Unit) {
+      // It would compute its analyses before it looks at this attribute.
+      if (auto *F = unitAs<Function>(Unit); F && Class == "TailCallElimPass")
+        if (F->getFnAttribute("disable-tail-calls").getValueAsBool())
+          return false;
       return !Owner->InStandardPipeline ||
              !Owner->Rust.skips(Owner->State, Text::of(Class), unitAs<Loop>(Unit) != nullptr);
     });

@@ -105,14 +105,15 @@ pub fn pipeline_at(settings: &Settings, site: &HookSite) -> String {
 }
 
 fn optimization_at(settings: &Settings, site: &HookSite) -> String {
+    let is_debug = settings.keep_frames;
     match settings.tier {
         Some(TierChoice::Off) if site.is_in_link() => String::new(),
-        Some(choice) if site.is_in_link() => tiers_of_link(choice, site),
+        Some(choice) if site.is_in_link() => tiers_of_link(choice, is_debug, site),
         Some(TierChoice::Auto) if SIZE_COMES_AS_O2 && site.level == Level::O2 => {
             release_unless_for_size(site)
         }
         Some(choice) => match Tier::choose(choice, site.level) {
-            Some(tier) => tier_at(tier, site),
+            Some(tier) => tier_at(Tier { is_debug, ..tier }, site),
             None => off_at(site).to_owned(),
         },
         None => {
@@ -141,10 +142,10 @@ fn between_switches(hook: Hook, ours: &str) -> String {
 }
 
 /// A link builds its pipeline before it sees a module, so the pipeline holds both tiers.
-fn tiers_of_link(choice: TierChoice, site: &HookSite) -> String {
+fn tiers_of_link(choice: TierChoice, is_debug: bool, site: &HookSite) -> String {
     let stock = Tier::choose(choice, site.level).is_some_and(|tier| tier.stock);
-    let [fast, release] =
-        [Goal::Fast, Goal::Release].map(|goal| when(goal.name(), &tier_at(Tier { goal, stock }, site)));
+    let [fast, release] = [Goal::Fast, Goal::Release]
+        .map(|goal| when(goal.name(), &tier_at(Tier { goal, stock, is_debug }, site)));
     let is_first = matches!(site.hook, Hook::Early | Hook::FullLtoEarly);
     // What was left out may be inlined anywhere, so all of such a module is for the host's code generator.
     let off =
@@ -153,7 +154,7 @@ fn tiers_of_link(choice: TierChoice, site: &HookSite) -> String {
 }
 
 fn release_unless_for_size(site: &HookSite) -> String {
-    let release = tier_at(Tier { goal: Goal::Release, stock: false }, site);
+    let release = tier_at(Tier { goal: Goal::Release, stock: false, is_debug: false }, site);
     let first = if site.hook == Hook::Start { "lv-read-size" } else { "" };
     joined(&[first, &when(Goal::Release.name(), &release), &when("off", off_at(site))])
 }

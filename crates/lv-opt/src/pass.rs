@@ -36,6 +36,7 @@ impl Pass {
             "lv-thread" => Self::Solve(Stages::THREAD),
             "lv-dse" => Self::Solve(Stages::DSE),
             "lv-optimize" => Self::Solve(Stages::all()),
+            "lv-optimize-keeping-stores" => Self::Solve(Stages::all() - Stages::DSE),
             "lv-promote" | "lv-tidy" => Self::Promote,
             "lv-rotate" => Self::Rotate,
             "lv-hoist" => Self::Hoist,

@@ -57,7 +57,7 @@ impl DriverFlags {
 }
 
 /// The flags for clang. `checks_returns` says that at `-O0` it would trap where a function runs off its end.
-pub fn clang(goal: Goal, asked: Level, checks_returns: bool) -> DriverFlags {
+pub fn clang(goal: Goal, asked: Level, checks_returns: bool, llvm: u32) -> DriverFlags {
     let Some(level) = level(goal, asked) else { return DriverFlags::default() };
     let mut flags = DriverFlags::at_level(level, asked);
     // The source sees the level that was asked for, and a debug build keeps its frames.
@@ -67,6 +67,10 @@ pub fn clang(goal: Goal, asked: Level, checks_returns: bool) -> DriverFlags {
         _ => &[],
     };
     flags.before.extend(implied.iter().copied().map(String::from));
+    // Above `-O0` clang marks each statement's key instruction, which takes time.
+    if asked == Level::O0 && llvm >= 22 {
+        flags.before.push("-gno-key-instructions".to_owned());
+    }
     // Past the driver, which refuses sanitizers on some targets.
     if asked == Level::O0 && checks_returns {
         flags.after.extend(["-fsanitize=return", "-fsanitize-trap=return"].map(past_driver));

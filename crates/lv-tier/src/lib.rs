@@ -70,6 +70,8 @@ pub struct Tier {
     pub goal: Goal,
     /// LLVM's passes stand in for ours, to measure our share of the gain.
     pub stock: bool,
+    /// The build is for a debugger, which shows a variable's old value where a store has gone.
+    pub is_debug: bool,
 }
 
 impl Tier {
@@ -84,7 +86,7 @@ impl Tier {
             (TierChoice::ReleaseStock, _) => (Goal::Release, true),
             _ => return None,
         };
-        Some(Self { goal, stock })
+        Some(Self { goal, stock, is_debug: false })
     }
 
     /// The value of `LV_TIER` that gives this tier at any level.
@@ -99,7 +101,7 @@ impl Tier {
 
     /// Reads the parameters of `lv-tier<...>`. An error is a message for the user.
     pub fn from_parameters(parameters: &str) -> Result<Self, String> {
-        let mut tier = Self { goal: Goal::Fast, stock: false };
+        let mut tier = Self { goal: Goal::Fast, stock: false, is_debug: false };
         for word in parameters.split(';').map(str::trim).filter(|word| !word.is_empty()) {
             match Goal::from_name(&word.to_ascii_lowercase()) {
                 Some(goal) => tier.goal = goal,

@@ -39,6 +39,7 @@ impl Tuning {
 /// The scalar optimizer, as passes that run on one function or on many.
 fn scalar(tier: Tier) -> &'static str {
     match (tier.goal, tier.stock) {
+        (Goal::Fast, false) if tier.is_debug => "lv-optimize-keeping-stores",
         (_, false) => OPTIMIZE,
         (Goal::Fast, true) => "function(sccp,early-cse<memssa>,simplifycfg,adce)",
         (Goal::Release, true) => {
@@ -81,7 +82,8 @@ pub fn simplify(tier: Tier) -> String {
 /// Splits coroutines, which the host does in its inliner's walk.
 pub fn coroutines(tier: Tier) -> String {
     match tier.goal {
-        Goal::Fast => format!("coro-cond(cgscc(coro-split<reuse-storage>),{})", scalar(tier)),
+        Goal::Fast if tier.stock => format!("coro-cond(cgscc(coro-split<reuse-storage>),{})", scalar(tier)),
+        Goal::Fast => format!("coro-cond(cgscc(coro-split<reuse-storage>),lv-fused({}))", scalar(tier)),
         // Eliding a frame makes its calls direct, so those are inlined next.
         Goal::Release => {
             let (eliding, again) = (inline(tier, ",coro-elide"), inline(tier, ""));

@@ -17,7 +17,7 @@ use super::{distcc, linker};
 use crate::files::Fingerprint;
 use crate::host::{Dialect, Host, answer};
 use crate::plugin::Plugin;
-use crate::tools::{Tool, complete, copy_of, exec, has_cache, joined, output_of, variable};
+use crate::tools::{Tool, complete, copy_of, exec, has_cache, joined, major, output_of, variable};
 use crate::{choice, notice};
 
 /// Who chose the compiler.
@@ -152,7 +152,12 @@ impl Call<'_> {
             LazyCell::new(|| answer(&host.path, &["-fc1", "-mllvm", "--help-hidden"]).unwrap_or_default());
         let tier = goal.filter(|_| compilation.compiles).map(|goal| match is_flang {
             true => flags::flang(goal, compilation.level(), |option| help.contains(&format!("{option} "))),
-            false => flags::clang(goal, compilation.level(), line.may_check_returns()),
+            false => flags::clang(
+                goal,
+                compilation.level(),
+                line.may_check_returns(),
+                major(&host.llvm).parse().unwrap_or(0),
+            ),
         });
         let DriverFlags { before, after } = tier.unwrap_or_default();
         let [before, mut after] =

@@ -23,9 +23,6 @@ impl Step {
         for pass in passes {
             match *pass {
                 Pass::Solve(stages) => {
-                    // A debugger would show a variable's old value where its store has gone.
-                    let keeps_stores = settings.keep_frames && settings.tier.is_some();
-                    let stages = if keeps_stores { stages - Stages::DSE } else { stages };
                     steps.extend(rounds(request(stages, settings)).into_iter().map(Self::Round))
                 }
                 Pass::Promote => steps.push(Self::Promote),
