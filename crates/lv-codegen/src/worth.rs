@@ -13,6 +13,8 @@ const LEAST_OPERATIONS: f32 = 300.0;
 /// The same two for each trip of a loop without calls.
 const LEAST_ON_LANES_IN_LOOP: f32 = 2.0;
 const LEAST_OPERATIONS_IN_LOOP: f32 = 40.0;
+/// The other generator finds which of so many selects in a trip are faster as branches.
+const LEAST_SELECTS_IN_LOOP: f32 = 2.0;
 /// Such loops count if they are thought to take this share of their function's time.
 const LEAST_SHARE: f32 = 0.1;
 /// Loops of so few operations count too, if they are nearly all that their function does.
@@ -30,6 +32,8 @@ struct Work {
     calls: f32,
     /// Those on floating-point numbers, vectors and wide integers.
     on_lanes: f32,
+    /// The choices without a branch.
+    selects: f32,
 }
 
 impl Work {
@@ -54,6 +58,7 @@ pub fn require_no_hot_code(legal: &Legal, flow: &Flow) -> Result<()> {
                 continue;
             }
             work.operations += share;
+            work.selects += if op == Op::Select { share } else { 0.0 };
             match special {
                 Some(Special::Call(_)) => work.calls += share,
                 Some(Special::Lanes(..) | Special::Native(_) | Special::Wide(_)) => work.on_lanes += share,
@@ -67,7 +72,8 @@ pub fn require_no_hot_code(legal: &Legal, flow: &Flow) -> Result<()> {
     }
     let computes = |it: &Work| {
         it.on_lanes >= LEAST_ON_LANES_IN_LOOP + LEAST_ON_LANES * it.calls / 2.0
-            || (it.calls < 0.5 && it.operations >= LEAST_OPERATIONS_IN_LOOP)
+            || (it.calls < 0.5
+                && (it.operations >= LEAST_OPERATIONS_IN_LOOP || it.selects >= LEAST_SELECTS_IN_LOOP))
     };
     let trips = flow.loops.iter().map(|it| flow.frequencies[it.header]);
     let (mut computing, mut tight, mut all) = (0.0, 0.0, outside.time());
