@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from lvtools import generation
 from lvtools.process import run
 
 REDUNDANT = """\
@@ -43,6 +44,14 @@ def test_fast_takes_the_place_of_any_level(lv, program, write, traced, level):
     assert changes(traced()) > 0
     assert lv("--fast", "cc", level, *rest, env={"LV_KEEP_FRAMES": "0"}).stdout == expected
     assert "never" not in expected
+
+
+@pytest.mark.parametrize(("tier", "is_ours"), [("auto", True), ("off", False)])
+def test_the_generator_can_be_asked_for_at_a_level_for_size(lv, program, traced, tier, is_ours):
+    lv("--tier", tier, "cc", "-Os", program, env={"LV_GENERATOR": "lv"})
+    assert run("./a.out").stdout == "32\n"
+    passes = {one["pass"] for one in traced() if one["work"]}
+    assert passes == ({"lv-generate"} if is_ours and generation.is_available() else set())
 
 
 def test_one_word_forms_take_fast_as_a_flag_or_a_setting(lv, program):

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::Result;
-use lv_settings::Settings;
+use lv_settings::{GeneratorChoice, Settings};
 use lv_tier::{Goal, Level, Tier, TierChoice};
 
 use crate::files::Fingerprint;
@@ -86,7 +86,9 @@ impl Wrapper {
 
     /// Whether a file of this level gets the plain compiler.
     pub fn is_off(&self, level: Level) -> bool {
-        self.choice().is_some() && self.goal(level).is_none()
+        let wants_generator = self.settings.generator == Some(GeneratorChoice::Lv);
+        let is_open = self.choice().is_none_or(|choice| choice == TierChoice::Auto && wants_generator);
+        !is_open && self.goal(level).is_none()
     }
 
     /// The plugin for a host's LLVM.
