@@ -31,6 +31,20 @@ def test_sse_intrinsics(ours, llvm, stock_output, features):
     assert run(ours.build(*line, **FAST_TIER)).stdout == stock_output(llvm.tool("clang"), *line)
 
 
+@pytest.mark.default_llvm
+def test_the_fast_tier_probes_a_rust_hash_table_with_whole_vectors(ours, plugin):
+    text = "pub fn has(set: &std::collections::HashSet<u32>) -> bool { set.contains(&3) }"
+    rustc = ("rustc", "--crate-type=lib", "-Copt-level=1", "--emit=asm", f"-Zllvm-plugins={plugin}")
+    ours.host(*rustc, ours.source(text, "set.rs"), RUSTC_BOOTSTRAP="1", **FAST_TIER)
+    code = (ours.folder / "set.s").read_text()
+    assert "pmovmskb" in code and "pextrw" not in code
+
+
+def test_a_tier_leaves_llvm_what_would_go_lane_by_lane(ours):
+    source = ours.source("typedef char V __attribute__((vector_size(16))); V f(V a, V b) { return a * b; }")
+    assert "pextrw" not in ours.assembly("-O1", source, least=0, **FAST_TIER)
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_inline_assembly(ours, level):
     said = ours.clang(level, CODEGEN / "assembly.c", "-o", "program", least=0.1).stderr

@@ -269,6 +269,8 @@ bitflags! {
         const KEEPS_ARGUMENTS = 1 << 14;
         /// If it may be hot, it is for the generator with the fastest code.
         const FASTEST_CODE = 1 << 15;
+        /// It is for another generator if ours would make it many times as slow.
+        const FAST_CODE = 1 << 16;
     }
 }
 

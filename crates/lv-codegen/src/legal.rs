@@ -108,6 +108,8 @@ pub enum LaneOp {
     Pick(u8),
     /// The same among the low four lanes of 16 bits of one operand.
     PickLow(u8),
+    /// For each byte of the second operand, the byte of the first that it numbers, or zero if its top bit is set.
+    PickBytes,
     /// Gives an integer with the highest bit of each lane.
     Signs,
     /// Gives a lane of 16 bits.

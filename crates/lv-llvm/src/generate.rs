@@ -90,6 +90,7 @@ unsafe extern "C" fn generate(module: &RawModule) {
 fn wishes(settings: &Settings, tier: Option<Goal>, heat: Heat) -> Option<Requests> {
     let tier = tier.filter(|_| settings.tier != Some(TierChoice::Off));
     let mut wishes = Requests::empty();
+    wishes.set(Requests::FAST_CODE, settings.generator.is_none());
     wishes.set(Requests::KEEPS_ARGUMENTS, settings.keep_frames && tier == Some(Goal::Fast));
     wishes.set(
         Requests::FASTEST_CODE,

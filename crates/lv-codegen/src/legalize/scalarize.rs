@@ -6,8 +6,11 @@ use smallvec::SmallVec;
 use super::Legalizer;
 use super::integers::Integer;
 use super::shapes::Kind;
+use crate::host::Requests;
 use crate::legal::VECTOR;
 use crate::{Result, refuse};
+
+const FEW_LANES: u32 = 4;
 
 impl Legalizer<'_> {
     /// Lane `k` of the vector or the mask `v`.
@@ -30,8 +33,11 @@ impl Legalizer<'_> {
         n: NodeId,
         mut make: impl FnMut(&mut Self, u32) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        let mut whole = self.undefined(VECTOR);
-        for k in 0..self.lanes_of(n)?.1 {
+        let (mut whole, lanes) = (self.undefined(VECTOR), self.lanes_of(n)?.1);
+        if lanes > FEW_LANES && self.out.requests.contains(Requests::FAST_CODE) {
+            return refuse("an operation on many lanes that we would do one by one");
+        }
+        for k in 0..lanes {
             let value = make(self, k)?;
             whole = self.with_lane(n, whole, k, value)?;
         }

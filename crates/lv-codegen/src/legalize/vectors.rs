@@ -57,6 +57,10 @@ impl Legalizer<'_> {
                 let count = self.uniform(b, lane, lanes).map_or_else(lacking, Ok)?;
                 return Ok(self.each_lane(LaneOp::Shift(op, count.min(255) as u8), lane, &[a]));
             }
+            (Op::Shl | Op::Lshr | Op::Ashr, Lane::I8) => {
+                let count = self.uniform(b, lane, lanes).map_or_else(lacking, Ok)?;
+                return Ok(self.shift_bytes(op, a, count.min(7) as u8));
+            }
             (Op::Umin | Op::Umax, Lane::I8) | (Op::Smin | Op::Smax, Lane::I16) => LaneOp::Integer(op),
             (Op::Umin | Op::Umax | Op::Smin | Op::Smax, Lane::I8 | Lane::I16 | Lane::I32) => {
                 let less = if matches!(op, Op::Umin | Op::Umax) { Op::Ult } else { Op::Slt };
@@ -67,6 +71,7 @@ impl Legalizer<'_> {
             (Op::UaddSat | Op::UsubSat | Op::SaddSat | Op::SsubSat, Lane::I8 | Lane::I16) => {
                 LaneOp::Integer(op)
             }
+            (Op::Trunc, _) if self.is_mask(n)? => return self.low_bits(operands[0]),
             (Op::Trunc, Lane::I64) if self.kind(self.node(n).ty)? == Kind::Vector(Lane::I32, 2) => {
                 return Ok(self.pick(a, a, [0, 2, 0, 2]));
             }
@@ -89,6 +94,48 @@ impl Legalizer<'_> {
     fn pick(&mut self, a: NodeId, b: NodeId, lanes: [u32; 4]) -> NodeId {
         let order = lanes.iter().rev().fold(0, |order, &lane| order << 2 | lane as u8 & 3);
         self.each_lane(LaneOp::Pick(order), Lane::I32, &[a, b])
+    }
+
+    /// Shifts pairs of bytes, and clears what each has got from its neighbour.
+    fn shift_bytes(&mut self, op: Op, a: NodeId, count: u8) -> NodeId {
+        let (shift, kept) = if op == Op::Shl { (op, 0xff << count) } else { (Op::Lshr, 0xff >> count) };
+        let operands =
+            [self.each_lane(LaneOp::Shift(shift, count), Lane::I16, &[a]), self.repeated(Lane::I8, kept)];
+        let shifted = self.each_lane(LaneOp::And, Lane::I8, &operands);
+        if op != Op::Ashr {
+            return shifted;
+        }
+        let sign = self.repeated(Lane::I8, 0x80 >> count);
+        let flipped = self.each_lane(LaneOp::Xor, Lane::I8, &[shifted, sign]);
+        self.each_lane(LaneOp::Sub, Lane::I8, &[flipped, sign])
+    }
+
+    /// The mask of the lanes of `v` that are odd. rustc asks for their signs so, after a shift.
+    fn low_bits(&mut self, v: NodeId) -> Result<NodeId> {
+        self.require_whole(self.node(v).ty)?;
+        let (lane, lanes) = self.lanes_of(v)?;
+        if self.node(v).op == Op::Lshr && lane != Lane::I64 {
+            let [a, count] = [0, 1].map(|k| self.value(self.operand(v, k)));
+            if self.uniform(count?, lane, lanes) == Some((lane.bits() - 1).into()) {
+                let zero = self.zero(VECTOR);
+                return self.compare_lanes(Op::Slt, lane, a?, zero);
+            }
+        }
+        let operands = [self.value(v)?, self.repeated(lane, 1)];
+        let low = self.each_lane(LaneOp::And, lane, &operands);
+        self.compare_lanes(Op::Eq, lane, low, operands[1])
+    }
+
+    /// A vector whose lanes have the signs of those of `a`, and that may take less to compute.
+    fn source_of_signs(&self, a: NodeId, lane: Lane) -> NodeId {
+        match (self.out.special(a), self.out.operands(a)) {
+            (Some(Special::Lanes(LaneOp::Greater, own)), &[zero, source])
+                if own == lane && self.out.leaf(zero) == Some(Leaf::Bits(0)) =>
+            {
+                source
+            }
+            _ => a,
+        }
     }
 
     fn multiply_lanes(&mut self, lane: Lane, a: NodeId, b: NodeId) -> NodeId {
@@ -254,7 +301,7 @@ impl Legalizer<'_> {
             return Ok(self.pick(low, high, [a, b, c, d]));
         }
         if !follows(&|_| 0) {
-            return lacking();
+            return self.pick_bytes(lane, lanes, sources, order);
         }
         let first = sources[0];
         let pairs = if lane == Lane::I8 {
@@ -266,6 +313,27 @@ impl Legalizer<'_> {
         Ok(self.pick(quarter, quarter, [0; 4]))
     }
 
+    /// Any shuffle, as one of each source's bytes.
+    fn pick_bytes(&mut self, lane: Lane, lanes: u32, sources: [NodeId; 2], order: &[i32]) -> Result<NodeId> {
+        const NONE: [u8; 16] = [0x80; 16];
+        if !self.abilities.contains(Abilities::ALL_LANES) {
+            return lacking();
+        }
+        let (bytes, mut numbers) = (lane.bits() / 8, [NONE; 2]);
+        for (&from, to) in order.iter().zip(0..).filter(|it| *it.0 >= 0) {
+            let (source, from) = (from as u32 / lanes, from as u32 % lanes);
+            (0..bytes)
+                .for_each(|k| numbers[source as usize][(to * bytes + k) as usize] = (from * bytes + k) as u8);
+        }
+        let mut result = None;
+        for (source, numbers) in sources.into_iter().zip(numbers).filter(|it| it.1 != NONE) {
+            let numbers = self.leaf(Leaf::Bits(u128::from_le_bytes(numbers)), VECTOR);
+            let own = self.each_lane(LaneOp::PickBytes, Lane::I8, &[source, numbers]);
+            result = Some(result.map_or(own, |other| self.each_lane(LaneOp::Or, Lane::I8, &[other, own])));
+        }
+        result.map_or_else(lacking, Ok)
+    }
+
     pub fn bitcast_value(&mut self, n: NodeId) -> Result<Parts> {
         let operand = self.operand(n, 0);
         let (from, to, parts) =
@@ -275,7 +343,8 @@ impl Legalizer<'_> {
             _ if from == to => parts,
             (Kind::Mask(lanes), Kind::Integer(_)) => {
                 let lane = self.lanes_of(operand)?.0;
-                let signs = self.compute(Special::Lanes(LaneOp::Signs, lane), HALF, &parts);
+                let source = self.source_of_signs(self.source_of_signs(parts[0], lane), lane);
+                let signs = self.compute(Special::Lanes(LaneOp::Signs, lane), HALF, &[source]);
                 self.resize(Integer::of(signs, 32), lanes, false).parts()
             }
             (Kind::Mask(_), _) | (_, Kind::Mask(_)) => return lacking(),

@@ -36,6 +36,9 @@ const NATIVE: [&str; 16] = [
     "sse2.psra.d",
 ];
 
+/// The place of `pshufb` among those.
+const PICK_BYTES: u16 = 5;
+
 /// The intrinsic of this name, if it is one of the machine's instructions.
 pub fn native_intrinsic(name: &str) -> Option<Intrinsic> {
     use Intrinsic::{Lanes, Native, ShiftLanes};
@@ -117,6 +120,7 @@ impl Selector<'_> {
             LaneOp::Pick(order) => {
                 _ = self.two_vectors(LANES_PICK, n, false, true).number((order as i8).into())
             }
+            LaneOp::PickBytes => self.native(n, PICK_BYTES),
             LaneOp::PickLow(order) => {
                 _ = self.one_vector(LANES_SHUFFLE.plus(1), n, ANY).number((order as i8).into())
             }

@@ -43,8 +43,16 @@ def comparison(f: Function) -> Value:
     return f.compare(f.rng.choice(known), *pair(f, ty))
 
 
+def _low_bits(f: Function) -> Value:
+    """Often of the signs, as rustc asks for them."""
+    a = f.pick(ty := _type(f, _INTEGERS))
+    if f.chance(0.6):
+        a = f.binary("lshr", a, ty.bits - f.rng.choice([1, 1, 2]))
+    return f.cast("trunc", a, Type(1, lanes=ty.lanes))
+
+
 def masked(f: Function) -> Value:
-    mask = comparison(f)
+    mask = _low_bits(f) if f.chance(0.3) else comparison(f)
     lanes = mask.type.lanes
     if f.chance(0.3):
         mask = f.binary(f.rng.choice(["and", "or", "xor"]), mask, f.operand(mask.type))
