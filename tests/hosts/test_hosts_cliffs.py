@@ -25,6 +25,11 @@ IN_BOTH_TIERS = {
         "fmul",
         "call ",
     ),
+    "long logarithm of a constant": (
+        "long double logl(long double); int f(void) { return logl(4294967296.0L) / logl(2.0L) + 0.5L; }",
+        "ret i32 32",
+        "call ",
+    ),
 }
 IN_RELEASE = {
     "switch of constants": (

@@ -16,6 +16,8 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/SimplifyLibCalls.h"
+#include <cmath>
+#include <cstring>
 
 using namespace llvm;
 
@@ -138,10 +140,28 @@ struct LibraryCalls : OptionalPass<LibraryCalls> {
            all_of(I.operand_values(), IsaPred<Constant>);
   }
 
+  /// LLVM evaluates no `logl`. libstdc++ takes two of constants for each random real number.
+  static Constant *longLogarithm([[maybe_unused]] Instruction &I) {
+#ifdef __x86_64__
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    bool IsLogarithm = Call && Call->getIntrinsicID() == Intrinsic::log && Call->getType()->isX86_FP80Ty();
+    auto *Operand = IsLogarithm && !Call->isStrictFP() ? dyn_cast<ConstantFP>(Call->getArgOperand(0)) : nullptr;
+    if (Operand && Operand->getValue().isNormal() && !Operand->isNegative()) {
+      long double Number = 0;
+      uint64_t Words[2] = {};
+      std::memcpy(&Number, Operand->getValue().bitcastToAPInt().getRawData(), 10);
+      Number = std::log(Number);
+      std::memcpy(Words, &Number, 10);
+      return ConstantFP::get(I.getContext(), APFloat(APFloat::x87DoubleExtended(), APInt(80, Words)));
+    }
+#endif
+    return nullptr;
+  }
+
   /// Replaces I with a constant if it is one, and then what follows from that.
   static bool fold(Instruction &I, const TargetLibraryInfo &Library) {
     Constant *Result = ConstantFoldInstruction(&I, I.getDataLayout(), &Library);
-    if (!Result)
+    if (!Result && !(Result = longLogarithm(I)))
       return false;
     WeakVH Left(&I);
     replaceAndRecursivelySimplify(&I, Result, &Library);
@@ -168,6 +188,8 @@ struct LibraryCalls : OptionalPass<LibraryCalls> {
           if (!Call->use_empty())
             Call->replaceAllUsesWith(Simpler == Call ? PoisonValue::get(Call->getType()) : Simpler);
           Call->eraseFromParent();
+          if (auto *Made = Simpler == Call ? nullptr : dyn_cast<Instruction>(Simpler))
+            HasFolded |= fold(*Made, Library);
         }
       }
     }
