@@ -141,9 +141,10 @@ pub fn rustc(goal: Goal, unit: Crate, may_set: impl Fn(&str) -> bool) -> Vec<Str
     if unit.level == Level::O0 && goal == Goal::Release && may_set("merge-functions") {
         flags.push("-Zmerge-functions=disabled".to_owned());
     }
-    // Each unit gets its own copies of inline functions. Four keep up with the one thread that translates them.
+    // Each unit gets its own copies of inline functions. Four keep up with the one thread that translates them, but
+    // nothing is inlined from one into another, which a build above level 0 would miss.
     if goal == Goal::Fast && !unit.is_incremental && !unit.sets_units {
-        flags.push("-Ccodegen-units=4".to_owned());
+        flags.push(format!("-Ccodegen-units={}", if unit.level == Level::O0 { 4 } else { 1 }));
     }
     // rustc's own inliner makes the code faster, for more time than a debug build has. As at its higher levels, it
     // does not run where it would spoil reuse.

@@ -173,6 +173,7 @@ mod tests {
         assert!(adds("", "-Cdebug-assertions=on") && !adds("-O", "-Cdebug-assertions=on"));
         assert!(adds("-O", "-Zinline-mir=yes") && !adds("-O -C incremental=here", "-Zinline-mir=yes"));
         assert!(!adds("", "-Zinline-mir=yes") && adds("", "-Ccodegen-units=4"));
+        assert!(adds("-O", "-Ccodegen-units=1"));
         for own in ["-Ccodegen-units=2", "-Cincremental=here", "--emit=link,asm"] {
             assert!(!adds(own, "-Ccodegen-units=4"), "{own}");
         }
