@@ -16,6 +16,7 @@ unsafe extern "C" {
         analyses: *mut Analyses,
         caller: Handle,
         callee: Handle,
+        passes_vectors: bool,
         is_by_attributes: *mut bool,
     ) -> bool;
     /// 1 for a hot call, -1 for a cold one, and else 0.
@@ -41,11 +42,12 @@ impl HostOracle {
 }
 
 impl Oracle for HostOracle {
-    fn fit(&self, caller: Handle, callee: Handle) -> Fit {
+    fn fit(&self, caller: Handle, callee: Handle, passes_vectors: bool) -> Fit {
         let (_context, mut is_by_attributes) =
             (CONTEXT.lock().unwrap_or_else(PoisonError::into_inner), false);
         // SAFETY: the inliner has the handles of functions from their import, and the lock is held.
-        let fits = unsafe { lv_oracle_fits(self.analyses, caller, callee, &mut is_by_attributes) };
+        let fits =
+            unsafe { lv_oracle_fits(self.analyses, caller, callee, passes_vectors, &mut is_by_attributes) };
         Fit { fits, is_by_attributes }
     }
 

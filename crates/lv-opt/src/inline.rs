@@ -43,8 +43,9 @@ pub struct Fit {
 
 /// What only the host can say about its functions and calls.
 pub trait Oracle: Sync {
-    /// Whether the code of `callee` may become part of `caller`.
-    fn fit(&self, caller: Handle, callee: Handle) -> Fit;
+    /// Whether the code of `callee` may become part of `caller`. It `passes_vectors` if it still has a call
+    /// that may pass one, which another target would do in other registers.
+    fn fit(&self, caller: Handle, callee: Handle, passes_vectors: bool) -> Fit;
     /// Whether a profile finds `call` hot or cold, if it does either.
     fn is_hot(&self, call: Handle) -> Option<bool>;
 }

@@ -40,6 +40,25 @@ define void @on_a_wide_target() "target-features"="+avx" {
   ret void
 }
 
+define { i32, i32 } @makes_a_pair(i32 %x) {
+  %pair = insertvalue { i32, i32 } zeroinitializer, i32 %x, 1
+  ret { i32, i32 } %pair
+}
+
+define i32 @passed_a_pair(i32 %x) {
+  %pair = call { i32, i32 } @makes_a_pair(i32 %x)
+  %second = extractvalue { i32, i32 } %pair, 1
+  ret i32 %second
+}
+
+; CHECK-LABEL: @goes_by_the_calls_that_are_left(
+; CHECK-NOT: call
+; CHECK: ret i32
+define i32 @goes_by_the_calls_that_are_left(i32 %x) "target-features"="+avx" {
+  %result = call i32 @passed_a_pair(i32 %x)
+  ret i32 %result
+}
+
 ; CHECK-LABEL: @on_a_plain_target(
 ; CHECK-NEXT: call void @wide()
 define void @on_a_plain_target() {

@@ -1,7 +1,8 @@
 //! Whether a call may be inlined, and whether that pays.
 
 use lv_ir::{
-    BlockId, CallTraits, Definition, FunctionTraits, Header, NodeId, Op, Opcode, SymbolTraits, Traits, Type,
+    BlockId, CallTraits, Definition, FunctionTraits, Header, Layout, NodeId, Op, Opcode, SymbolTraits,
+    Traits, Type, TypeClass,
 };
 
 use super::callee::{Callee, Program};
@@ -120,7 +121,8 @@ impl Worker {
         if let Some(&fits) = self.fits.get(&pair) {
             return fits;
         }
-        let fit = oracle.fit(caller.handle, callee.header.handle);
+        let passes_vectors = passes_vectors(callee);
+        let fit = oracle.fit(caller.handle, callee.header.handle, passes_vectors);
         if fit.is_by_attributes {
             self.fits.insert(pair, fit.fits);
             return fit.fits;
@@ -129,8 +131,28 @@ impl Worker {
         let mut parts: Vec<_> = callee.cold.frames.iter().map(|frame| frame.callee).collect();
         parts.sort_unstable();
         parts.dedup();
-        fit.fits && parts.iter().all(|&part| oracle.fit(caller.handle, part).fits)
+        fit.fits && parts.iter().all(|&part| oracle.fit(caller.handle, part, passes_vectors).fits)
     }
+}
+
+/// Whether a call in `body` takes or gives anything but scalars and flat aggregates of those.
+fn passes_vectors(body: &Definition) -> bool {
+    let Definition { function, cold, .. } = body;
+    let is_scalar = |ty: Type| {
+        ty < Type::FIRST_OTHER
+            || cold.layout(ty).is_some_and(|it| matches!(it.class, TypeClass::Integer | TypeClass::Float))
+    };
+    let is_flat = |it: &Layout| {
+        it.class == TypeClass::Aggregate
+            && cold.fields.run(it.first_field, it.fields).iter().all(|it| is_scalar(it.ty))
+    };
+    let is_plain = |ty: Type| is_scalar(ty) || cold.layout(ty).is_some_and(is_flat);
+    let is_call =
+        |&n: &NodeId| matches!(function.nodes[n].op, Op::Other | Op::Invoke) && cold.call(n).is_some();
+    (0..function.instructions()).map(NodeId).filter(is_call).any(|n| {
+        let node = &function.nodes[n];
+        !is_plain(node.ty) || function.operands_of(node).iter().any(|&v| !is_plain(function.nodes[v].ty))
+    })
 }
 
 /// Whether the callee is within the bounds on what one caller gains.

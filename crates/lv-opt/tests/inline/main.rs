@@ -18,7 +18,7 @@ struct Lenient;
 impl Constants for Lenient {}
 
 impl Oracle for Lenient {
-    fn fit(&self, _caller: Handle, _callee: Handle) -> Fit {
+    fn fit(&self, _caller: Handle, _callee: Handle, _passes_vectors: bool) -> Fit {
         Fit { fits: true, is_by_attributes: true }
     }
 
