@@ -120,6 +120,9 @@ impl Builder<'_> {
         }
         node.traits = raw.traits | Traits::PURE | Traits::MERGEABLE | Traits::REMOVABLE;
         node.key = raw.opcode as u32;
+        if matches!(raw.opcode, Opcode::Fadd | Opcode::Fsub | Opcode::Fmul | Opcode::Fneg) {
+            node.traits |= Traits::CHEAP;
+        }
         match raw.opcode {
             Opcode::Fadd | Opcode::Fmul => node.traits |= Traits::COMMUTES,
             Opcode::Fcmp => {
