@@ -157,8 +157,7 @@ private:
       Made->setIsEHPad(Listed.pad);
       if (Listed.label)
         Made->setAddressTakenIRBlock(as<BasicBlock>(Listed.label));
-      if (Listed.is_aligned)
-        Made->setAlignment(Align(16));
+      Made->setAlignment(Align(1ull << Listed.alignment), Listed.most_padding);
     }
   }
 

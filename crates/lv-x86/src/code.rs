@@ -169,8 +169,10 @@ pub struct Block {
     pub instructions: u32,
     /// The same for the successors.
     pub successors: u32,
-    /// It starts a loop.
-    pub is_aligned: bool,
+    /// The logarithm of its alignment.
+    pub alignment: u8,
+    /// It goes without that if it takes more padding, in bytes. 0 allows any.
+    pub most_padding: u8,
 }
 
 /// Why a frame has an object.

@@ -95,7 +95,8 @@ impl Finisher<'_> {
             label: block.label,
             instructions: (self.code.instructions.len() - first) as u32,
             successors: (self.code.successors.len() - first_successor) as u32,
-            is_aligned: false,
+            alignment: 0,
+            most_padding: 0,
         });
     }
 

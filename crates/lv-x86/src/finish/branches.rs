@@ -6,13 +6,18 @@ use lv_ir::{BlockId, Op};
 
 use super::Finisher;
 use crate::code::{Operand, Referent};
-use crate::opcodes::{JUMP, JUMP_IF};
+use crate::opcodes::{JUMP, JUMP_IF, VARIABLE};
 use crate::select::Condition;
 
 /// A computed goto with so few steps is copied to each jump that leads there, so that each is predicted apart.
 const MOST_COPIED_STEPS: usize = 6;
 /// A loop that runs so often for each call is aligned.
 const LEAST_ALIGNED: f32 = 2.0;
+/// The logarithms of a line of the instruction cache, and of a loop's alignment if it is longer than that.
+const LINE: u8 = 6;
+const LONG_LOOP: u8 = 4;
+/// A guess at an instruction's bytes, which only the encoder knows.
+const INSTRUCTION_BYTES: f32 = 4.3;
 
 impl Finisher<'_> {
     pub fn write_exit(&mut self, b: BlockId) {
@@ -77,19 +82,32 @@ impl Finisher<'_> {
         }
     }
 
-    /// Aligns the first block of each innermost loop.
+    /// Aligns the first block of each innermost loop. A short one can take twice as long if it spans two lines, so
+    /// it moves to the next line if it would.
     pub fn align_loops(&mut self) {
         let (flow, requests) = (self.scene.job.flow, self.scene.job.legal.requests);
         if flow.loops.is_empty() || requests.contains(Requests::FOR_SIZE) {
             return;
         }
-        let mut is_seen = vec![false; flow.loops.len()];
-        for (block, &b) in self.code.blocks.iter_mut().zip(&self.layout.order) {
-            let own = flow.loop_of[b];
-            let is_first = own.is_some() && !std::mem::replace(&mut is_seen[own.0 as usize], true);
-            block.is_aligned = is_first
-                && flow.loops[own].height == 0
-                && flow.frequencies[flow.loops[own].header] >= LEAST_ALIGNED;
+        // By loop: its first block, and how many instructions it has.
+        let (mut loops, mut rest) = (vec![(usize::MAX, 0); flow.loops.len()], &self.code.instructions[..]);
+        for (place, (block, &b)) in self.code.blocks.iter().zip(&self.layout.order).enumerate() {
+            let own = rest.split_off(..block.instructions as usize).unwrap_or_default();
+            if let Some((first, count)) = loops.get_mut(flow.loop_of[b].0 as usize) {
+                (*first, *count) =
+                    (place.min(*first), *count + own.iter().filter(|it| it.opcode != VARIABLE).count());
+            }
+        }
+        for (own, (first, count)) in flow.loops.iter().zip(loops) {
+            let is_hot = own.height == 0 && flow.frequencies[own.header] >= LEAST_ALIGNED;
+            if let Some(block) = self.code.blocks.get_mut(first).filter(|_| is_hot) {
+                let bytes = (count as f32 * INSTRUCTION_BYTES) as u8;
+                (block.alignment, block.most_padding) = if bytes <= 5 << (LINE - 2) {
+                    (LINE, bytes.clamp(1, (1 << LINE) - 1))
+                } else {
+                    (LONG_LOOP, 0)
+                };
+            }
         }
     }
 }
