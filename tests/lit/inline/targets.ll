@@ -59,6 +59,18 @@ define i32 @goes_by_the_calls_that_are_left(i32 %x) "target-features"="+avx" {
   ret i32 %result
 }
 
+define void @calls_wide_code() {
+  call void @wide()
+  ret void
+}
+
+; CHECK-LABEL: @inlines_what_the_callee_could_not(
+; CHECK-NEXT: call void @work()
+define void @inlines_what_the_callee_could_not() "target-features"="+avx" {
+  call void @calls_wide_code()
+  ret void
+}
+
 ; CHECK-LABEL: @on_a_plain_target(
 ; CHECK-NEXT: call void @wide()
 define void @on_a_plain_target() {

@@ -14,7 +14,7 @@ use super::graph::calls_of;
 use super::heat::{Heat, Heats};
 use super::measures::Measures;
 use super::usage::Usage;
-use super::{effects, limits};
+use super::{Fit, effects, limits};
 use crate::{Editor, Promoter, Subject};
 
 /// What inlining has added to a function, in all waves so far.
@@ -58,7 +58,7 @@ pub struct Worker {
     /// How many calls of each function were inlined into this caller.
     pub inlined: FxHashMap<u32, u32>,
     /// By the attributes of a caller and of a callee.
-    pub fits: FxHashMap<(Handle, Handle), bool>,
+    pub fits: FxHashMap<(Handle, Handle), Fit>,
     promoter: Promoter,
     copier: Copier,
     heats: Heats,
@@ -190,7 +190,7 @@ impl Worker {
             (&mut caller.subject, self.editor.cold.records.len());
         let frame = self.copier.inline(&mut self.editor, &mut definition.header, order);
         self.pending.append(&mut self.copier.continuations);
-        if facts.is_deferred {
+        if facts.is_deferred || self.changes_target(program.oracle, &definition.header, body) {
             self.add_sites(program, body, site.depth + 1, at.0);
         }
 

@@ -73,6 +73,9 @@ const RELEASE: Limits = Limits {
 /// How many calls of one callee are a few.
 pub const FEW_CALLS: u32 = 3;
 
+/// The growth at a call from a function for a better processor, where the callee's own calls may become instructions.
+pub const OTHER_TARGET: i64 = 400;
+
 /// The growth at a call on which the build may depend. It is above anything that LLVM allows at `-O1`.
 pub const UNFOLDED: i64 = 300;
 /// The number of waves for a caller with such a call.

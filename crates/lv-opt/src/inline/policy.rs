@@ -10,7 +10,7 @@ use super::caller::{Caller, Site, Worker};
 use super::copy::landing_of;
 use super::cost::CALL_SIZE;
 use super::forecast::{Known, Purpose};
-use super::{Oracle, limits};
+use super::{Fit, Oracle, limits};
 
 /// The most offsets through which an argument is traced to a slot.
 const MOST_OFFSETS: usize = 8;
@@ -46,6 +46,10 @@ impl Worker {
         let traits = caller.subject.definition.header.traits;
         let growth =
             program.limits.growth(traits, body.header.traits, site.heat, measures.is_brief, is_only_call);
+        let gains_target = growth != 0
+            && !measures.is_brief
+            && self.changes_target(program.oracle, &caller.subject.definition.header, body);
+        let growth = growth.max(if gains_target { limits::OTHER_TARGET } else { 0 });
         let must_fold = caller.facts.measures.has_unfolded_call || measures.has_unfolded_call;
         // What is free in the end is not free to copy, and could double at each level.
         let saved =
@@ -117,21 +121,32 @@ impl Worker {
         if (callee.function.traits - self.editor.function.traits).contains(FunctionTraits::NULL_IS_VALID) {
             return false;
         }
-        let pair = (caller.attributes, callee.header.attributes);
-        if let Some(&fits) = self.fits.get(&pair) {
-            return fits;
-        }
-        let passes_vectors = passes_vectors(callee);
-        let fit = oracle.fit(caller.handle, callee.header.handle, passes_vectors);
+        let fit = self.first_fit(oracle, caller, callee);
         if fit.is_by_attributes {
-            self.fits.insert(pair, fit.fits);
             return fit.fits;
         }
+        let passes_vectors = passes_vectors(callee);
         // The host still has each body as it was before anything was inlined into it.
         let mut parts: Vec<_> = callee.cold.frames.iter().map(|frame| frame.callee).collect();
         parts.sort_unstable();
         parts.dedup();
-        fit.fits && parts.iter().all(|&part| oracle.fit(caller.handle, part, passes_vectors).fits)
+        parts
+            .iter()
+            .chain([&callee.header.handle])
+            .all(|&part| oracle.fit(caller.handle, part, passes_vectors).fits)
+    }
+
+    /// The answer for the first two functions that had these attributes.
+    fn first_fit(&mut self, oracle: &dyn Oracle, caller: &Header, callee: &Definition) -> Fit {
+        let ask = || oracle.fit(caller.handle, callee.header.handle, true);
+        *self.fits.entry((caller.attributes, callee.header.attributes)).or_insert_with(ask)
+    }
+
+    /// Whether the caller is for another processor, so that calls which could not be inlined into the callee may be
+    /// in the copy. Those of vector intrinsics are such.
+    pub fn changes_target(&mut self, oracle: &dyn Oracle, caller: &Header, callee: &Definition) -> bool {
+        caller.attributes != callee.header.attributes
+            && !self.first_fit(oracle, caller, callee).is_by_attributes
     }
 }
 
