@@ -42,7 +42,8 @@ inline constexpr PassNames Passes[] = {
     {"lv-combine", "LVCombinePass"},   {"lv-thread", "LVThreadPass"},   {"lv-dse", "LVDSEPass"},
     {"lv-optimize", "LVOptimizePass"}, {"lv-promote", "LVPromotePass"}, {"lv-tidy", "LVTidyPass"},
     {"lv-rotate", "LVRotatePass"},     {"lv-hoist", "LVHoistPass"},     {"lv-reduce", "LVReducePass"},
-    {"lv-copy", "LVCopyPass"},         {"lv-fused", "LVFusedPass"},     {"lv-inline", "LVInlinePass"},
+    {"lv-unroll", "LVUnrollPass"},     {"lv-copy", "LVCopyPass"},       {"lv-fused", "LVFusedPass"},
+    {"lv-inline", "LVInlinePass"},
 };
 inline constexpr const PassNames *Fused = std::end(Passes) - 2, *Inliner = std::end(Passes) - 1;
 

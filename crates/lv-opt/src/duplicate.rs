@@ -4,7 +4,7 @@
 //! dominator tree, so a PHI in that child can stand for the value and all its copies. Then the edges can move one
 //! by one, in any order.
 
-use lv_ir::{Block, BlockId, Dominators, Function, Node, NodeId, Origin, RecordKind, Shown, Table, span};
+use lv_ir::{Block, BlockId, Dominators, Function, Node, NodeId, Origin, Shown, Table, span};
 use rustc_hash::FxHashMap;
 
 use crate::editor::Editor;
@@ -198,18 +198,11 @@ impl Duplicator {
         }
         let anchor = editor.add_anchor(to);
         editor.insert_after(behind, anchor);
-        for k in start..start + count {
-            let record = editor.cold.records[k];
-            if record.kind == RecordKind::Value {
-                let copy = |&shown: &Shown| match shown {
-                    Shown::Node(v) => {
-                        Some(copy_of(editor, v)).filter(|v| v.is_some()).map_or(Shown::Absent, Shown::Node)
-                    }
-                    _ => shown,
-                };
-                let values: Vec<_> = editor.cold.shown_by(&record).iter().map(copy).collect();
-                editor.add_record(record, anchor, values);
+        editor.repeat_records(start..start + count, anchor, |editor, shown| match shown {
+            Shown::Node(v) => {
+                Some(copy_of(editor, v)).filter(|v| v.is_some()).map_or(Shown::Absent, Shown::Node)
             }
-        }
+            _ => shown,
+        });
     }
 }

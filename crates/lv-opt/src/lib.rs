@@ -6,6 +6,7 @@
 
 mod duplicate;
 mod editor;
+mod evaluate;
 pub mod inline;
 mod loops;
 mod pass;
@@ -17,7 +18,7 @@ mod schedule;
 mod summary;
 
 pub use editor::Editor;
-pub use loops::{Hoister, Loop, LoopForest, LoopId, Reducer, Rotator};
+pub use loops::{Hoister, Loop, LoopForest, LoopId, Reducer, Rotator, Unroller};
 pub use pass::Pass;
 pub use plans::{Reviser, rule_name};
 pub use promote::{Constant, Constants, NoConstants, Promoter};

@@ -1,4 +1,4 @@
-//! Rotation, hoisting and strength reduction, of tight loops.
+//! Unrolling, rotation, hoisting and strength reduction, of tight loops.
 //!
 //! A tight loop is small and innermost, and calls nothing that writes. Such loops are little of a program's code,
 //! and much of its time. In any other, a value that is kept for the whole loop tends to cost a spill.
@@ -12,6 +12,7 @@ mod preheader;
 mod reduce;
 mod rotate;
 mod sum;
+mod unroll;
 
 use lv_ir::{BlockId, BlockTraits, Definition, FunctionTraits, NodeId, Op, Opcode, Traits};
 
@@ -19,6 +20,7 @@ pub use forest::{Loop, LoopForest, LoopId};
 pub use hoist::Hoister;
 pub use reduce::Reducer;
 pub use rotate::Rotator;
+pub use unroll::Unroller;
 
 /// The most blocks of a tight loop.
 const MOST_BLOCKS: usize = 8;

@@ -10,6 +10,8 @@ pub enum Pass {
     Solve(Stages),
     /// `lv-promote`.
     Promote,
+    /// `lv-unroll`.
+    Unroll,
     /// `lv-rotate`.
     Rotate,
     /// `lv-hoist`.
@@ -38,6 +40,7 @@ impl Pass {
             "lv-optimize" => Self::Solve(Stages::all()),
             "lv-optimize-keeping-stores" => Self::Solve(Stages::all() - Stages::DSE),
             "lv-promote" | "lv-tidy" => Self::Promote,
+            "lv-unroll" => Self::Unroll,
             "lv-rotate" => Self::Rotate,
             "lv-hoist" => Self::Hoist,
             "lv-reduce" => Self::Reduce,

@@ -71,7 +71,11 @@ const FOLD_WHAT_MUST_FOLD: &str = "lv-when<unfolded>(ipsccp,globalopt,lv-stock-s
 pub fn simplify(tier: Tier) -> String {
     let (scalar, inline) = (scalar(tier), inline(tier, ""));
     let middle = match (tier.goal, tier.stock) {
-        (Goal::Fast, false) => format!("lv-fused(lv-promote,{scalar},{inline},{scalar},{OUR_LOOPS})"),
+        (Goal::Fast, false) => {
+            // A breakpoint stops in only one copy of a line.
+            let unroll = if tier.is_debug { "" } else { "lv-unroll," };
+            format!("lv-fused(lv-promote,{scalar},{inline},{unroll}{scalar},{OUR_LOOPS})")
+        }
         (Goal::Release, false) => format!("lv-fused(lv-promote,{scalar},{inline})"),
         (_, true) => format!("function(sroa),{scalar},{inline}"),
     };

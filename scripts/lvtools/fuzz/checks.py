@@ -34,7 +34,7 @@ _VARIANTS = (
 )
 
 
-_LOOPS = "lv-rotate,lv-hoist,lv-reduce"
+_LOOPS = "lv-unroll,lv-rotate,lv-hoist,lv-reduce"
 
 _WHOLE = f"lv-fused(lv-promote,lv-optimize,lv-inline,lv-optimize,{_LOOPS},lv-pipeline)"
 """Every pass between one import and one export."""
@@ -42,6 +42,7 @@ _WHOLE = f"lv-fused(lv-promote,lv-optimize,lv-inline,lv-optimize,{_LOOPS},lv-pip
 _ON_THE_HOST = (
     "lv-promote",
     "lv-inline",
+    "lv-unroll",
     "lv-rotate",
     "lv-hoist",
     "lv-reduce",

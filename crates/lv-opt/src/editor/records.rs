@@ -1,7 +1,10 @@
 //! Takes the debug records along when an edited function is put in order.
 
+use std::ops::Range;
+
 use lv_ir::{
-    BlockId, BlockTraits, DetailId, Ghost, Node, NodeId, Op, Record, Shown, SlotId, Table, Type, span,
+    BlockId, BlockTraits, DetailId, Ghost, Node, NodeId, Op, Record, RecordKind, Shown, SlotId, Table, Type,
+    span,
 };
 
 use super::Editor;
@@ -136,6 +139,23 @@ impl Editor {
         self.function.nodes[anchor].block = b;
         self.replace(anchor, NodeId::NONE);
         anchor
+    }
+
+    /// Repeats before the listed node `before` those of the `records` that give a variable a value.
+    pub(crate) fn repeat_records(
+        &mut self,
+        records: Range<usize>,
+        before: NodeId,
+        copy: impl Fn(&Self, Shown) -> Shown,
+    ) {
+        for k in records {
+            let record = self.cold.records[k];
+            if record.kind == RecordKind::Value {
+                let values: Vec<_> =
+                    self.cold.shown_by(&record).iter().map(|&shown| copy(self, shown)).collect();
+                self.add_record(record, before, values);
+            }
+        }
     }
 
     /// Adds a record like `model` before the listed node `before`.

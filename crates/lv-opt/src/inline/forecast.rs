@@ -6,7 +6,8 @@ use lv_ir::{
     Block, BlockId, Cold, Definition, EdgeId, Function, FunctionTraits, Node, NodeId, Op, Opcode, Table,
     Traits, Type, Word,
 };
-use lv_rules::integer;
+
+use crate::evaluate::evaluate;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Known {
@@ -180,17 +181,11 @@ impl Forecast {
     }
 
     fn fold(&self, function: &Function, node: &Node) -> Option<Word> {
-        if !node.op.is_arithmetic() || !node.ty.is_integer() {
-            return None;
-        }
-        let (operands, mut bits) = (function.operands_of(node), [0; 3]);
-        for (own, &v) in bits.iter_mut().zip(operands) {
-            let Known::Integer(known) = self.values[v] else { return None };
-            *own = known;
-        }
-        let width = function.nodes[operands[0]].ty.width();
-        let folded = integer::fold(node.op, width, node.ty.width(), bits[0], bits[1], bits[2]);
-        folded.defined.then_some(folded.bits)
+        evaluate(
+            function,
+            node,
+            |v| if let Known::Integer(bits) = self.values[v] { Some(bits) } else { None },
+        )
     }
 
     /// The one value that the open edges give to `phi`.

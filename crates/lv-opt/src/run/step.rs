@@ -10,6 +10,7 @@ use crate::{Pass, rounds};
 pub enum Step {
     Round(Request),
     Promote,
+    Unroll,
     Rotate,
     Hoist,
     Reduce,
@@ -26,6 +27,7 @@ impl Step {
                     steps.extend(rounds(request(stages, settings)).into_iter().map(Self::Round))
                 }
                 Pass::Promote => steps.push(Self::Promote),
+                Pass::Unroll => steps.push(Self::Unroll),
                 Pass::Rotate => steps.push(Self::Rotate),
                 Pass::Hoist => steps.push(Self::Hoist),
                 Pass::Reduce => steps.push(Self::Reduce),

@@ -9,7 +9,9 @@ use lv_cpu::Solver;
 use lv_ir::{Definition, Plan, Request};
 
 use super::{Error, Host, Job, Step, narrowing};
-use crate::{Editor, Hoister, Promoter, Recopier, Reducer, Reviser, Rotator, Schedule, Subject, Summary};
+use crate::{
+    Editor, Hoister, Promoter, Recopier, Reducer, Reviser, Rotator, Schedule, Subject, Summary, Unroller,
+};
 
 /// A function that is to change.
 pub struct Change<Delta> {
@@ -98,6 +100,7 @@ pub(super) struct Worker<Port> {
     editor: Editor,
     reviser: Reviser,
     promoter: Promoter,
+    unroller: Unroller,
     rotator: Rotator,
     hoister: Hoister,
     reducer: Reducer,
@@ -211,6 +214,14 @@ impl<Port: Default + 'static> Worker<Port> {
         match step {
             Step::Round(_) => 0,
             Step::Promote => self.promoter.run(editor, definition, host.constants()),
+            Step::Unroll => {
+                // Unrolling a loop may leave the one around it innermost.
+                let rounds = (0..2).map(|_| self.unroller.run(editor, definition));
+                match rounds.take_while(|&loops| loops != 0).sum() {
+                    0 => 0,
+                    loops => loops + self.promoter.run(editor, definition, host.constants()),
+                }
+            }
             Step::Rotate => self.rotator.run(editor, definition),
             Step::Hoist => self.hoister.run(editor, definition),
             Step::Reduce => self.reducer.run(editor, definition),
