@@ -136,7 +136,8 @@ struct LibraryCalls : OptionalPass<LibraryCalls> {
   }
 
   static bool takesOnlyConstants(const Instruction &I) {
-    return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, GetElementPtrInst, LoadInst>(I) &&
+    return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, GetElementPtrInst, LoadInst, InsertElementInst,
+               ExtractElementInst, ShuffleVectorInst>(I) &&
            all_of(I.operand_values(), IsaPred<Constant>);
   }
 

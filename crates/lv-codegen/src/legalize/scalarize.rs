@@ -10,7 +10,7 @@ use crate::host::Requests;
 use crate::legal::VECTOR;
 use crate::{Result, refuse};
 
-const FEW_LANES: u32 = 4;
+const FEW_LANES: u32 = 2;
 
 impl Legalizer<'_> {
     /// Lane `k` of the vector or the mask `v`.

@@ -70,11 +70,13 @@ const RELEASE: Limits = Limits {
     keeps_noalias: true,
 };
 
+/// In either tier, for a caller with a better processor than the callee's. The callee's own calls, and the variables
+/// by which rustc passes vectors to them, may then become a few instructions.
+pub const OTHER_TARGET: Limits =
+    Limits { ordinary: 600, in_loop: 600, hinted: 600, frame_bytes: 8 << 10, ..RELEASE };
+
 /// How many calls of one callee are a few.
 pub const FEW_CALLS: u32 = 3;
-
-/// The growth at a call from a function for a better processor, where the callee's own calls may become instructions.
-pub const OTHER_TARGET: i64 = 400;
 
 /// The growth at a call on which the build may depend. It is above anything that LLVM allows at `-O1`.
 pub const UNFOLDED: i64 = 300;

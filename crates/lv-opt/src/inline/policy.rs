@@ -10,6 +10,7 @@ use super::caller::{Caller, Site, Worker};
 use super::copy::landing_of;
 use super::cost::CALL_SIZE;
 use super::forecast::{Known, Purpose};
+use super::limits::Limits;
 use super::{Fit, Oracle, limits};
 
 /// The most offsets through which an argument is traced to a slot.
@@ -29,27 +30,35 @@ impl Worker {
             (&caller.subject.definition.header, self.editor.cold.call(n).expect("it is a call"));
         let is_mandatory = call.has(CallTraits::ALWAYS_INLINE)
             || callee.definition.header.traits.contains(SymbolTraits::ALWAYS_INLINE);
+        let is_allowed = !call.has(CallTraits::NO_INLINE | CallTraits::SPECIAL);
+        let gains_target =
+            !callee.facts.measures.is_brief && self.changes_target(program.oracle, header, callee.definition);
+        let limits = if gains_target { &limits::OTHER_TARGET } else { program.limits };
         callee.facts.measures.can_be_inlined
-            && !call.has(CallTraits::NO_INLINE | CallTraits::SPECIAL)
+            && is_allowed
             && (is_mandatory
-                || (has_room(program, caller, site, callee) && self.pays(program, caller, n, site, callee)))
+                || (has_room(program, limits, caller, site, callee)
+                    && self.pays(program, limits, caller, n, site, callee)))
             && self.passes_rightly(n, callee.definition)
             && self.unwinds_rightly(header, b, n, callee)
             && self.is_compatible(program.oracle, header, callee.definition)
     }
 
-    fn pays(&mut self, program: &Program, caller: &Caller, n: NodeId, site: Site, callee: Callee) -> bool {
+    fn pays(
+        &mut self,
+        program: &Program,
+        limits: &Limits,
+        caller: &Caller,
+        n: NodeId,
+        site: Site,
+        callee: Callee,
+    ) -> bool {
         let (measures, body) = (&callee.facts.measures, callee.definition);
         // Other callers of this level go unheard, so that their order does not matter.
         let uses = program.graph.uses(callee.index);
         let is_only_call = uses == 1 + self.inlined.get(&callee.index).copied().unwrap_or(0);
         let traits = caller.subject.definition.header.traits;
-        let growth =
-            program.limits.growth(traits, body.header.traits, site.heat, measures.is_brief, is_only_call);
-        let gains_target = growth != 0
-            && !measures.is_brief
-            && self.changes_target(program.oracle, &caller.subject.definition.header, body);
-        let growth = growth.max(if gains_target { limits::OTHER_TARGET } else { 0 });
+        let growth = limits.growth(traits, body.header.traits, site.heat, measures.is_brief, is_only_call);
         let must_fold = caller.facts.measures.has_unfolded_call || measures.has_unfolded_call;
         // What is free in the end is not free to copy, and could double at each level.
         let saved =
@@ -61,7 +70,7 @@ impl Worker {
         let may_specialize = growth != 0
             && uses <= limits::FEW_CALLS
             && body.function.traits.contains(FunctionTraits::HAS_LOOPS);
-        let allowed = if may_specialize { allowed.max(program.limits.specialized + saved) } else { allowed };
+        let allowed = if may_specialize { allowed.max(limits.specialized + saved) } else { allowed };
         self.read_arguments(n, body, Purpose::Cost);
         allowed >= 0
             && self.arguments.iter().any(|&argument| argument != Known::Nothing)
@@ -171,8 +180,8 @@ fn passes_vectors(body: &Definition) -> bool {
 }
 
 /// Whether the callee is within the bounds on what one caller gains.
-fn has_room(program: &Program, caller: &Caller, site: Site, callee: Callee) -> bool {
-    let (limits, gains, measures) = (program.limits, &caller.gains, &callee.facts.measures);
+fn has_room(program: &Program, limits: &Limits, caller: &Caller, site: Site, callee: Callee) -> bool {
+    let (gains, measures) = (&caller.gains, &callee.facts.measures);
     let frame_bytes = if program.graph.may_recurse(caller.index) {
         limits.recursive_frame_bytes
     } else {
