@@ -5,6 +5,7 @@ target triple = "x86_64-unknown-linux-gnu"
 
 declare void @takes_a_vector(<8 x float>)
 declare void @work()
+@cell = global i16 0
 
 define void @plain() {
   call void @work()
@@ -59,15 +60,55 @@ define i32 @goes_by_the_calls_that_are_left(i32 %x) "target-features"="+avx" {
   ret i32 %result
 }
 
-define void @calls_wide_code() {
-  call void @wide()
+define void @clears(ptr %p) "target-features"="+avx" {
+  store <8 x float> zeroinitializer, ptr %p
+  ret void
+}
+
+define void @calls_wide_code(ptr %p) {
+  call void @clears(ptr %p)
   ret void
 }
 
 ; CHECK-LABEL: @inlines_what_the_callee_could_not(
-; CHECK-NEXT: call void @work()
-define void @inlines_what_the_callee_could_not() "target-features"="+avx" {
-  call void @calls_wide_code()
+; CHECK-NEXT: store <8 x float>
+define void @inlines_what_the_callee_could_not(ptr %p) "target-features"="+avx" {
+  call void @calls_wide_code(ptr %p)
+  ret void
+}
+
+define void @ping() alwaysinline "target-features"="+bmi" {
+  store volatile <2 x i8> zeroinitializer, ptr @cell
+  call void @pong()
+  ret void
+}
+
+define void @pong() alwaysinline "target-features"="+popcnt" {
+  store volatile <2 x i8> zeroinitializer, ptr @cell
+  call void @ping()
+  ret void
+}
+
+; CHECK-LABEL: @leaves_a_cycle(
+; CHECK-NEXT: store volatile
+; CHECK-NEXT: call void @pong()
+; CHECK-NEXT: ret void
+define void @leaves_a_cycle() "target-features"="+bmi,+popcnt" {
+  call void @ping()
+  ret void
+}
+
+define void @calls_plain_code() {
+  call void @work()
+  call void @work()
+  call void @work()
+  ret void
+}
+
+; CHECK-LABEL: @has_no_more_room_for_other_code(
+; CHECK-NEXT: call void @calls_plain_code()
+define void @has_no_more_room_for_other_code() "target-features"="+avx" {
+  call void @calls_plain_code()
   ret void
 }
 

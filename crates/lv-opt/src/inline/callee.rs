@@ -21,6 +21,8 @@ pub struct Facts {
     pub depth: u32,
     /// Its only call must be inlined, so its own calls wait until they are in that caller.
     pub is_deferred: bool,
+    /// It calls small functions on vectors for a better processor, as Rust's intrinsics are, itself or through others.
+    pub awaits_features: bool,
     plain_size: OnceLock<i64>,
     effects: OnceLock<Option<Effects>>,
     scoping: OnceLock<Option<Scoping>>,

@@ -59,6 +59,8 @@ pub struct Worker {
     pub inlined: FxHashMap<u32, u32>,
     /// By the attributes of a caller and of a callee.
     pub fits: FxHashMap<(Handle, Handle), Fit>,
+    /// What this caller's [`Facts::awaits_features`] will be.
+    pub awaits_features: bool,
     promoter: Promoter,
     copier: Copier,
     heats: Heats,
@@ -85,6 +87,7 @@ impl Worker {
             let is_searched = program.wave < program.limits.waves || measures.has_unfolded_call;
             if is_searched && !caller.facts.is_deferred {
                 self.inline_into(program, caller);
+                caller.facts.awaits_features = std::mem::take(&mut self.awaits_features);
             }
             caller.is_refined = self.refine_calls(program, &mut caller.subject.definition);
         }
@@ -190,7 +193,7 @@ impl Worker {
             (&mut caller.subject, self.editor.cold.records.len());
         let frame = self.copier.inline(&mut self.editor, &mut definition.header, order);
         self.pending.append(&mut self.copier.continuations);
-        if facts.is_deferred || self.changes_target(program.oracle, &definition.header, body) {
+        if facts.is_deferred || self.gains_features(program, &definition.header, callee) {
             self.add_sites(program, body, site.depth + 1, at.0);
         }
 

@@ -70,7 +70,7 @@ const RELEASE: Limits = Limits {
     keeps_noalias: true,
 };
 
-/// In either tier, for a caller with a better processor than the callee's. The callee's own calls, and the variables
+/// In either tier, for a callee that awaits its caller's features. Its own calls, and the variables
 /// by which rustc passes vectors to them, may then become a few instructions.
 pub const OTHER_TARGET: Limits =
     Limits { ordinary: 600, in_loop: 600, hinted: 600, frame_bytes: 8 << 10, ..RELEASE };

@@ -31,17 +31,22 @@ impl Worker {
         let is_mandatory = call.has(CallTraits::ALWAYS_INLINE)
             || callee.definition.header.traits.contains(SymbolTraits::ALWAYS_INLINE);
         let is_allowed = !call.has(CallTraits::NO_INLINE | CallTraits::SPECIAL);
-        let gains_target =
-            !callee.facts.measures.is_brief && self.changes_target(program.oracle, header, callee.definition);
-        let limits = if gains_target { &limits::OTHER_TARGET } else { program.limits };
-        callee.facts.measures.can_be_inlined
+        let gains_features = self.gains_features(program, header, callee);
+        let limits = if gains_features { &limits::OTHER_TARGET } else { program.limits };
+        self.awaits_features |= callee.facts.awaits_features && !gains_features;
+        let is_wanted = callee.facts.measures.can_be_inlined
             && is_allowed
             && (is_mandatory
                 || (has_room(program, limits, caller, site, callee)
                     && self.pays(program, limits, caller, n, site, callee)))
             && self.passes_rightly(n, callee.definition)
-            && self.unwinds_rightly(header, b, n, callee)
-            && self.is_compatible(program.oracle, header, callee.definition)
+            && self.unwinds_rightly(header, b, n, callee);
+        let fits = is_wanted && self.is_compatible(program.oracle, header, callee.definition);
+        self.awaits_features |= is_wanted
+            && !fits
+            && callee.definition.cold.types.iter().any(|it| it.class == TypeClass::Vector)
+            && self.changes_target(program.oracle, header, callee.definition);
+        fits
     }
 
     fn pays(
@@ -151,9 +156,14 @@ impl Worker {
         *self.fits.entry((caller.attributes, callee.header.attributes)).or_insert_with(ask)
     }
 
-    /// Whether the caller is for another processor, so that calls which could not be inlined into the callee may be
-    /// in the copy. Those of vector intrinsics are such.
-    pub fn changes_target(&mut self, oracle: &dyn Oracle, caller: &Header, callee: &Definition) -> bool {
+    /// Whether calls that could not be inlined into the callee may be in its copy. A cycle would be copied without end.
+    pub fn gains_features(&mut self, program: &Program, caller: &Header, callee: Callee) -> bool {
+        callee.facts.awaits_features
+            && !program.graph.may_recurse(callee.index)
+            && self.changes_target(program.oracle, caller, callee.definition)
+    }
+
+    fn changes_target(&mut self, oracle: &dyn Oracle, caller: &Header, callee: &Definition) -> bool {
         caller.attributes != callee.header.attributes
             && !self.first_fit(oracle, caller, callee).is_by_attributes
     }
