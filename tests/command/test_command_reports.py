@@ -12,7 +12,8 @@ from lvtools.process import run
 NO_DRIVER = {"VK_ICD_FILENAMES": "/nonexistent.json", "VK_DRIVER_FILES": "/nonexistent.json"}
 
 
-def test_doctor_on_a_healthy_machine(lv, llvm, command):
+def test_doctor_on_a_healthy_machine(lv, llvm, command, monkeypatch):
+    monkeypatch.setenv("PATH", str(llvm.bin), prepend=":")
     report = json.loads(lv("doctor", "--json", env={"LV_THREADS": " 3 "}).stdout)
     assert report["ok"] and report["llvm"]["version"].startswith(f"{llvm.major}.")
     assert report["plugin"] == str(command.resolve().with_name("libllvm_vulkan.so"))

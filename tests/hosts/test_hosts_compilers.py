@@ -143,6 +143,7 @@ def test_sixteen_compilers_at_once(clang, trace, tmp_path):
     trace.assert_changed_on_backend()
 
 
+@pytest.mark.default_llvm
 def test_a_proof_that_nothing_panics_links_in_the_release_tier(plugin, tmp_path):
     rustc = (
         "rustc",

@@ -17,7 +17,8 @@ FAST_TIER = {"LV_TIER": "fast", "LV_GENERATOR": ""}
 @each_mode
 @pytest.mark.parametrize("name", ["jumps", "tail_calls", "varargs", "allocas", "gotos", "stepping"])
 def test_c(ours, name, flags):
-    assert_ok(ours.build(*flags, CODEGEN / f"{name}.c"))
+    # With AVX, LLVM's optimizer may keep a struct in a wide vector.
+    assert_ok(ours.build(*flags, CODEGEN / f"{name}.c", least=0.9 if "-march=native" in flags else 1))
 
 
 @pytest.mark.parametrize("name", ["jumps", "tail_calls", "varargs", "allocas", "gotos", "scopes"])
@@ -38,6 +39,22 @@ def test_the_fast_tier_probes_a_rust_hash_table_with_whole_vectors(ours, plugin)
     ours.host(*rustc, ours.source(text, "set.rs"), RUSTC_BOOTSTRAP="1", **FAST_TIER)
     code = (ours.folder / "set.s").read_text()
     assert "pmovmskb" in code and "pextrw" not in code
+
+
+AVX_IN_A_HELPER = """
+use std::arch::x86_64::*;
+unsafe fn step(a: &mut [__m256i; 2]) { a[0] = _mm256_xor_si256(_mm256_add_epi64(a[0], a[1]), a[0]) }
+#[target_feature(enable = "avx2")]
+pub unsafe fn twice(a: &mut [__m256i; 2]) { step(a); step(a) }
+"""
+
+
+@pytest.mark.default_llvm
+def test_the_fast_tier_inlines_rusts_intrinsics_through_a_helper(ours, plugin):
+    rustc = ("rustc", "--crate-type=lib", "-Copt-level=1", "--emit=asm", f"-Zllvm-plugins={plugin}")
+    ours.host(*rustc, ours.source(AVX_IN_A_HELPER, "wide.rs"), least=0, RUSTC_BOOTSTRAP="1", **FAST_TIER)
+    code = (ours.folder / "wide.s").read_text()
+    assert "vpaddq" in code and "_mm256" not in code
 
 
 def test_a_tier_leaves_llvm_what_would_go_lane_by_lane(ours):
