@@ -101,6 +101,27 @@ def test_a_store_that_is_overwritten_can_be_seen(lv, write, traced, flags):
     assert traced() and "$1 = {5, 6}" in run("gdb", "-batch", "-nx", *session, "./a.out").stdout
 
 
+GUARDS_AN_OVERFLOW = """\
+#define _GNU_SOURCE
+#include <fenv.h>
+volatile double huge = 1e200, sink;
+int main(int count, char **words) {
+  feenableexcept(FE_OVERFLOW);
+  double x = huge, result = 1;
+  if (x < 1e150) result = x * x;
+  for (int k = 0; k < count; k++)
+    if (huge < 1e150) sink = x * x * 2;
+  return result != 1;
+}
+"""
+
+
+def test_no_floating_point_instruction_runs_that_a_test_guards(lv, write, traced):
+    write({"guards.c": GUARDS_AN_OVERFLOW})
+    lv("cc", "guards.c", "-lm")
+    assert traced() and run("./a.out", check=False).returncode == 0
+
+
 WITH_A_HEADER = """\
 cmake_minimum_required(VERSION 3.28)
 project(p C)

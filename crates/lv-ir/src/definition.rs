@@ -52,6 +52,8 @@ bitflags! {
         const COROUTINE = 1 << 10;
         /// Its personality catches faults, so that any call may unwind.
         const CATCHES_FAULTS = 1 << 11;
+        /// Its floating-point instructions may trap, so none moves to a path that did not run it.
+        const FLOATS_TRAP = 1 << 12;
     }
 }
 

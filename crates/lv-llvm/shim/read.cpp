@@ -261,6 +261,13 @@ void readInstruction(const Instruction &I, Reader &R) {
                        (!HasFlags && I.getRawSubclassOptionalData());
   Raw.traits |= flagIf(HasFlags || HasOtherFlags, Traits_FLAGGED) | flagIf(HasMetadata, Traits_ANNOTATED);
   Raw.marks |= flagIf(HasMetadata || HasOtherFlags, Marks_ANNOTATED) | flagIf(I.hasName(), Marks_NAMED);
+  if (const MDNode *Loop = HasMetadata && I.isTerminator() ? I.getMetadata(LLVMContext::MD_loop) : nullptr)
+    for (const Metadata *Operand : drop_begin(Loop->operands()))
+      if (auto *Hint = dyn_cast_or_null<MDTuple>(Operand); Hint && Hint->getNumOperands() != 0)
+        if (auto *Name = dyn_cast_or_null<MDString>(Hint->getOperand(0)))
+          Raw.marks |= flagIf(Name->getString().starts_with("llvm.loop.unroll.") ||
+                                  Name->getString() == "llvm.loop.disable_nonforced",
+                              Marks_RULES_UNROLLING);
 }
 
 void readTerminatorMetadata(const Instruction &Terminator, Reader &R, RawBlock &Raw) {

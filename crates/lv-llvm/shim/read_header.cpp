@@ -45,7 +45,8 @@ SymbolTraits readSymbol(const llvm::Function &F, bool HasOrdinaryParameters, Cir
          flagIf(Has(Attribute::InlineHint), SymbolTraits_HINTED) | flagIf(F.hasOptSize(), SymbolTraits_FOR_SIZE) |
          flagIf(F.hasMinSize(), SymbolTraits_FOR_LEAST_SIZE) |
          flagIf(F.mustProgress(), SymbolTraits_MUST_PROGRESS) | flagIf(IsCoroutine, SymbolTraits_COROUTINE) |
-         flagIf(Found & Circumstances_CATCHES_FAULTS, SymbolTraits_CATCHES_FAULTS);
+         flagIf(Found & Circumstances_CATCHES_FAULTS, SymbolTraits_CATCHES_FAULTS) |
+         flagIf(Found & Circumstances_FLOATS_TRAP, SymbolTraits_FLOATS_TRAP);
 }
 
 } // namespace
@@ -55,6 +56,7 @@ Circumstances readCircumstances(const llvm::Function &F, Depth HowDeep) {
   auto Has = [&](Attribute::AttrKind Kind) { return Attributes.hasAttribute(Kind); };
   Circumstances Found =
       flagIf(Has(Attribute::NullPointerIsValid), Circumstances_NULL_IS_VALID) |
+      flagIf(F.getFnAttribute("no-trapping-math").getValueAsString() == "false", Circumstances_FLOATS_TRAP) |
       flagIf(Has(Attribute::PresplitCoroutine), Circumstances_COROUTINE) |
       flagIf(Has(Attribute::SanitizeMemory) || Has(Attribute::OptForFuzzing), Circumstances_INSTRUMENTED) |
       flagIf(F.hasPersonalityFn() && !canSimplifyInvokeNoUnwind(&F), Circumstances_CATCHES_FAULTS);

@@ -240,8 +240,10 @@ void addFrameKeeping(ModulePassManager &Manager) {
   static constexpr char FrameKeeping[] = "LVKeepFramesPass";
   Manager.addPass(Step<FrameKeeping>("lv-keep-frames", [](Module &M, ModuleAnalysisManager &) {
     for (Function &F : M)
-      if (!F.isDeclaration() && !F.hasOptNone())
+      if (!F.isDeclaration() && !F.hasOptNone()) {
         F.addFnAttr("disable-tail-calls", "true");
+        F.addFnAttr("no-trapping-math", "false");
+      }
     return PreservedAnalyses::all();
   }));
 }

@@ -26,7 +26,8 @@ void addStockSimplification(llvm::ModulePassManager &, llvm::FunctionPassManager
 /// is made of constants alone.
 void addLibraryCallSimplification(llvm::ModulePassManager &);
 
-/// `lv-keep-frames`: forbids tail calls that are not required, as clang's `-fno-optimize-sibling-calls` does.
+/// `lv-keep-frames`: forbids tail calls that are not required, as clang's `-fno-optimize-sibling-calls` does. It
+/// also says that floating-point instructions may trap, since debug builds are where people turn that on.
 void addFrameKeeping(llvm::ModulePassManager &);
 
 /// `lv-share`: takes `noalias` from the parameters of functions in which OpenMP's threads meet. flang gives it to

@@ -22,7 +22,7 @@ done:
   ret i32 %i
 }
 
-; The PHIs change all at once.
+; The PHIs change all at once. Metadata that -g has added does not keep a loop.
 ; CHECK-LABEL: @swaps(
 ; CHECK-NEXT: entry:
 ; CHECK-NEXT: ret i32 %y
@@ -35,7 +35,7 @@ loop:
   %i = phi i8 [ 4, %entry ], [ %next, %loop ]
   %next = add i8 %i, -1
   %is_last = icmp eq i8 %next, 0
-  br i1 %is_last, label %done, label %loop
+  br i1 %is_last, label %done, label %loop, !llvm.loop !10
 done:
   ret i32 %a
 }
@@ -98,3 +98,4 @@ done:
 !7 = !DILocation(line: 2, scope: !3)
 !8 = distinct !{!8, !9}
 !9 = !{!"llvm.loop.unroll.disable"}
+!10 = distinct !{!10, !7}

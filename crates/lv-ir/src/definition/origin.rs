@@ -144,6 +144,8 @@ bitflags! {
         const CLEANUP = 1 << 9;
         /// We made it for a part of that copy or fill, so it has its `noalias` scopes and its type.
         const PART = 1 << 10;
+        /// Its loop metadata says how that loop is to be unrolled, if at all.
+        const RULES_UNROLLING = 1 << 11;
     }
 }
 

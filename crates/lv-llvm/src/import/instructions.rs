@@ -120,7 +120,9 @@ impl Builder<'_> {
         }
         node.traits = raw.traits | Traits::PURE | Traits::MERGEABLE | Traits::REMOVABLE;
         node.key = raw.opcode as u32;
-        if matches!(raw.opcode, Opcode::Fadd | Opcode::Fsub | Opcode::Fmul | Opcode::Fneg) {
+        if matches!(raw.opcode, Opcode::Fadd | Opcode::Fsub | Opcode::Fmul | Opcode::Fneg)
+            && !self.listing.circumstances.contains(Circumstances::FLOATS_TRAP)
+        {
             node.traits |= Traits::CHEAP;
         }
         match raw.opcode {

@@ -89,6 +89,8 @@ bitflags! {
         const HAS_TOKENS = 1 << 6;
         /// It has a value for which neither a select nor a constant may stand.
         const HAS_UNSELECTABLE = 1 << 7;
+        /// Its floating-point instructions may trap, as under `feenableexcept`.
+        const FLOATS_TRAP = 1 << 8;
     }
 }
 

@@ -1,6 +1,8 @@
 //! Finds the instructions of a loop that have one value on every trip, and may run before it.
 
-use lv_ir::{BlockId, CallTraits, Definition, Marks, NodeId, Op, Opcode, ScopesId, Table, Traits};
+use lv_ir::{
+    BlockId, CallTraits, Definition, Marks, NodeId, Op, Opcode, ScopesId, SymbolTraits, Table, Traits,
+};
 use lv_rules::Work;
 use lv_rules::pointers::Pointer;
 
@@ -100,6 +102,7 @@ impl Search<'_> {
         let function = &self.definition.function;
         let node = &function.nodes[n];
         let divisor = || function.literal(function.operands_of(node)[1]).filter(|&bits| bits != 0);
+        let may_trap = self.definition.header.traits.contains(SymbolTraits::FLOATS_TRAP);
         match node.op {
             Op::Phi | Op::Expect | Op::IsConstant => false,
             Op::Load => {
@@ -112,7 +115,7 @@ impl Search<'_> {
             op => {
                 node.traits.contains(Traits::MERGEABLE | Traits::REMOVABLE)
                     && !node.traits.contains(Traits::UNIQUE)
-                    && (is_sure || op != Op::Other || node.traits.contains(Traits::PURE))
+                    && (is_sure || op != Op::Other || (node.traits.contains(Traits::PURE) && !may_trap))
             }
         }
     }

@@ -4,8 +4,8 @@
 //! trip, so nothing behind them changes.
 
 use lv_ir::{
-    BlockId, BlockTraits, Definition, EdgeId, Function, FunctionTraits, NodeId, Op, Opcode, OriginId, Shown,
-    Table, Traits, Word, span,
+    BlockId, BlockTraits, Definition, EdgeId, Function, FunctionTraits, Marks, NodeId, Op, Opcode, OriginId,
+    Shown, Table, Traits, Word, span,
 };
 
 use super::forest::only;
@@ -129,17 +129,19 @@ fn copy_records(
     anchor
 }
 
-/// Loop `l`, if it has that form and may be copied. Its metadata may forbid that, so one with any stays.
+/// Loop `l`, if it has that form and may be copied.
 fn chain(Definition { function, cold, .. }: &Definition, forest: &LoopForest, l: LoopId) -> Option<Chain> {
     let (entry, back) = (only(forest.entries(function, l))?, only(forest.back_edges(function, l))?);
     let blocks = || forest.blocks(l).iter().map(|&b| &function.blocks[b]);
     let exit =
         only(blocks().flat_map(|it| it.outgoing()).filter(|&e| !forest.contains(l, function.edges[e].to)))?;
+    let is_ruled = |id: OriginId| id.is_some() && cold.origins[id].marks.contains(Marks::RULES_UNROLLING);
     let is_link = |&b: &BlockId| {
         let (block, end) =
             (&function.blocks[b], if b == function.edges[exit].from { Op::Branch } else { Op::Jump });
         function.nodes[block.terminator].op == end
-            && !block.traits.intersects(BlockTraits::LOOP_ID | BlockTraits::ADDRESS_TAKEN)
+            && !block.traits.contains(BlockTraits::ADDRESS_TAKEN)
+            && !is_ruled(cold.blocks[b].loop_id)
             && (b == forest[l].header || (block.incoming, block.phis) == (1, 0))
     };
     let may_copy = |n| {
