@@ -93,6 +93,7 @@ int main(int count, char **words) {
 """
 
 
+@pytest.mark.default_llvm
 @pytest.mark.parametrize("flags", [[], ["-flto"]])
 def test_a_store_that_is_overwritten_can_be_seen(lv, write, traced, flags):
     write({"stores.c": OVERWRITTEN})

@@ -3,7 +3,7 @@
 import pytest
 from hosting import PROGRAMS
 
-from lvtools import debugger
+from lvtools import debugger, generation
 from lvtools.builds import Build
 from lvtools.process import run
 
@@ -41,7 +41,8 @@ def test_variables_are_right_and_most_are_shown(tmp_path, name, least):
     result = compare(name, tmp_path, "fast")
     assert result.wrong == []
     assert result.lines >= 15 and result.values >= 40
-    assert debugger.share(result.sightings) >= least
+    # LLVM's generator keeps no argument for the debugger's sake.
+    assert debugger.share(result.sightings) >= (least if generation.is_available() else 0.7)
 
 
 def test_the_comparison_finds_a_wrong_value_and_no_other(tmp_path):
