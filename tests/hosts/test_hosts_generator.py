@@ -57,6 +57,11 @@ def test_the_fast_tier_inlines_rusts_intrinsics_through_a_helper(ours, plugin):
     assert "vpaddq" in code and "_mm256" not in code
 
 
+def test_one_value_fills_a_vector_at_once(ours):
+    source = ours.source("#include <emmintrin.h>\n__m128i f(char c) { return _mm_set1_epi8(c); }")
+    assert "pinsrw" not in ours.assembly("-O1", source, **FAST_TIER)
+
+
 def test_a_tier_leaves_llvm_what_would_go_lane_by_lane(ours):
     source = ours.source("typedef char V __attribute__((vector_size(16))); V f(V a, V b) { return a * b; }")
     assert "pextrw" not in ours.assembly("-O1", source, least=0, **FAST_TIER)

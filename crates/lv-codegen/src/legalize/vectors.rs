@@ -1,6 +1,6 @@
 //! Vectors of up to 128 bits. What the machine cannot do to all lanes at once is refused here.
 
-use lv_ir::{NodeId, Op, Type, Word};
+use lv_ir::{Definition, NodeId, Op, Type, Word};
 use smallvec::{SmallVec, smallvec};
 
 use super::integers::Integer;
@@ -218,9 +218,26 @@ impl Legalizer<'_> {
         let index = index.min((lanes - 1).into()) as u32;
         if let &[_, inserted, _] = operands {
             let inserted = self.value(inserted)?;
+            if !is_mask && self.fills_alike(n, lanes) {
+                let fresh = self.undefined(VECTOR);
+                let first = self.insert(lane, fresh, 0, inserted);
+                return self.shuffle(lane, lanes, [first; 2], &[0; 16][..lanes as usize]);
+            }
             return self.with_lane(n, a, index, inserted);
         }
         self.lane(operands[0], index)
+    }
+
+    /// Whether the `insertelement` `n` ends a row that gives all `lanes` one value, as clang's `_mm_set1_epi8` does.
+    fn fills_alike(&self, n: NodeId, lanes: u32) -> bool {
+        let Definition { function, cold, .. } = self.definition;
+        let insert_below = |at: NodeId, k: u32| {
+            let is_insert = self.node(at).op == Op::Other && cold.origin(at).opcode == cold.origin(n).opcode;
+            let &[below, value, index] = self.operands(at) else { return None };
+            (is_insert && value == self.operand(n, 1) && function.literal(index) == Some(k.into()))
+                .then_some(below)
+        };
+        (0..lanes).rev().try_fold(n, insert_below).is_some()
     }
 
     pub fn extract(&mut self, lane: Lane, a: NodeId, index: u32) -> NodeId {

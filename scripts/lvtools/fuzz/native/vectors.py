@@ -81,6 +81,12 @@ def assembled(f: Function) -> Value:
     """From one scalar for all lanes, or from one for each."""
     ty = _type(f, VECTORS)
     result, is_splat = Value(ty, "poison"), ty.lanes > 4 or f.chance(0.5)
+    if f.chance(0.3):
+        value, other = f.pick(ty.lane), f.rng.randrange(3 * ty.lanes)
+        for index in range(ty.lanes):
+            own = f.pick(ty.lane) if index == other else value
+            result = f.make(ty, f"insertelement {result}, {own}, i32 {index}")
+        return result
     for index in [0] if is_splat else f.rng.sample(range(ty.lanes), ty.lanes):
         result = f.make(ty, f"insertelement {result}, {f.pick(ty.lane)}, i64 {index}")
     return f.shuffle(result, Value(ty, "poison"), [0] * ty.lanes) if is_splat else result
