@@ -81,3 +81,14 @@ def test_a_dear_miss_is_not_made(clang, tier, name):
 def test_checks_by_a_missing_symbol_link(clang, tmp_path, tier, flags):
     run(*clang, "-O2", *flags, FOLDING / "checks.c", cwd=tmp_path, env={"LV_TIER": tier})
     assert run(tmp_path / "a.out").returncode == 0
+
+
+def test_the_release_tier_reads_an_inlined_restrict_outside_loops(clang):
+    text = (
+        "struct V { char *bytes; long length; int ends; };"
+        " static inline void push(struct V *restrict v) {"
+        " v->bytes[v->length] = 1; if (v->ends) v->bytes[0] = 2; v->length++; }"
+        " void f(struct V *a, struct V *b, struct V *c) { push(a); push(b); push(c); }"
+    )
+    flags = ("-O2", "-S", "-emit-llvm", "-o", "-", "-x", "c", "-")
+    assert run(*clang, *flags, stdin=text, env={"LV_TIER": "release"}).stdout.count("load i64") == 3

@@ -1,5 +1,6 @@
 #include "loops.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -78,6 +79,12 @@ bool hasDenseBlock(const Function &F) {
   });
 }
 
+/// Whether F has loads that an inlined `noalias` parameter may show to be needless. Our own passes read no scopes.
+bool hasScopedLoads(const Function &F) {
+  auto IsScoped = [](const Instruction &I) { return isa<LoadInst>(I) && I.hasMetadata(LLVMContext::MD_alias_scope); };
+  return !hasNItemsOrMore(F, 1000) && hasNItemsOrMore(make_filter_range(instructions(F), IsScoped), 8);
+}
+
 Test testOf(StringRef Kind) {
   return StringSwitch<Test>(Kind)
       .Case("loop", [](const Loop &) { return true; })
@@ -85,12 +92,15 @@ Test testOf(StringRef Kind) {
       .Case("small", isInSmallFunction)
       .Case("leaf", isLeaf)
       .Case("dense", isLeaf)
+      .Case("scoped", [](const Loop &) { return false; })
       .Case("tight", isTightAndCheap)
       .Case("indexing", [](const Loop &L) { return isTightAndCheap(L) && computesIndex(L); })
       .Default(nullptr);
 }
 
 bool isOfKind(Function &F, StringRef Kind, FunctionAnalysisManager &Analyses) {
+  if (Kind == "scoped")
+    return hasScopedLoads(F);
   auto Suits = [Holds = testOf(Kind)](const Loop *L) { return Holds(*L); };
   return (hasNItemsOrMore(F, 2) && any_of(Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder(), Suits)) ||
          (Kind == "dense" && hasDenseBlock(F));

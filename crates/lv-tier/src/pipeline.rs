@@ -114,6 +114,7 @@ pub fn finish(tier: Tier, tuning: Tuning, llvm: u32) -> String {
         // LLVM's folding shrinks callees, and a profile is read by now, so calls are looked at again.
         Goal::Release => format!(
             "lv-share,function({COMBINE},{FLATTEN}),lv-when<fortified>(lv-promote),{},globaldce,\
+             function(lv-where<scoped>(early-cse<memssa>)),\
              lv-where<light>(function({}),{scalar},function({FLATTEN},{COMBINE})),\
              function({},div-rem-pairs,tailcallelim)",
             inline(tier, ""),
