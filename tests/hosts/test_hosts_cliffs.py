@@ -83,12 +83,14 @@ def test_checks_by_a_missing_symbol_link(clang, tmp_path, tier, flags):
     assert run(tmp_path / "a.out").returncode == 0
 
 
-def test_the_release_tier_reads_an_inlined_restrict_outside_loops(clang):
-    text = (
-        "struct V { char *bytes; long length; int ends; };"
-        " static inline void push(struct V *restrict v) {"
-        " v->bytes[v->length] = 1; if (v->ends) v->bytes[0] = 2; v->length++; }"
-        " void f(struct V *a, struct V *b, struct V *c) { push(a); push(b); push(c); }"
-    )
-    flags = ("-O2", "-S", "-emit-llvm", "-o", "-", "-x", "c", "-")
-    assert run(*clang, *flags, stdin=text, env={"LV_TIER": "release"}).stdout.count("load i64") == 3
+@pytest.mark.default_llvm
+def test_the_release_tier_knows_that_a_vectors_bytes_are_not_its_length(plugin):
+    writes = "".join(f'out.extend_from_slice(b"{text}");' for text in ("[", "true", "]"))
+    text = f"#[no_mangle] pub fn f(out: &mut &mut Vec<u8>) {{ {writes} }}"
+
+    def loads(tier):
+        flags = ("-O", "--crate-type=lib", "--emit=llvm-ir", f"-Zllvm-plugins={plugin}", "-o", "-", "-")
+        module = run("rustc", *flags, stdin=text, env={"LV_TIER": tier, "RUSTC_BOOTSTRAP": "1"}).stdout
+        return module.partition(" @f(")[2].partition("\n}")[0].count("load i64")
+
+    assert 0 < loads("release") <= 9
