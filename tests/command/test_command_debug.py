@@ -117,6 +117,7 @@ int main(int count, char **words) {
 """
 
 
+@pytest.mark.default_llvm
 def test_no_floating_point_instruction_runs_that_a_test_guards(lv, write, traced):
     write({"guards.c": GUARDS_AN_OVERFLOW})
     lv("cc", "guards.c", "-lm")
