@@ -60,6 +60,12 @@ fn is_tight(definition: &Definition, forest: &LoopForest, l: LoopId) -> bool {
         && !forest.instructions(&definition.function, l).any(is_writing_call)
 }
 
+/// Whether the instruction `n` of a loop may have a copy. A `noalias` scope lasts for one trip, and a copy of its
+/// declaration would make it span two.
+fn may_copy(Definition { function, cold, .. }: &Definition, n: NodeId) -> bool {
+    !function.nodes[n].traits.contains(Traits::UNIQUE) && cold.origin(n).opcode != Opcode::ScopeDeclaration
+}
+
 /// The edge of an unwinding or of a computed goto cannot be given another target.
 fn may_move_entries(Definition { function, .. }: &Definition, header: BlockId) -> bool {
     let block = &function.blocks[header];

@@ -4,13 +4,12 @@
 //! then takes one branch less, and what the body starts with is sure to run, so it can be hoisted.
 
 use lv_ir::{
-    BlockId, Definition, Edge, EdgeId, Function, FunctionTraits, NodeId, Op, Opcode, OriginId, SlotId, Table,
-    Traits, span,
+    BlockId, Definition, Edge, EdgeId, Function, FunctionTraits, NodeId, Op, OriginId, SlotId, Table, span,
 };
 
 use super::forest::only;
 use super::invariants::{Invariants, lift};
-use super::{LoopForest, LoopId, TightLoops, preheader};
+use super::{LoopForest, LoopId, TightLoops, may_copy, preheader};
 use crate::duplicate::Duplicator;
 use crate::editor::{Editor, OF_TERMINATOR};
 
@@ -75,7 +74,7 @@ impl Rotator {
         self.loops.find(definition, |forest, l| {
             let header = forest[l].header;
             let run = runs[forest.tree().parent(header)];
-            if run < LONGEST_RUN && tests_at_top(function, forest, l) && may_copy(definition, header) {
+            if run < LONGEST_RUN && tests_at_top(function, forest, l) && may_copy_header(definition, header) {
                 runs[header] = run + 1;
             }
             runs[header] != 0
@@ -202,12 +201,8 @@ fn test_for_zero(editor: &mut Editor, function: &Function, forest: &LoopForest, 
     Some(())
 }
 
-/// A `noalias` scope lasts for one trip. With its declaration in the latch, it would span two.
-fn may_copy(Definition { function, cold, .. }: &Definition, header: BlockId) -> bool {
-    let block = &function.blocks[header];
+fn may_copy_header(definition: &Definition, header: BlockId) -> bool {
+    let block = &definition.function.blocks[header];
     block.terminator - block.first - block.phis <= MOST_COPIED
-        && block.body().all(|n| {
-            !function.nodes[n].traits.contains(Traits::UNIQUE)
-                && cold.origin(n).opcode != Opcode::ScopeDeclaration
-        })
+        && block.body().all(|n| may_copy(definition, n))
 }

@@ -4,12 +4,12 @@
 //! trip, so nothing behind them changes.
 
 use lv_ir::{
-    BlockId, BlockTraits, Definition, EdgeId, Function, FunctionTraits, Marks, NodeId, Op, Opcode, OriginId,
-    Shown, Table, Traits, Word, span,
+    BlockId, BlockTraits, Definition, EdgeId, Function, FunctionTraits, Marks, NodeId, Op, OriginId, Shown,
+    Table, Word, span,
 };
 
 use super::forest::only;
-use super::{LoopForest, LoopId, TightLoops};
+use super::{LoopForest, LoopId, TightLoops, may_copy};
 use crate::editor::Editor;
 use crate::evaluate::evaluate;
 
@@ -130,7 +130,8 @@ fn copy_records(
 }
 
 /// Loop `l`, if it has that form and may be copied.
-fn chain(Definition { function, cold, .. }: &Definition, forest: &LoopForest, l: LoopId) -> Option<Chain> {
+fn chain(definition: &Definition, forest: &LoopForest, l: LoopId) -> Option<Chain> {
+    let Definition { function, cold, .. } = definition;
     let (entry, back) = (only(forest.entries(function, l))?, only(forest.back_edges(function, l))?);
     let blocks = || forest.blocks(l).iter().map(|&b| &function.blocks[b]);
     let exit =
@@ -144,12 +145,9 @@ fn chain(Definition { function, cold, .. }: &Definition, forest: &LoopForest, l:
             && !is_ruled(cold.blocks[b].loop_id)
             && (b == forest[l].header || (block.incoming, block.phis) == (1, 0))
     };
-    let may_copy = |n| {
-        !function.nodes[n].traits.contains(Traits::UNIQUE)
-            && cold.origin(n).opcode != Opcode::ScopeDeclaration
-    };
-    (forest.blocks(l).iter().all(is_link) && forest.instructions(function, l).all(may_copy))
-        .then_some(Chain { l, entry, back, exit, trips: 0 })
+    (forest.blocks(l).iter().all(is_link)
+        && forest.instructions(function, l).all(|n| may_copy(definition, n)))
+    .then_some(Chain { l, entry, back, exit, trips: 0 })
 }
 
 /// The integers that are known in one trip of a loop. Between loops, none is.
